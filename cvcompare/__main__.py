@@ -1,0 +1,3 @@
+from cvcompare.cli import main
+
+main()

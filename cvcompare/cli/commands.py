@@ -1,0 +1,128 @@
+"""The subcommands: flags in, one call to the API, text out."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+import cvcompare
+from cvcompare.cli import flags
+from cvcompare.cli.streams import print_error, print_out, screen, showing_progress
+from cvcompare.render import rendered
+
+GATE_FAILED = 1
+
+
+class Command(click.Command):
+    """Its help opens with examples, and groups the flags."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for flag in self.get_params(ctx):
+            if isinstance(flag, click.Option) and (record := flag.get_help_record(ctx)):
+                sections.setdefault(getattr(flag, "section", "Output"), []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records, col_max=22)
+
+
+def _run(
+    function: str,
+    format: str | None,
+    get: tuple[str, ...],
+    plot: str | None,
+    color: str | None,
+    **keywords: Any,
+) -> int:
+    if get and format:
+        raise click.UsageError("--get and --format cannot be used together.")
+    files = keywords.pop("files", None)
+    if files == () and (sys.stdin is None or sys.stdin.isatty()):
+        raise click.exceptions.NoArgsIsHelpError(click.get_current_context())
+    if plot is not None:
+        from cvcompare.render.plot_files import check_plot
+
+        check_plot(Path(plot))
+    with showing_progress():
+        result: cvcompare.Result = getattr(cvcompare, function)(
+            *(() if files is None else files or ("-",)), **keywords
+        )
+        if get:
+            from cvcompare.render.data import bare_values
+
+            text = bare_values(result, get)
+        else:
+            text = rendered(result, format or "table", screen(color))
+        if plot is not None:
+            result.plot(plot)
+    for caution in result.cautions if get else ():
+        print_error(f"Caution ({caution.code}): {caution.message}")
+    print_out(text)
+    return GATE_FAILED if result.gate and not result.gate.holds else 0
+
+
+def _command(name: str, function: str, summary: str, examples: str, params: list[click.Parameter]) -> Command:
+    text = f"\b\nExamples:\n{examples}\n\n{summary}"
+    if name != "demo":
+        params = [click.Argument(["files"], nargs=-1, metavar="[FILE]...", type=flags.PATH), *params]
+        text += (
+            " FILE is a path, NAME=PATH, or - for standard input, which is also the default. "
+            "The first model is the baseline."
+        )
+    return Command(name, callback=partial(_run, function), params=params, help=text, short_help=summary)
+
+
+_PER_ROW = [*flags.MODELS, *flags.PREDICTIONS, *flags.DEPENDENCE]
+_LAST = [*flags.DECIDING, *flags.READING, *flags.OUTPUT]
+
+COMMANDS = [
+    _command(
+        "splits",
+        "compare_splits",
+        "Compare per-split scores.",
+        "  cvcompare splits old.csv new.csv\n"
+        "  cvcompare splits old.csv new.csv --folds 5 --require better\n"
+        "  cvcompare splits cv_results.csv --folds 5",
+        [*flags.MODELS, *flags.SPLITS, *_LAST],
+    ),
+    _command(
+        "rows",
+        "compare_rows",
+        "Compare per-row losses, or predictions against the truth.",
+        "  cvcompare rows old.csv new.csv --public-ids ids.txt\n"
+        "  cvcompare rows old.csv new.csv --truth train.csv --metric auc\n"
+        "  cvcompare rows old.csv new.csv --public-size 500 --public-scores 0.561 0.562",
+        [*_PER_ROW, *flags.LEADERBOARD, *_LAST],
+    ),
+    _command(
+        "power",
+        "power",
+        "See what a public sample of some size can show.",
+        "  cvcompare power old.csv new.csv\n  cvcompare power old.csv new.csv --sizes 500,5000 --gain 0.002",
+        [*_PER_ROW, *flags.DRAWS, *flags.GAIN, *_LAST],
+    ),
+    _command(
+        "demo",
+        "demo",
+        "See why pairing works, on constructed competitions.",
+        "  cvcompare demo\n  cvcompare demo --write try",
+        [*flags.DRAWS, *flags.LEVEL, *flags.WRITE, *flags.OUTPUT],
+    ),
+]
+
+cli = click.Group(
+    "cvcompare",
+    COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    help="""\b
+Examples:
+  cvcompare splits old.csv new.csv --folds 5
+  cvcompare rows old.csv new.csv --truth train.csv --metric auc
+  cvcompare demo
+
+Is the new model really better, or did the held-out data just fall its way?""",
+    epilog="Exit codes: 0 compared, 1 --require does not hold, 2 bad input or usage, 70 a bug in cvcompare.",
+)
+click.version_option(cvcompare.__version__, message="cvcompare %(version)s")(cli)

@@ -1,0 +1,37 @@
+"""Threads for work that Arrow and numpy do outside the interpreter's lock."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+WORKERS = min(8, os.cpu_count() or 1)
+WORTH_THREADS = 50_000
+
+
+def in_threads(
+    work: Callable[[Item], Outcome], items: Iterable[Item], size: int = WORTH_THREADS
+) -> Iterator[Outcome]:
+    """Like `map`, a few items ahead. Items whose `size` is only a few rows are not worth a thread."""
+    remaining = iter(items)
+    first = list(islice(remaining, 2))
+    if len(first) < 2 or size < WORTH_THREADS:
+        yield from map(work, chain(first, remaining))
+        return
+    pool = ThreadPoolExecutor(WORKERS)
+    running: deque[Future[Outcome]] = deque()
+    try:
+        for item in chain(first, remaining):
+            running.append(pool.submit(work, item))
+            if len(running) > 2 * WORKERS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        # An error or Ctrl-C must not wait for the other items.
+        pool.shutdown(wait=False, cancel_futures=True)

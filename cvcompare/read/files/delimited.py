@@ -1,0 +1,175 @@
+"""Delimited text. Every block goes through Arrow's parser, and only a block that needs it gets more care."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from io import BytesIO
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from cvcompare.errors import InputError
+from cvcompare.read.files.blocks import BLOCK, blocks
+from cvcompare.read.files.head import GAPS, Row, Shape, shape_of, too_many_cells
+from cvcompare.read.files.table import Batch, Hints, Table, check_width, from_columns, head_lines
+from cvcompare.read.labels import TEXT, edges, is_digit, matching, texts
+from cvcompare.read.numbers import looks_numeric
+
+_SPARE = 16  # Room for empty cells after the last column.
+_PROSE = r"(?:#|(?i:notes?|source)\b|[^{0}\r\n]*(?:: |(?:\w[^\w{0}\r\n]+){{2}}[^\W\d]))[^{0}\r\n]*"
+
+
+def read_delimited(file: IO[bytes], label: str, hints: Hints, separator: str | None = None) -> Table:
+    text = ""
+    for block in blocks(file, label, 1 << 16, quoted=True):
+        text += block.decode()
+        if len(text) > 4 * BLOCK or len(re.findall(r"[^\r\n]+", text)) > 20:
+            break
+    shape = shape_of(text, label, hints, separator)
+    first = shape.rows[0]
+    if shape.header is None and len(shape.rows) == 1 and len(first.cells) > 1 and len(text) <= 4 * BLOCK:
+        cells = first.cells[:-1] if not first.cells[-1] else first.cells
+        if hints.id_list or looks_numeric(cells[0]):
+            return replace(from_columns(label, [""], [texts(cells)]), separator=shape.separator)
+    names = shape.header or [""] * shape.width
+    while len(names) > shape.width and not names[-1]:
+        names = names[:-1]
+    check_width(label, len(names))
+    reader = _Reader(file, label, shape, names)
+    rows = [row for row in shape.rows if not reader.junk.fullmatch(b"\n" + row.text.encode())] or shape.rows
+    rows = rows[: head_lines(len(names))]
+    head = [[row.cells[at] if at < len(row.cells) else "" for row in rows] for at in range(len(names))]
+    doubtful = shape.header is None and _could_be_numbered_header(shape.rows)
+    return Table(label, names, head, reader.batches, shape.header is not None, doubtful, shape.separator)
+
+
+def _could_be_numbered_header(rows: list[Row]) -> bool:
+    first, *rest = rows
+    numbered = first.cells == [str(place) for place in range(len(first.cells))]
+    return numbered and bool(rest) and not any(cell.isdigit() for row in rest for cell in row.cells)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    file: IO[bytes]
+    label: str
+    shape: Shape
+    names: list[str]
+
+    @property
+    def separator(self) -> str:
+        return "\t" if self.shape.separator == GAPS else self.shape.separator
+
+    @cached_property
+    def junk(self) -> re.Pattern[bytes]:
+        """Lines that are no data: empty ones, rules, comments, notes, and a title or header met again."""
+        mark = re.escape(self.separator)
+        kinds = [rf"[ \t{mark}]*", rf"[ {mark}]*[-=+:]{{3}}[-=+: {mark}]*", r"# [^\r\n]*", r"[|][-: |]+"]
+        kinds += [re.escape(row.text.strip()) for row in self.shape.above]
+        prose = _PROSE.format(mark)
+        ids_are_prose = any(re.fullmatch(prose, row.cells[0]) for row in self.shape.rows if row.filled > 1)
+        if len(self.names) > 1 and not ids_are_prose and self.separator != " ":
+            kinds.append(rf"{prose}[ {mark}]*")
+        return re.compile(
+            rf"[\r\n](?:\ufeff)? *(?:{'|'.join(kinds)}) *(?=[\r\n]|\Z)".replace("\\ufeff", "\ufeff").encode()
+        )
+
+    def batches(self, places: Sequence[int]) -> Iterator[Batch]:
+        skip = self.shape.above[-1].end if self.shape.above else 0
+        size = BLOCK * min(8, 1 + len(places) // 8)
+        for block in blocks(self.file, self.label, size, quoted=True):
+            if skip:
+                text = block.decode()
+                block, skip = text[skip:].encode(), max(0, skip - len(text))
+            yield partial(self._cells, block, list(places))
+
+    def _cells(self, block: bytes, places: list[int]) -> list[Any]:
+        width = max(self.shape.width, len(self.names))
+        wanted = [*places, *range(len(self.names), width)]
+        columns = None if self.shape.separator == GAPS else self._regular(block, width, wanted)
+        if columns is None or not self._free_of_junk(columns, wanted):
+            tidy = self._tidied(block)
+            if tidy != block:
+                columns = self._regular(tidy, width, wanted)
+            if columns is None:
+                columns = self._ragged(tidy, places)
+        for spare in columns[len(places) :]:
+            if (overflowing := matching(spare, r"\S")).any():
+                line = [row.text for row in self.shape.rows if any(row.cells[len(self.names) :])]
+                shown = line[0] if line else f"...{self.separator}{spare[int(overflowing.argmax())]}"
+                raise too_many_cells(self.label, shown, len(self.names))
+        if b'"' in block and block.count(b'"') % 2 and re.search(rb'(^|[\r\n,;\t])"[^"]*\Z', block):
+            raise self._open_quote(block)
+        return columns[: len(places)]
+
+    def _free_of_junk(self, columns: list[Any], places: list[int]) -> bool:
+        """No junk line ends a cell in a digit, but for a header."""
+        names = dict(enumerate(self.names))
+        telling = (c for c, at in zip(columns, places, strict=True) if not names.get(at, "")[-1:].isdigit())
+        titled = len(self.shape.above) > 1
+        return (
+            not titled and len(self.names) > 1 and any(is_digit(edges(column)[1]).all() for column in telling)
+        )
+
+    def _tidied(self, block: bytes) -> bytes:
+        block = self.junk.sub(b"", b"\n" + block).removeprefix(b"\n")
+        if self.shape.separator in (" ", GAPS):
+            gap = b"  " if self.shape.separator == " " else b"   "
+            while gap in block:
+                block = block.replace(gap, gap[1:])
+            block = (b"\n" + block + b"\n").replace(b"\r", b"\n")
+            for _ in gap[1:]:
+                block = block.replace(b"\n ", b"\n").replace(b" \n", b"\n")
+            block = block.replace(b"  ", b"\t")
+        return block
+
+    def _regular(self, block: bytes, width: int, places: list[int]) -> list[Any] | None:
+        """The cells, if every line has the same number of them."""
+        if not block.strip():
+            return [texts([]) for _ in places]
+        wanted, quoted = [str(place) for place in places], b'"' in block
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(block),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, column_names=list(map(str, range(width))), block_size=len(block) + 1
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    quote_char='"' if quoted else False,
+                    escape_char="\\" if self.separator == "|" else False,
+                    newlines_in_values=quoted,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(wanted, TEXT), include_columns=wanted, check_utf8=False
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        return [
+            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
+        ]
+
+    def _ragged(self, block: bytes, places: list[int]) -> list[Any]:
+        """pandas' parser is slower, and fills short lines with empty cells."""
+        width = max(self.shape.width, len(self.names)) + _SPARE
+        header = self.separator.join(map(str, range(width))).encode()
+        # A first line of full width keeps pandas from taking the extra cells of a longer one for an index.
+        source = BytesIO(b"\n".join([header, block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")]))
+        try:
+            frame = pd.read_csv(
+                source, sep=self.separator, header=None, dtype=object, na_filter=False, skipinitialspace=True
+            )
+        except pd.errors.ParserError as error:
+            if "inside string" in str(error):
+                raise self._open_quote(block) from error
+            longest = max(block.decode().splitlines(), key=lambda line: line.count(self.separator))
+            raise too_many_cells(self.label, longest, len(self.names)) from error
+        return [pa.array(frame[at].to_numpy()[1:], TEXT) for at in (*places, *range(len(self.names), width))]
+
+    def _open_quote(self, block: bytes) -> InputError:
+        rest = block[block.rfind(b'"') :][:60].decode(errors="replace").splitlines()[0]
+        return InputError(f"{self.label} has a quote that is never closed: {rest!r}.", "Close or remove it.")

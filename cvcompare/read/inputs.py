@@ -1,0 +1,30 @@
+"""The arguments of the API, as sources."""
+
+from collections.abc import Mapping, Sequence
+
+from cvcompare.errors import InputError
+from cvcompare.read import vocabulary
+from cvcompare.read.vocabulary import Role
+from cvcompare.sources import Source, from_argument, source_of
+
+_TABLE_ROLES = (Role.ID, Role.FOLD, Role.REPEAT, Role.SEED, Role.TARGET)
+
+
+def sources_of(inputs: Sequence[object]) -> list[Source]:
+    if len(inputs) == 1 and isinstance(models := inputs[0], Mapping) and not _is_one_table(models):
+        sources = [source_of(item, str(name), str(name)) for name, item in models.items()]
+    else:
+        sources = [from_argument(item, f"input {number}") for number, item in enumerate(inputs, 1)]
+    if not sources:
+        raise InputError("There is nothing to compare.", "Pass the results of two models or more.")
+    return sources
+
+
+def _is_one_table(data: Mapping[object, object]) -> bool:
+    """Whether a dict holds columns, as `cv_results_` does, and not one entry for each model."""
+    if any(isinstance(item, str | Mapping) or getattr(item, "ndim", 1) > 1 for item in data.values()):
+        return False
+    names = list(map(str, data))
+    return not vocabulary.SKLEARN_COLUMNS.isdisjoint(names) or (
+        len(names) > 2 and any(vocabulary.role_of(name) in _TABLE_ROLES for name in names)
+    )

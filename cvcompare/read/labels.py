@@ -1,0 +1,192 @@
+"""Ids and other labels, a column at a time.
+
+Labels are text. A column whose every label is a plainly written whole number is held as integers,
+which changes nothing but speed and memory.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cvcompare.arrays import Ints, Mask
+
+Text: TypeAlias = Any  # An Arrow array of TEXT with no nulls.
+Labels: TypeAlias = Ints | Text
+Key: TypeAlias = Sequence[Labels]  # The columns that together name a line.
+
+TEXT = pa.large_string()
+SPACES = " \t\r\n\xa0\u2007\u2009\u202f\u200b\u3000\ufeff"
+_LARGEST_EXACT = 2**53
+
+
+def texts(cells: Sequence[str]) -> Text:
+    return pa.array(cells, TEXT)
+
+
+def layout(text: Text) -> tuple[NDArray[np.uint8], Ints]:
+    """The bytes of all the cells, and the offset in them at which each cell starts and the last ends."""
+    _, offsets, data = text.buffers()
+    if not len(text):
+        return np.empty(0, np.uint8), np.zeros(1, np.int64)
+    starts = np.frombuffer(offsets, np.int64, len(text) + 1, 8 * text.offset)
+    content = np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
+    return content, starts - starts[0] if starts[0] else starts
+
+
+def edges(text: Text) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """Each cell's first and last byte, or zero: a cheap way to see that a column needs no mending."""
+    content, starts = layout(text)
+    filled = starts[1:] > starts[:-1]
+    if not len(content):
+        return np.zeros(len(text), np.uint8), np.zeros(len(text), np.uint8)
+    return content.take(starts[:-1], mode="clip") * filled, content.take(starts[1:] - 1) * filled
+
+
+def is_digit(characters: NDArray[np.uint8]) -> Mask:
+    return characters - np.uint8(ord("0")) < 10
+
+
+def holds(text: Text, characters: str) -> bool:
+    content = layout(text)[0].tobytes()
+    return any(character.encode() in content for character in characters)
+
+
+def matching(text: Text, pattern: str) -> Mask:
+    return np.asarray(pc.match_substring_regex(text, pattern))
+
+
+def trimmed(text: Text) -> Text:
+    text = pc.utf8_trim(text, SPACES)
+    # Quotes are left where a space stood before them, and ="007" is how Excel is made to keep zeros.
+    return pc.replace_substring_regex(text, r'^=?"(.*)"$', r"\1") if holds(text, '"') else text
+
+
+def cast(text: Text, kind: Any) -> NDArray[Any] | None:
+    """The column as numbers, if every cell is plainly one."""
+    try:
+        text[:8].cast(kind)  # A cast is slow to fail on a whole column of words.
+        return np.asarray(text.cast(kind))
+    except pa.ArrowInvalid:
+        return None
+
+
+def as_text(column: Any) -> Text:
+    """Any column, numpy's or Arrow's, as it would be written."""
+    if isinstance(column, np.ndarray):
+        column = pa.array(column)
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if pa.types.is_nested(column.type):
+        return texts(["" if cell is None else str(cell) for cell in column.to_pylist()])
+    text = column.cast(TEXT)
+    if pa.types.is_timestamp(column.type):
+        text = pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
+    return text.fill_null("") if text.null_count else text
+
+
+def to_labels(column: Any) -> Labels:
+    """Read cells as labels: `007` is not `7`, but `1.0` is `1`."""
+    if not column.null_count and (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+        numbers = np.asarray(column)
+        if numbers.dtype.kind == "i" or np.all(
+            (np.abs(numbers) <= _LARGEST_EXACT) & (numbers == np.rint(numbers))
+        ):
+            return numbers.astype(np.int64, copy=False)
+    text = as_text(column)
+    first, last = edges(text)
+    if (whole := _as_integers(text, first)) is not None:
+        return whole
+    # Spaces and quotes lie outside the printable ASCII range that starts at "#".
+    if any(np.any(ends - np.uint8(ord("#")) > 91) for ends in (first, last)):
+        text = trimmed(text)
+        first, last = edges(text)
+    if np.any(is_digit(last) & (is_digit(first) | (first == ord("-")))) and holds(text, ".+"):
+        text = _without_zero_fraction(text)
+    whole = _as_integers(text, first)
+    return text if whole is None else whole
+
+
+def _as_integers(text: Text, first: NDArray[np.uint8]) -> Ints | None:
+    if (whole := cast(text, pa.int64())) is None:
+        return None
+    # Arrow also reads 007, 0x7 and -0, none of which starts with a digit from 1 to 9.
+    doubtful = np.flatnonzero(first < ord("1"))
+    return whole if not len(doubtful) or as_text(whole[doubtful]).equals(text.take(doubtful)) else None
+
+
+def _without_zero_fraction(text: Text) -> Text:
+    text = pc.replace_substring_regex(text, r"^(-?\d+)\.0+$", r"\1")
+    if holds(text, "+"):  # R writes 100000 as 1e+05, and numpy writes 1 as 1.000e+00.
+        scientific = matching(text, r"^-?\d(\.\d+)?[eE]\+(0?\d|1[0-4])$")
+        numbers = np.asarray(pc.if_else(scientific, text, "0.5").cast(pa.float64()))
+        text = pc.if_else(numbers == np.rint(numbers), as_text(numbers.astype(np.int64)), text)
+    return text
+
+
+def take(labels: Labels, places: Any) -> Labels:
+    return labels[places] if isinstance(places, slice) else labels.take(places)
+
+
+def to_list(labels: Labels) -> list[str]:
+    return [str(label) for label in labels.tolist()]
+
+
+def named(key: Key, places: Any = slice(None)) -> list[str]:
+    """The ids at `places`, as they are shown."""
+    return ["/".join(parts) for parts in zip(*(to_list(take(column, places)) for column in key), strict=True)]
+
+
+def equal(ours: Labels, theirs: Labels) -> Mask:
+    if isinstance(ours, np.ndarray) and isinstance(theirs, np.ndarray):
+        return np.asarray(ours == theirs)
+    return np.asarray(pc.equal(as_text(ours), as_text(theirs)))
+
+
+def same(ours: Key, theirs: Key) -> bool:
+    """Whether two keys hold the same ids in the same order."""
+    return len(ours[0]) == len(theirs[0]) and all(
+        equal(take(a, part), take(b, part)).all()
+        for part in (slice(64), slice(None))
+        for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+def among(labels: Labels, wanted: Sequence[str]) -> Mask:
+    if isinstance(labels, np.ndarray):
+        alone = (to_labels(texts([label])) for label in wanted)
+        return np.isin(labels, [label[0] for label in alone if isinstance(label, np.ndarray)])
+    return np.asarray(pc.is_in(labels, as_text(to_labels(texts(wanted)))))
+
+
+def blank(labels: Labels) -> Ints:
+    """The places of the empty labels."""
+    if isinstance(labels, np.ndarray):
+        return np.empty(0, np.intp)
+    starts = layout(labels)[1]
+    return np.flatnonzero(starts[1:] == starts[:-1])
+
+
+def to_pandas(labels: Labels) -> Any:
+    return labels if isinstance(labels, np.ndarray) else pd.arrays.ArrowExtensionArray(labels)
+
+
+def numbered(key: Key) -> tuple[Ints, Ints]:
+    """Number the distinct ids in the order that they first appear. Returns those codes and first places."""
+    codes, distinct = pd.factorize(to_pandas(key[0]))
+    for column in key[1:]:
+        more, kinds = pd.factorize(to_pandas(column))
+        codes, distinct = pd.factorize(codes * len(kinds) + more)
+    firsts = np.empty(len(distinct), np.intp)
+    firsts[codes[::-1]] = np.arange(len(codes) - 1, -1, -1)
+    return codes, firsts
+
+
+def coded(labels: Labels) -> tuple[Ints, list[str]]:
+    """As `numbered`, for one column with few labels, which are returned by name."""
+    codes, distinct = pd.factorize(to_pandas(labels))
+    return codes, to_list(distinct)

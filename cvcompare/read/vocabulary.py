@@ -1,0 +1,263 @@
+"""What a column's name says. Every word that the reader knows is here, but for the metrics' own names."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import lru_cache
+
+from cvcompare.metrics import METRICS, Metric
+
+
+class Role(Enum):
+    INDEX = auto()  # Row labels that a program added.
+    ID = auto()
+    LOOSE_ID = auto()  # The key only if it tells the lines apart and there is no ID.
+    FOLD = auto()
+    REPEAT = auto()
+    SEED = auto()  # A repeat, or merely the seed that each run happened to use.
+    MODEL = auto()
+    SETTING = auto()  # Names the model only where the lines need telling apart.
+    METRIC = auto()
+    TARGET = auto()
+    USAGE = auto()
+    STAGE = auto()  # Marks lines as train or test.
+    SIZE = auto()
+    WEIGHT = auto()
+    CONTEXT = auto()  # Says where a line is from.
+    IGNORED = auto()
+    OTHER = auto()
+
+
+# Each pattern matches a whole name, once its words are in lower case and joined by "_".
+_NEVER_VALUES = re.compile(
+    r"(.*_)?(times?|duration|seconds|secs?|ms|elapsed|runtime|latency|memory)(_s)?"
+    r"|time_(train|predict|both|taken.*)"
+    r"|(diff|difference|delta|gain|improvement)(_.*)?|.*_(minus|vs)_.*"
+    r"|.*_(diff|difference|delta|gain|improvement|reduction|drop|change)"
+    r"|(mean_|std_|n_)?train(ing)?(_.*)?|.*_train(ing)?(_score)?|(.*_)?rank|rank_.*"
+)
+_ROLES = {
+    Role.INDEX: r"|unnamed_\d+|index|(index_)?level_\d+|row_?names?|rn",
+    Role.ID: r"ids?|idx|uid|uuid|key|qid|id_(code|no|num|number)|row"
+    r"|(row|doc|sample|example|instance|record|question|obs)_?(ids?|index|idx|no|num|number)",
+    Role.FOLD: r"(cv_|outer_|test_|val_|k_?)?(folds?|splits?|resample|partition)"
+    r"(_?(id|idx|index|no|nr|num|number|name))?|cv|id_2",
+    Role.REPEAT: r"(repeat|repetition|rep|replicate|replication)s?(_?(id|idx|index|no|nr|num|number))?",
+    Role.SEED: r"(random_|split_)?seed|random_state|(run|trial|iter|iteration|round)(_(no|nr|num|number))?",
+    Role.MODEL: r"(model|learner|algorithm|algo|classifier|regressor|estimator|method|framework|system"
+    r"|wflow|workflow|pipeline)(_?(id|name))?",
+    Role.SETTING: r"params?(_.*)?|config(uration)?|variant|version|name|(run|experiment)_(name|id)|experiment",
+    Role.METRIC: r"(metric|measure|scorer)(_name)?|scoring",
+    Role.TARGET: r"y|y_?(true|test|val|valid|actual|obs)|targets?|labels?|truth|ground_?truth|gt|gold|actuals?"
+    r"|obs|observed|outcome|class|expected|true|(true|actual|gold)_(y|label|class|value|target)",
+    Role.USAGE: r"usage|(is_)?public",
+    Role.SIZE: r"n|size|count|support|rows|(n|num)_?(test|val|valid|rows|samples|obs|resources)"
+    r"|(test|val|valid|validation|fold|split|sample)_(size|n|rows|samples)",
+    Role.WEIGHT: r"(sample_|case_|row_)?weights?",
+    Role.CONTEXT: r"(data_?set|task|resampling|group|site|cluster|patient|subject|user|filter|subset|set"
+    r"|stage|phase|mode)s?(_name)?|resampling_id",
+    Role.LOOSE_ID: r".*_(ids?|idx|uuid|key)|no|nr|file(_?name)?|path|image|sample|example|item|case"
+    r"|date|ds|time_?stamp|date_?time|cutoff|year|month|week|day",
+    Role.IGNORED: r"notes?|comments?|remarks?|status|info|winner|better|best|lower|higher|epochs?|steps?",
+}
+_ROLE_PATTERNS = [(role, re.compile(pattern)) for role, pattern in _ROLES.items()]
+
+_STAGES = {"test", "val", "valid", "validation", "cv", "oof", "eval", "holdout", "dev"}
+_FILLERS = {"classif", "regr", "metric", "metrics", "fold", "split", "row", "per", "none"}
+_GENERIC = {"score", "scores", "value", "values", "result", "results", "estimate"}
+_PROBABILITY = {"p", "prob", "probs", "proba", "probas", "probability", "probabilities"}
+_PREDICTION = _PROBABILITY | {
+    *("pred", "preds", "predict", "predicted", "prediction", "predictions", "yhat", "ypred", "hat", "oof"),
+    *("forecast", "response", "logit", "logits", "submission"),
+}
+_AROUND_PREDICTION = {"y", "label", "labels", "class", "target"}
+_QUALIFIERS = {"macro", "micro", "weighted", "samples", "ovr", "ovo", "norm", "adjusted", "adj"}
+_CENTRES = {
+    *("mean", "avg", "average", "median", "min", "minimum", "max", "maximum", "total", "sum", "overall"),
+    *("mittelwert", "durchschnitt", "summe", "gesamt", "moyenne", "promedio", "media", "média"),
+}
+_SPREADS = {
+    "std",
+    "sd",
+    "stdev",
+    "stdv",
+    "stddev",
+    "deviation",
+    "stderr",
+    "se",
+    "sem",
+    "var",
+    "variance",
+    "ci",
+}
+_BOUNDS = re.compile(r".*_(lower|upper|(lo|hi)_\d+)|(.*_)?(std|standard)_(err|error|dev)|ci_.*")
+_ON_SUMMARY_LINES = {"all", "oof", "cv", "count", "range", "subtotal", "totals", "dev", "error", "standard"}
+_JOINERS = {"grand", "of", "over", "across", "the", "folds", "splits", "st"}
+
+TRAIN_STAGE = re.compile(r"(cv\W?)?train(ing)?", re.IGNORECASE)
+TEST_STAGE = re.compile(rf"(cv\W?)?({'|'.join(_STAGES)}|testing)", re.IGNORECASE)
+SPLIT_LABEL = re.compile(r"(fold|split|repeat|rep|resample|bootstrap|slice)[\W_]*\d.*", re.IGNORECASE)
+SPLIT_IN_NAME = re.compile(
+    r"(?:(?<![a-z])(?:fold|split|cv|repeat|rep|resample|run|seed|trial)[\W_]*\d+[\W_]*)+", re.IGNORECASE
+)
+TRUE_OR_FALSE = re.compile("true|false", re.IGNORECASE)
+MISSING_LABELS = ("", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "null", "NULL")
+USAGES = {"public": "public", "private": "private", "local": "private", "ignored": "ignored"}
+SKLEARN_COLUMNS = {"fit_time", "score_time", "mean_fit_time", "mean_test_score", "rank_test_score", "params"}
+SUMMARY_HINT = "(?i)" + "|".join(sorted(_CENTRES | _SPREADS | _ON_SUMMARY_LINES)) + "|%"
+
+_WORD = re.compile(r"\d+|[A-Z]*(?:(?![A-Z])[^\W\d_])+|[A-Z]+|@")
+_SPELLINGS = {
+    re.sub(r"[\W_]", "", spelling.lower()): metric
+    for metric in METRICS
+    for spelling in (metric.name, metric.label, *metric.aliases.split())
+}
+_LONGEST_SPELLING = 6  # words
+
+
+@dataclass(frozen=True)
+class Name:
+    """A name taken apart: `xgb_test_neg_mse` is the model xgb on the negated MSE."""
+
+    model: str
+    metric: Metric | None = None
+    family: str | None = None  # The metric's name without "neg", "macro" and the like.
+    generic: bool = False  # "score", "value": a figure of no stated kind.
+    prediction: bool = False
+    probability: bool = False
+    centre: bool = False  # A mean or total of something.
+    spread: bool = False
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name.replace("²", "2"))]
+
+
+def plain(name: str) -> str:
+    """The form in which two spellings of a name are the same."""
+    return "_".join(words(name))
+
+
+@lru_cache(maxsize=1 << 16)
+def role_of(name: str) -> Role:
+    special = {"...1": Role.INDEX, "#": Role.LOOSE_ID, ".estimator": Role.IGNORED}
+    if name in special or len(name) > 200:
+        return special.get(name, Role.OTHER)
+    joined = plain(name)
+    if _NEVER_VALUES.fullmatch(joined) and "one_minus" not in joined:
+        return Role.IGNORED
+    if parse(name).metric and not joined.startswith("param"):
+        return Role.OTHER
+    return next((role for role, pattern in _ROLE_PATTERNS if pattern.fullmatch(joined)), Role.OTHER)
+
+
+def is_known(name: str) -> bool:
+    """Whether a cell reads as the name of a column."""
+    if not name or len(name) > 200:
+        return False
+    parsed = parse(name)
+    return role_of(name) is not Role.OTHER or bool(parsed.metric) or parsed.generic or parsed.prediction
+
+
+def is_summary(label: str) -> bool:
+    """Whether a line's id is "Mean", "Std. dev." or the like."""
+    if label in ("25%", "50%", "75%"):
+        return True
+    found, marks = set(words(label)), _CENTRES | _SPREADS | _ON_SUMMARY_LINES
+    rest = found - marks - _JOINERS - _STAGES - _GENERIC - _FILLERS
+    return bool(found & marks) and all(
+        word in _SPELLINGS or (word.isdigit() and "of" in found) for word in rest
+    )
+
+
+def is_confidence(label: str, score: str) -> bool:
+    """Whether `score` is how sure a model is of `label`, and so no probability of any one class."""
+    if plain(score) in ("confidence", "conf"):
+        return parse(label).prediction
+    return (plain(label), plain(score)) in (("prediction_label", "prediction_score"), ("label", "score"))
+
+
+@lru_cache(maxsize=1 << 16)
+def parse(name: str) -> Name:
+    found = list(_WORD.finditer(name.replace("²", "2")[:200]))
+    tokens = [word[0].lower() for word in found]
+    bounded = bool(_BOUNDS.fullmatch("_".join(tokens)))
+    metric, used = _find_metric(tokens[:-2] if bounded and tokens[-1] in ("err", "error") else tokens)
+    family = metric.name if metric else None
+    if metric:
+        metric, used = _qualified(metric, tokens, used, name)
+    prediction = not metric and not _PREDICTION.isdisjoint(tokens)
+    anchors = _PREDICTION if prediction else _GENERIC
+    used = used or {place for place, token in enumerate(tokens) if token in anchors}
+    generic = bool(used) and not metric and not prediction
+    around = _STAGES | _FILLERS | _GENERIC | (_AROUND_PREDICTION if prediction else set())
+    used = _grown(used, tokens, around)
+    rest = [place for place in range(len(tokens)) if place not in used]
+    summary = tokens[rest[-1]] if rest and (len(rest) == 1 or rest[-1] == len(tokens) - 1) else ""
+    return Name(
+        model=_without(name, [found[place].span() for place in sorted(used)]),
+        metric=metric,
+        family=family,
+        generic=generic,
+        prediction=prediction,
+        probability=prediction and not _PROBABILITY.isdisjoint(tokens),
+        centre=summary in _CENTRES,
+        spread=bounded or summary in _SPREADS,
+    )
+
+
+def _find_metric(tokens: list[str]) -> tuple[Metric | None, set[int]]:
+    """The metric whose name ends last, in its longest spelling: a model's name usually comes first."""
+    found: tuple[Metric | None, set[int]] = None, set()
+    for end in range(len(tokens), 0, -1):
+        for start in range(max(0, end - _LONGEST_SPELLING), end):
+            spelling = "".join(tokens[start:end])
+            plural = spelling.removesuffix("s") if len(spelling) > 3 else ""
+            if metric := _SPELLINGS.get(spelling) or _SPELLINGS.get(plural):
+                # A vague last word may only repeat the name before it, as in "mse_loss".
+                if not metric.vague:
+                    if found[0] and (metric.better != found[0].better or end not in found[1]):
+                        return found
+                    return metric, found[1] | set(range(start, end))
+                found = found if found[0] else (metric, set(range(start, end)))
+    return found
+
+
+def _qualified(metric: Metric, tokens: list[str], used: set[int], name: str) -> tuple[Metric, set[int]]:
+    """Take in "macro", "@10" and "neg", which make another metric of it."""
+    wider = used if metric.vague else _grown(used, tokens, _QUALIFIERS)
+    first, last = min(wider), max(wider)
+    if tokens[last + 1 : last + 2] in (["@"], ["at"]) and last + 2 < len(tokens):
+        wider = wider | {last + 1, last + 2}
+    elif metric.name in ("rouge", "pass_rate", "bleu") and "".join(tokens[last + 1 : last + 2]).isdigit():
+        wider = wider | {last + 1}
+    if first >= 2 and tokens[first - 2] == "top":
+        wider, first = wider | {first - 2, first - 1}, first - 2
+    if extra := [tokens[place].replace("@", "at") for place in sorted(wider - used)]:
+        label = " ".join([metric.label, *extra])
+        metric = replace(metric, name="_".join([metric.name, *extra]), label=label, takes=None, score=None)
+    if tokens[max(0, first - 1) : first] in (["neg"], ["negative"], ["negated"]):
+        return metric.flipped("neg", 0), wider | {first - 1}
+    if tokens[max(0, first - 2) : first] == ["one", "minus"] or (first == 1 and re.match(r"1 ?[-−]", name)):
+        return metric.flipped("one minus", 1), wider | set(range(max(0, first - 2), first))
+    if first == 0 and name.startswith(("-", "−")):
+        return metric.flipped("neg", 0), wider
+    return metric, wider
+
+
+def _grown(used: set[int], tokens: list[str], allowed: set[str]) -> set[int]:
+    """`used`, with the allowed words that touch it."""
+    while near := {p + s for p in used for s in (-1, 1) if 0 <= p + s < len(tokens)} - used:
+        if not (more := {place for place in near if tokens[place] in allowed}):
+            break
+        used = used | more
+    return used
+
+
+def _without(name: str, spans: list[tuple[int, int]]) -> str:
+    if not spans:
+        return name
+    edges = [0, *(edge for span in spans for edge in span), len(name)]
+    parts = (name[start:end].strip(" _~.:/,-") for start, end in zip(edges[::2], edges[1::2], strict=True))
+    rest = re.sub(r"\( ?\)|\[ ?\]|[(\[]?%[)\]]?", "", " ".join(filter(None, parts))).strip()
+    return re.sub(r"^[(\[]([^()\[\]]*)[)\]]$", r"\1", rest)

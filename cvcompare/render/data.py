@@ -1,0 +1,124 @@
+"""The report as data: JSON, CSV and bare values."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, get_args, get_origin, get_type_hints
+
+from cvcompare.errors import InputError
+from cvcompare.render import Screen
+from cvcompare.report import Comparison, Report, as_data, public_fields
+from cvcompare.text import listing, printable
+
+_UNKNOWN = object()
+
+
+def as_json(report: Report, _: Screen) -> str:
+    # Indenting takes Python's slow encoder, and nobody reads a very long report by eye.
+    is_short = sum(1 + len(comparison.splits or ()) for comparison in report.comparisons) < 2000
+    return json.dumps(as_data(report), indent=2 if is_short else None, allow_nan=False) + "\n"
+
+
+@cache
+def _kinds(kind: type) -> dict[str, Any]:
+    """The type of each field, without its `| None`."""
+    hints = get_type_hints(kind) if public_fields(kind) else {}
+    return {
+        name: next((a for a in get_args(hints[name]) if type(None) in get_args(hints[name])), hints[name])
+        for name in public_fields(kind)
+    }
+
+
+def _flat(kind: type, node: object, prefix: str = "") -> dict[str, Any]:
+    """Dotted keys. An absent test still has its columns, so that scripts can count on them."""
+    found: dict[str, Any] = {}
+    for name, inner in _kinds(kind).items():
+        value = getattr(node, name, None)
+        if get_origin(inner) is tuple or (
+            value is None and name in ("public", "local", "gap") and _kinds(inner)
+        ):
+            continue
+        found |= _flat(inner, value, f"{prefix}{name}.") if _kinds(inner) else {prefix + name: value}
+    return found
+
+
+def records(report: Report) -> list[dict[str, Any]]:
+    common = _flat(type(report.metric), report.metric, "metric.")
+    if report.power:
+        common = _flat(type(report.power), report.power, "power.") | common
+        lines = [_flat(type(size), size) for size in report.power.sizes]
+    else:
+        lines = [
+            _flat(Comparison, comparison) | {"contender": model.contender}
+            for comparison, model in zip(report.comparisons, report.models[1:], strict=True)
+        ]
+    common["cautions"] = " ".join(caution.code for caution in report.cautions)
+    return [line | common for line in lines]
+
+
+def as_csv(report: Report, _: Screen) -> str:
+    lines, text = records(report), io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(lines[0])
+    writer.writerows(map(_csv_cell, line.values()) for line in lines)
+    return text.getvalue()
+
+
+def _csv_cell(value: object) -> str:
+    if value is None:
+        return ""
+    # A spreadsheet would run text that starts like a formula.
+    return (
+        "'" + _bare(value)
+        if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@"))
+        else _bare(value)
+    )
+
+
+def _bare(value: object) -> str:
+    return printable(value) if isinstance(value, str) else json.dumps(as_data(value), separators=(",", ":"))
+
+
+def _look_up(kind: Any, node: Any, key: str) -> object:
+    for part in key.split("."):
+        if get_origin(kind) is tuple and part.removeprefix("-").isdecimal():
+            if node is not None and not -len(node) <= int(part) < len(node):
+                return _UNKNOWN
+            kind, node = get_args(kind)[0], node and node[int(part)]
+        elif isinstance(kind, type) and part in _kinds(kind):
+            kind, node = _kinds(kind)[part], getattr(node, part, None)
+        else:
+            return _UNKNOWN
+    return node
+
+
+def bare_values(report: Report, keys: Sequence[str]) -> str:
+    """A line for each comparison, or one line where every key is of the whole report."""
+    columns = []
+    for key in keys:
+        values = [_look_up(Comparison, comparison, key) for comparison in report.comparisons]
+        if not values or values[0] is _UNKNOWN:
+            values = [_look_up(Report, report, key)]
+        if values[0] is _UNKNOWN:
+            raise _unknown_key(report, key)
+        columns.append(values)
+    count = max(map(len, columns))
+    return "".join(
+        "\t".join(_bare(column[line % len(column)]) for column in columns) + "\n" for line in range(count)
+    )
+
+
+def _unknown_key(report: Report, key: str) -> InputError:
+    from difflib import get_close_matches
+
+    known = [
+        *(_flat(Comparison, report.comparisons[0]) if report.comparisons else ()),
+        *_flat(Report, report),
+    ]
+    close = get_close_matches(key, known, 3) or [name for name in known if name.endswith(f".{key}")]
+    return InputError(
+        f"--get {key} is not a key of this report.",
+        f"Did you mean {listing(close, last='or')}?" if close else f"The keys include {listing(known, 24)}.",
+    )

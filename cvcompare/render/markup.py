@@ -1,0 +1,85 @@
+"""A document as Markdown, for a pull request, and as HTML, for a notebook."""
+
+import re
+from collections.abc import Callable
+from html import escape
+
+from cvcompare.render import Screen
+from cvcompare.render.blocks import Cell, Grid, Paragraph, Span, Words, line, ruler
+from cvcompare.render.document import document
+from cvcompare.report import Report
+from cvcompare.text import printable
+
+_BOLD = ("strong", "good", "bad", "unsure")
+_SPAN_WIDTH = 25
+# Markup, and the marks that make a link, a list, a formula or an emoji of plain text.
+_ALIVE = re.compile(r"[\\`*_\[\]<>|&~$#!]|:(?=\S)|(?<=www)\.|^[-+=](?![\d.])|(?<=^\d)[.)](?= )")
+
+
+def _escaped(text: str) -> str:
+    # No backslash stops GitHub from making a mention of @name, or a reference of #1; a word joiner does.
+    return re.sub(r"[@#](?=\w)", r"\g<0>&#8288;", _ALIVE.sub(r"\\\g<0>", printable(text)))
+
+
+def _cells(
+    grid: Grid, words: Callable[[Words], str], code: Callable[[str], str], screen: Screen
+) -> list[list[str]]:
+    """The header, then the rows."""
+    scale = ruler(grid, _SPAN_WIDTH, ascii_only=screen.ascii_only)
+
+    def written(cell: Cell) -> str:
+        # Ordinary spaces would collapse, and move the bars.
+        return (
+            code(scale.drawn(cell).replace(" ", "." if screen.ascii_only else "\xa0"))
+            if isinstance(cell, Span)
+            else words(cell)
+        )
+
+    names = grid.header or [""] * len(grid.kinds)
+    header = [
+        Words(scale.heading.strip() if kind == "s" else name)
+        for kind, name in zip(grid.kinds, names, strict=True)
+    ]
+    return [[written(cell) for cell in row] for row in (line(*header), *grid.rows, grid.footer) if row]
+
+
+def markdown(report: Report, screen: Screen) -> str:
+    def words(cell: Words) -> str:
+        return f"**{_escaped(cell.text)}**" if cell.tone in _BOLD and cell.text else _escaped(cell.text)
+
+    parts = []
+    for block in document(report, brief=False):
+        if isinstance(block, Paragraph):
+            parts.append(f"{_escaped(block.marker)} {words(block.words)}".strip())
+            continue
+        header, *rows = _cells(block, words, lambda text: "`" + text.replace("|", "\\|") + "`", screen)
+        rule = ["--:" if kind == "f" else ":--" for kind in block.kinds]
+        parts.append("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))
+    return "\n\n".join(parts) + "\n"
+
+
+def html(report: Report) -> str:
+    def words(cell: Words) -> str:
+        text = escape(printable(cell.text))
+        return f"<b>{text}</b>" if cell.tone in _BOLD else text
+
+    def row(tag: str, cells: list[str], kinds: str) -> str:
+        sides = ("right" if kind == "f" else "left" for kind in kinds)
+        return (
+            "<tr>"
+            + "".join(f'<{tag} style="text-align:{s}">{c}</{tag}>' for c, s in zip(cells, sides, strict=True))
+            + "</tr>"
+        )
+
+    parts = []
+    for block in document(report, brief=True):
+        if isinstance(block, Paragraph):
+            parts.append(f"<p>{block.marker} {words(block.words)}</p>")
+            continue
+        header, *rows = _cells(block, words, lambda text: f"<code>{text}</code>", Screen())
+        lines = [row("th", header, block.kinds)] if block.header else []
+        parts.append(
+            "<table>" + "".join(lines + [row("td", cells, block.kinds) for cells in rows]) + "</table>"
+        )
+    # These classes keep a notebook from reading dollar signs as mathematics.
+    return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"

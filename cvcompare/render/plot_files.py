@@ -1,0 +1,54 @@
+"""Making a plot and saving it. matplotlib is an extra, and loads only here."""
+
+import io
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cvcompare.errors import InputError
+from cvcompare.report import Report
+from cvcompare.writing import check_not_an_input, replace_whole
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STYLE: Any = {
+    "text.parse_math": False,  # A name with dollar signs is only a name.
+    "text.usetex": False,
+    "axes.formatter.use_mathtext": False,
+    "font.size": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
+}
+
+
+def check_plot(path: Path | None) -> None:
+    """What can be known to fail before any work is done."""
+    if path is not None and path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(
+            f"The name of the plot, {path}, does not say its format.", "End it in .png, .svg or .pdf."
+        )
+    if find_spec("matplotlib") is None:
+        raise InputError(
+            "Plots need matplotlib, which is not installed.",
+            'Run `pip install matplotlib`, or `pip install ".[plot]"` in a clone of cvcompare.',
+        )
+
+
+def plot(report: Report, path: Path | None) -> "Figure":
+    check_plot(path)
+    from matplotlib import rc_context
+
+    from cvcompare.render.plots import figure_of
+
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = figure_of(report)
+        if path is not None:
+            check_not_an_input(path, report.inputs)
+            content = io.BytesIO()
+            figure.savefig(content, format=path.suffix[1:].lower(), dpi=200)
+            replace_whole(path, content.getvalue())
+    return figure

@@ -1,0 +1,178 @@
+"""What a public sample of m rows can show, were these rows the population."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from cvcompare import progress
+from cvcompare.arrays import PIECE, Floats
+from cvcompare.options import Options
+from cvcompare.parallel import in_threads
+from cvcompare.report import Comparison, Power, RowsNeeded, Size
+from cvcompare.stats import inference, paired
+from cvcompare.stats.compare import Contest
+from cvcompare.stats.leaderboard import gain_noise
+
+DRAWS = 2000
+WANTED = 0.8
+BUDGET = 100_000_000  # Units drawn for one population: about a second.
+FEWEST_GROUPS = 5  # A draw of fewer whole groups says little about a sample of the size asked for.
+BATCH = 16 * PIECE  # Units drawn from one seed, so that the output does not depend on the threads.
+
+
+@dataclass(frozen=True)
+class Population:
+    """Spreads are per row. The units are rows, or whole groups with their sums and `sizes`."""
+
+    gain: float
+    spread: float
+    baseline_spread: float
+    unpaired_spread: float
+    # For each unit, the baseline's value and the difference, both centred and side by side in memory.
+    units: Floats
+    sizes: Floats | None
+    rows_per_unit: float
+    sign: int
+
+
+@dataclass(frozen=True)
+class _Draws:
+    """For each public sample: how far the baseline's score and the gain fell from the truth, and the SEs."""
+
+    baseline: Floats
+    gain: Floats
+    paired_se: Floats
+    unpaired_se: Floats
+
+
+def population(field: Contest, comparison: Comparison) -> Population:
+    panel = field.panel
+    rows = len(panel) / panel.lines_per_row
+    baseline, candidate = field.models
+    own = [noise.se * math.sqrt(rows) if (noise := field.own_noise(model)) else 0.0 for model in field.models]
+    spread = gain_noise(comparison).se * math.sqrt(rows)
+    d = paired.differences(baseline.scored.values, candidate.scored.values, panel.sign).values
+    columns, sizes = (
+        [baseline.scored.values - baseline.moments.mean, (d - comparison.gain) * bool(spread)],
+        None,
+    )
+    if panel.groups:
+        totals = [inference.group_totals(column, panel.groups.codes) for column in columns]
+        columns, sizes = [sums for sums, _ in totals], totals[0][1]
+    units = np.column_stack(columns)
+    gain = comparison.gain if field.options.gain is None else field.options.gain
+    return Population(gain, spread, own[0], math.hypot(*own), units, sizes, rows / len(units), panel.sign)
+
+
+def rows_needed(gain: float, spread: float, level: float) -> int | None:
+    """The rows at which a gain of this size is found 80% of the time."""
+    if not gain:
+        return None
+    return max(1, math.ceil(min(1e150, _reach(level) * spread / abs(gain)) ** 2))
+
+
+def _reach(level: float) -> float:
+    return inference.critical(level) + inference.quantile(WANTED)
+
+
+def study(populations: Sequence[Population], options: Options, default_draws: int = DRAWS) -> Power:
+    """The figures by size. Those of several populations, as in the demo, are averaged."""
+    draws = options.draws or default_draws
+    first = populations[0]
+    drawn, spent = [], 0
+    for size in sorted(options.sizes):
+        count = round(size / first.rows_per_unit)
+        cost = count * draws * (1 if first.sizes is None else 3)
+        if (first.sizes is None or count >= FEWEST_GROUPS) and spent + cost <= BUDGET / math.sqrt(
+            len(populations)
+        ):
+            drawn.append(size)
+            spent += cost
+    with progress.task("Drawing public samples", sum(drawn) * len(populations)) as task:
+        sizes = [
+            _size(populations, size, draws if size in drawn else 0, options, task) for size in options.sizes
+        ]
+    gain = _mean([each.gain for each in populations])
+    needed = RowsNeeded(
+        rows_needed(gain, _mean([each.spread for each in populations]), options.level),
+        rows_needed(gain, _mean([each.unpaired_spread for each in populations]), options.level),
+    )
+    return Power(gain, options.gain is not None, draws, None, needed, tuple(sizes))
+
+
+def _mean(values: Sequence[float]) -> float:
+    return math.fsum(values) / len(values)
+
+
+def _size(
+    populations: Sequence[Population], size: int, draws: int, options: Options, task: progress.Task
+) -> Size:
+    root, z = math.sqrt(size), inference.critical(options.level)
+    figures, gains = [], []
+    for number, each in enumerate(populations):
+        lead, paired_se, unpaired_se = abs(each.gain), each.spread / root, each.unpaired_spread / root
+        if draws:
+            found = _draw(each, size, draws, (options.seed, number, size))
+            task.done += size
+            gains.append(each.gain + found.gain)
+            leads = math.copysign(1, each.gain) * gains[-1]
+            shares = (leads < 0, leads > z * found.paired_se, leads > z * found.unpaired_se)
+            gap_spread, chances = float(found.baseline.std(ddof=1)), [float(share.mean()) for share in shares]
+        else:
+            gains.append(each.gain + paired_se * _normal_sample())
+            margins = (-lead, lead - z * paired_se, lead - z * unpaired_se)
+            chances = [inference.below(m / paired_se) if paired_se else float(m > 0) for m in margins]
+            gap_spread = each.baseline_spread / root
+        figures.append((gap_spread, paired_se, unpaired_se, *chances))
+    gap_spread, paired_se, unpaired_se, *chances = map(_mean, zip(*figures, strict=True))
+    has_winner = any(each.gain for each in populations)
+    return Size(
+        size=size,
+        method="drawn" if draws else "normal",
+        gap_spread=gap_spread,
+        paired_se=paired_se,
+        unpaired_se=unpaired_se,
+        looks_worse=chances[0] if has_winner else None,
+        paired_detects=chances[1] if has_winner else None,
+        unpaired_detects=chances[2] if has_winner else None,
+        detectable_gain=_reach(options.level) * paired_se,
+        histogram=paired.histogram(np.concatenate(gains)),
+    )
+
+
+def _normal_sample() -> Floats:
+    """Evenly spaced quantiles, which draw the curve that the formula assumes."""
+    return np.array([inference.quantile((place + 0.5) / 1000) for place in range(1000)])
+
+
+def _draw(each: Population, size: int, draws: int, seed: tuple[int, ...]) -> _Draws:
+    count = round(size / each.rows_per_unit)
+    step = max(1, BATCH // count)
+    batches = [(min(step, draws - start), (*seed, start)) for start in range(0, draws, step)]
+    return _Draws(*np.concatenate(list(in_threads(partial(_batch, each, count), batches)), axis=1))
+
+
+def _batch(each: Population, count: int, batch: tuple[int, tuple[int, ...]]) -> Floats:
+    draws, seed = batch
+    generator, step = np.random.default_rng(seed), max(1, PIECE // count)
+    found = []
+    for start in range(0, draws, step):
+        picks = generator.integers(len(each.units), size=(min(step, draws - start), count))
+        units = np.take(each.units, picks, axis=0)
+        a, d = units[..., 0], units[..., 1]
+        sizes = None if each.sizes is None else each.sizes[picks]
+        (mean_a, se_a), (_, se_b), (mean_d, se_d) = (_estimates(v, sizes) for v in (a, a + each.sign * d, d))
+        found.append(np.array([mean_a, mean_d, se_d, np.hypot(se_a, se_b)]))
+    return np.concatenate(found, axis=1)
+
+
+def _estimates(values: Floats, sizes: Floats | None) -> tuple[Floats, Floats]:
+    """The mean and its SE for each line of drawn units."""
+    sums, count = values.sum(axis=1), values.shape[1]
+    if sizes is not None:
+        return sums / sizes.sum(axis=1), inference.jackknife_se(values, sizes)
+    squares = np.einsum("ij,ij->i", values, values) - sums * sums / count
+    return sums / count, np.sqrt(np.maximum(squares, 0) / (count * (count - 1)))

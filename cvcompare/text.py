@@ -1,0 +1,58 @@
+"""Names, lists and figures, written for people."""
+
+import math
+import re
+import shlex
+from collections.abc import Iterable
+
+# Control characters, line separators, direction overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shortened(text: str, most: int = 80) -> str:
+    return text if len(text) <= most else text[: most - 4] + " ..."
+
+
+def listing(items: Iterable[str], most: int = 8, total: int | None = None, last: str = "and") -> str:
+    """'a, b and c', or 'a, b and 7 more'. Pass `total` when `items` are only the first few."""
+    shown = [shortened(item) for item in items]
+    total = len(shown) if total is None else total
+    shown = shown[:most]
+    if total > len(shown):
+        shown.append(f"{total - len(shown):,} more")
+    return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def flag(name: str, value: str) -> str:
+    """A flag that can be pasted into a shell."""
+    return f"{name} {shlex.quote(value)}"
+
+
+def decimals_for(value: float) -> int:
+    """The decimal places that show three significant digits."""
+    return max(0, 2 - math.floor(math.log10(abs(float(f"{value:.2e}"))))) if value else 0
+
+
+def figure(value: float, decimals: int = 0, *, signed: bool = False) -> str:
+    """At least three significant digits, and at least `decimals` places."""
+    sign = "+" if signed and value else ""
+    own = decimals_for(value)
+    if own > 8 or abs(value) >= 1e12:
+        return f"{value:{sign}.{min(12, 2 + max(0, decimals - own))}e}"
+    return f"{value + 0.0:{sign},.{max(own, min(decimals, 12))}f}"
+
+
+def percent(share: float) -> str:
+    """A chance. Neither a simulation nor a normal curve can vouch for the far tails."""
+    if share < 0.001:
+        return "<0.1%"
+    return ">99.9%" if share > 0.999 else f"{figure(100 * share)}%"
