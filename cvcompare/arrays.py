@@ -13,6 +13,16 @@ Mask = NDArray[np.bool_]
 PIECE = 1 << 16
 
 
-def pieces(length: int) -> Iterator[slice]:
+def pieces(end: int, start: int = 0) -> Iterator[slice]:
     """Slices small enough that temporary arrays stay in the cache, and memory stays flat."""
-    return (slice(start, start + PIECE) for start in range(0, length, PIECE))
+    return (slice(at, min(end, at + PIECE)) for at in range(start, end, PIECE))
+
+
+def selected(values: NDArray[Any], chosen: Mask) -> NDArray[Any]:
+    """`values[chosen]`, several times faster where the chosen rows are scattered."""
+    found, count = np.empty((np.count_nonzero(chosen), *values.shape[1:]), values.dtype), 0
+    for piece in pieces(len(values)):
+        rows = np.flatnonzero(chosen[piece])
+        values[piece].take(rows, axis=0, out=found[count : count + len(rows)], mode="clip")
+        count += len(rows)
+    return found

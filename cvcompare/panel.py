@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from cvcompare.arrays import Floats, Ints, Mask
+from cvcompare.arrays import Floats, Ints, Mask, selected
 from cvcompare.metrics import Metric
 
 
@@ -71,12 +70,11 @@ class Panel:
         return 1 if self.metric.better == "higher" else -1
 
     def part(self, chosen: Mask) -> "Panel":
-        rows = np.flatnonzero(chosen)
         return replace(
             self,
-            entries=tuple(replace(e, values=np.take(e.values, rows, axis=0)) for e in self.entries),
-            truth=None if self.truth is None else self.truth[rows],
-            groups=self.groups and replace(self.groups, codes=self.groups.codes[rows]),
-            folds=self.folds and replace(self.folds, codes=self.folds.codes[rows]),
+            entries=tuple(replace(e, values=selected(e.values, chosen)) for e in self.entries),
+            truth=None if self.truth is None else selected(self.truth, chosen),
+            groups=self.groups and replace(self.groups, codes=selected(self.groups.codes, chosen)),
+            folds=self.folds and replace(self.folds, codes=selected(self.folds.codes, chosen)),
             public=None,
         )

@@ -29,7 +29,7 @@ def study(panel: Panel, options: Options) -> Report:
                 "Check the values, or choose another --metric.",
             ) from None
         field = field.ranked() if panel.ranked else field
-        found, gaps = _against_the_leaderboard(field, comparisons(field))
+        found, gaps = _compared(field)
     report = Report(
         command=options.command,
         metric=_measure(panel, options),
@@ -80,14 +80,12 @@ def _check_fit(panel: Panel, options: Options) -> None:
         )
 
 
-def _against_the_leaderboard(
-    field: Contest, found: list[Comparison]
-) -> tuple[list[Comparison], list[Gap | None]]:
+def _compared(field: Contest) -> tuple[list[Comparison], list[Gap | None]]:
     if field.options.public_size:
-        return leaderboard.with_public_size(field, found)
+        return leaderboard.with_public_size(field)
     if field.panel.public is not None:
-        return leaderboard.with_public_rows(field, found)
-    return found, [None] * len(field.models)
+        return leaderboard.with_public_rows(field)
+    return comparisons(field), [None] * len(field.models)
 
 
 def _measure(panel: Panel, options: Options) -> Measure:

@@ -41,13 +41,21 @@ def run(arguments: Sequence[str] | None = None) -> int:
         return BUG
 
 
-def main() -> NoReturn:
-    # A short run is mostly imports and exit. Collecting garbage, starting BLAS threads that nothing here
-    # uses, and taking the interpreter apart would add half as much again.
+def _tune_process() -> None:
+    """Settings that suit a process that lives for a second. The Python API changes none of them."""
     gc.disable()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here uses the threads that it would start.
+    # Both libraries ask for huge pages, which virtual machines are slow to supply.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Once it has freed a block of this size, glibc reuses smaller ones and stops mapping each afresh.
+    bytes(24 << 20)
+
+
+def main() -> NoReturn:
+    _tune_process()
     status = run()
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, AttributeError):
             stream.flush()
-    os._exit(status)
+    os._exit(status)  # Taking pandas apart would add a sixth to a short run.

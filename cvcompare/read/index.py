@@ -4,16 +4,14 @@ The index is a hash table that numpy fills in whole-array steps. Ids that lose t
 to a smaller table, so that no step loops over rows. Integers in a narrow range are their own slots.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcompare.arrays import PIECE, Ints, pieces
-from cvcompare.parallel import in_threads
+from cvcompare.arrays import Ints
+from cvcompare.parallel import by_pieces, for_pieces
 from cvcompare.read.labels import Key, Labels, Text, as_text, equal, layout, same, take
 
 Prints = NDArray[np.uint64]
@@ -41,6 +39,13 @@ class _Table:
             return offsets.view(np.int64)
         shift = np.uint64(65 - len(self.owners).bit_length())
         return ((prints * np.uint64(self.multiplier)) >> shift).view(np.int64)
+
+    def claim(self, prints: Prints, rows: Ints) -> None:
+        """Where several rows want one slot, any of them gets it."""
+        for_pieces(lambda piece: self.owners.put(self.slots(prints[piece]), rows[piece]), len(rows))
+
+    def owners_of(self, prints: Prints) -> Ints:
+        return by_pieces(lambda piece: self.owners.take(self.slots(prints[piece])), len(prints))
 
 
 class Index:
@@ -87,11 +92,10 @@ class Index:
         while len(rows):
             table = self._empty_table(len(rows), len(tables))
             tables.append(table)
-            for piece in pieces(len(rows)):
-                table.owners[table.slots(waiting[piece])] = rows[piece]
+            table.claim(waiting, rows)
             if np.count_nonzero(table.owners >= 0) == len(rows):
                 break
-            winners = _by_pieces(lambda p, t=table, w=waiting: t.owners.take(t.slots(w[p])), len(rows))
+            winners = table.owners_of(waiting)
             losers = np.flatnonzero(winners != rows)
             rows, winners, waiting = rows[losers], winners[losers], waiting[losers]
             is_twin = prints[winners] == waiting
@@ -106,7 +110,9 @@ class Index:
             if highest - lowest < 4 * rows:
                 # One more slot, which stays empty, takes every id outside the range.
                 return _Table(np.full(highest - lowest + 2, -1, self._place_type), 0, lowest)
-        return _Table(np.full(2 << rows.bit_length(), -1, self._place_type), pow(_ODD, depth + 1, 2**64))
+        return _Table(
+            np.full(1 << (3 * rows // 2).bit_length(), -1, self._place_type), pow(_ODD, depth + 1, 2**64)
+        )
 
     def find(self, others: Key) -> Ints:
         """For each of the other ids, the row that stands for it, or -1."""
@@ -117,8 +123,7 @@ class Index:
         if not self.size:
             return np.full(len(others[0]), -1)
         if self._rising and int(self.key[0][-1]) - int(self.key[0][0]) == self.size - 1:
-            inside = (others[0] >= self.key[0][0]) & (others[0] <= self.key[0][-1])
-            return np.where(inside, others[0] - self.key[0][0], -1)
+            return by_pieces(lambda piece: self._count_to(others[0][piece]), len(others[0]))
         alike = [theirs if isinstance(ours, np.ndarray) else as_text(theirs) for ours, theirs in pairs]
         salt, prints, tables, _ = self._built
 
@@ -130,7 +135,12 @@ class Index:
                     found[~equal(take(ours, np.maximum(found, 0)), theirs)] = -1
             return found
 
-        return _by_pieces(find_piece, len(alike[0]))
+        return by_pieces(find_piece, len(alike[0]))
+
+    def _count_to(self, ids: Ints) -> Ints:
+        """Ids that count up by one need no table."""
+        first, last = np.int64(self.key[0][0]), np.int64(self.key[0][-1])
+        return np.where((ids >= first) & (ids <= last), ids - first, -1).astype(self._place_type)
 
     def match(self, others: Key) -> Match:
         nothing = np.empty(0, np.intp)
@@ -138,30 +148,16 @@ class Index:
             return Match(None, nothing, self.repeated)
         found = self.find(others)
         places: Ints = np.full(self.size + 1, -1, np.int32 if len(found) < 2**31 else np.int64)
-        for piece in pieces(len(found)):
-            places[found[piece]] = np.arange(piece.start, min(piece.stop, len(found)))
+        for_pieces(lambda piece: places.put(found[piece], np.arange(piece.start, piece.stop)), len(found))
         extra, repeated = np.flatnonzero(found < 0), nothing
         if np.count_nonzero(places[:-1] >= 0) + len(extra) < len(found):
             repeated = np.flatnonzero((found >= 0) & (places[found] != np.arange(len(found))))
         return Match(places[:-1] if self.firsts is None else places[self.firsts], extra, repeated)
 
 
-def _by_pieces(work: Callable[..., NDArray[Any]], length: int) -> NDArray[Any]:
-    if length <= PIECE:
-        return np.asarray(work(slice(0, length)))
-    whole = np.empty(length, work(slice(0, 1)).dtype)
-
-    def fill(piece: slice) -> None:
-        whole[piece] = work(piece)
-
-    for _ in in_threads(fill, pieces(length)):
-        pass
-    return whole
-
-
 def _look_up(wanted: Prints, prints: Prints, tables: list[_Table]) -> Ints:
     table, *later = tables
-    found = table.owners.take(table.slots(wanted))
+    found = table.owners_of(wanted)
     if table.lowest is None:
         taken = np.flatnonzero((found >= 0) & (prints.take(found) != wanted))
         found[taken] = _look_up(wanted[taken], prints, later) if later and len(taken) else -1
@@ -171,20 +167,22 @@ def _look_up(wanted: Prints, prints: Prints, tables: list[_Table]) -> Ints:
 def _fingerprints(key: Key, salt: int) -> Prints:
     """64 bits for each id. For one column of integers they are the ids themselves."""
     if len(key) == 1 and isinstance(key[0], np.ndarray):
-        return key[0].view(np.uint64)
+        return _bits(key[0])
 
     def of_piece(piece: slice) -> Prints:
         parts: list[Labels] = [take(column, piece) for column in key]
         prints = np.full(len(parts[0]), salt, np.uint64)
         for part in parts:
             prints = (
-                _mixed(prints, part.view(np.uint64))
-                if isinstance(part, np.ndarray)
-                else _stirred(prints, part, salt)
+                _mixed(prints, _bits(part)) if isinstance(part, np.ndarray) else _stirred(prints, part, salt)
             )
         return prints
 
-    return _by_pieces(of_piece, len(key[0]))
+    return by_pieces(of_piece, len(key[0]))
+
+
+def _bits(integers: Ints) -> Prints:
+    return integers.astype(np.int64, copy=False).view(np.uint64)
 
 
 def _mixed(prints: Prints, more: Prints) -> Prints:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cvcompare.arrays import Ints, Mask
+from cvcompare.parallel import gathered
 
 Text: TypeAlias = Any  # An Arrow array of TEXT with no nulls.
 Labels: TypeAlias = Ints | Text
@@ -38,13 +39,13 @@ def layout(text: Text) -> tuple[NDArray[np.uint8], Ints]:
     return content, starts - starts[0] if starts[0] else starts
 
 
-def edges(text: Text) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """Each cell's first and last byte, or zero: a cheap way to see that a column needs no mending."""
+def edge(text: Text, *, last: bool = False) -> NDArray[np.uint8]:
+    """Each cell's first or last byte, or zero: a cheap way to see that a column needs no mending."""
     content, starts = layout(text)
     filled = starts[1:] > starts[:-1]
     if not len(content):
-        return np.zeros(len(text), np.uint8), np.zeros(len(text), np.uint8)
-    return content.take(starts[:-1], mode="clip") * filled, content.take(starts[1:] - 1) * filled
+        return np.zeros(len(text), np.uint8)
+    return content.take(starts[1:] - 1 if last else starts[:-1], mode="clip") * filled
 
 
 def is_digit(characters: NDArray[np.uint8]) -> Mask:
@@ -83,7 +84,7 @@ def as_text(column: Any) -> Text:
         column = column.dictionary_decode()
     if pa.types.is_nested(column.type):
         return texts(["" if cell is None else str(cell) for cell in column.to_pylist()])
-    text = column.cast(TEXT)
+    text = column if column.type == TEXT else column.cast(TEXT)
     if pa.types.is_timestamp(column.type):
         text = pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
     return text.fill_null("") if text.null_count else text
@@ -98,25 +99,28 @@ def to_labels(column: Any) -> Labels:
         ):
             return numbers.astype(np.int64, copy=False)
     text = as_text(column)
-    first, last = edges(text)
-    if (whole := _as_integers(text, first)) is not None:
+    if (whole := _as_integers(text)) is not None:
         return whole
     # Spaces and quotes lie outside the printable ASCII range that starts at "#".
-    if any(np.any(ends - np.uint8(ord("#")) > 91) for ends in (first, last)):
+    if any(np.any(ends - np.uint8(ord("#")) > 91) for ends in (edge(text), edge(text, last=True))):
         text = trimmed(text)
-        first, last = edges(text)
-    if np.any(is_digit(last) & (is_digit(first) | (first == ord("-")))) and holds(text, ".+"):
+    if holds(text, ".+") and is_digit(edge(text, last=True)).any():
         text = _without_zero_fraction(text)
-    whole = _as_integers(text, first)
+    whole = _as_integers(text) if text is not column else None
     return text if whole is None else whole
 
 
-def _as_integers(text: Text, first: NDArray[np.uint8]) -> Ints | None:
-    if (whole := cast(text, pa.int64())) is None:
-        return None
-    # Arrow also reads 007, 0x7 and -0, none of which starts with a digit from 1 to 9.
-    doubtful = np.flatnonzero(first < ord("1"))
-    return whole if not len(doubtful) or as_text(whole[doubtful]).equals(text.take(doubtful)) else None
+def _as_integers(text: Text) -> Ints | None:
+    if (whole := cast(text, pa.int64())) is None or not len(whole):
+        return whole
+    low, high = int(whole.min()), int(whole.max())
+    small = low > -(2**30) and high < 2**30
+    # Arrow also reads 007, 0x7 and -0. Such a cell takes more bytes than it need, and starts below "1".
+    if not (small and low >= 0 and len(layout(text)[0]) == len(text) * len(str(low))):
+        doubtful = np.flatnonzero(edge(text) < ord("1"))
+        if len(doubtful) and not as_text(whole[doubtful]).equals(text.take(doubtful)):
+            return None
+    return whole.astype(np.int32) if small else whole
 
 
 def _without_zero_fraction(text: Text) -> Text:
@@ -129,7 +133,9 @@ def _without_zero_fraction(text: Text) -> Text:
 
 
 def take(labels: Labels, places: Any) -> Labels:
-    return labels[places] if isinstance(places, slice) else labels.take(places)
+    if isinstance(places, slice):
+        return labels[places]
+    return gathered(labels, places) if isinstance(labels, np.ndarray) else labels.take(places)
 
 
 def to_list(labels: Labels) -> list[str]:

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from cvcompare.arrays import Floats, Ints, Mask
 from cvcompare.errors import InputError
@@ -18,6 +17,7 @@ from cvcompare.parallel import in_threads
 from cvcompare.read import labels, vocabulary
 from cvcompare.read.columns import KEY_ROLES, Column, find
 from cvcompare.read.files.table import Batch, Table, no_data
+from cvcompare.read.growing import GrowingColumn
 from cvcompare.read.index import Index
 from cvcompare.read.labels import Key, Labels
 from cvcompare.read.numbers import Marks, marks_given, marks_shown, to_numbers
@@ -60,7 +60,7 @@ class Sheet:
             whole = series.array.__arrow_array__().chunk(0)
         else:
             whole = series.to_numpy()
-        return whole if self.lines is None else whole.take(self.lines)
+        return whole if self.lines is None else labels.take(whole, self.lines)
 
     def numbers(self, column: Column) -> Floats:
         return np.asarray(self.labels(column), np.float64)
@@ -89,35 +89,6 @@ class Sheet:
         return cells.set_axis(list(places)).dropna()
 
 
-class _Growing:
-    """A column that batches are copied into as they come, so that the table is never held twice."""
-
-    def __init__(self) -> None:
-        self.numbers: NDArray[Any] = np.empty(0, np.int64)
-        self.length = 0
-        self.texts: list[Any] = []
-
-    def add(self, part: Any) -> None:
-        if not len(part):
-            return
-        if self.texts or not isinstance(part, np.ndarray):
-            self.texts.append(labels.as_text(part))
-        elif not self.length:
-            self.numbers, self.length = part, len(part)
-        else:
-            if (end := self.length + len(part)) > len(self.numbers):
-                # Untouched memory costs nothing, so ample room saves copies.
-                larger = np.empty(end * (16 if end < 1 << 22 else 2), part.dtype)
-                larger[: self.length] = self.numbers[: self.length]
-                self.numbers = larger
-            self.numbers[self.length : end] = part
-            self.length = end
-
-    def whole(self) -> Any:
-        numbers, texts, self.texts = self.numbers[: self.length], self.texts, []
-        return labels.to_pandas(pa.concat_arrays([labels.as_text(numbers), *texts])) if texts else numbers
-
-
 @dataclass(frozen=True)
 class _Part:
     columns: list[Any]
@@ -138,7 +109,7 @@ def load(
     textual = [c for c in dict.fromkeys([*as_labels, *(c for c, _ in conditions)]) if c not in numeric]
     wanted = [*textual, *numeric]
     watched = [column for column in textual if _may_hold_summaries(column, options)]
-    growing = [_Growing() for _ in wanted]
+    growing = [GrowingColumn() for _ in wanted]
     written: dict[int, list[pd.Series[str]]] = {}
     summaries, count = [], 0
     convert = partial(_converted, textual, watched, numeric)
@@ -152,7 +123,8 @@ def load(
     if not count:
         raise summaries_only(table.label) if summaries else no_data(table.label)
     frame = pd.DataFrame(
-        {c.place: grown.whole() for c, grown in zip(wanted, growing, strict=True)}, copy=False
+        {c.place: labels.to_pandas(grown.whole()) for c, grown in zip(wanted, growing, strict=True)},
+        copy=False,
     )
     sheet = Sheet(table, columns, frame, written, list(dict.fromkeys(summaries)), table.label)
     for column, name in dict(conditions).items():
@@ -211,7 +183,7 @@ def _converted(
     for (column, marks), cells in zip(numeric.items(), raw[len(textual) :], strict=True):
         values, text = to_numbers(cells, marks)
         found.append(values)
-        if text is not None and len(odd := np.flatnonzero(np.isnan(values) & (labels.edges(text)[0] > 0))):
+        if text is not None and len(odd := np.flatnonzero(np.isnan(values) & (labels.edge(text) > 0))):
             written[column.place] = (odd, text.take(odd))
     return _Part(found, written, summaries)
 

@@ -46,10 +46,11 @@ _ROLES = {
     Role.SEED: r"(random_|split_)?seed|random_state|(run|trial|iter|iteration|round)(_(no|nr|num|number))?",
     Role.MODEL: r"(model|learner|algorithm|algo|classifier|regressor|estimator|method|framework|system"
     r"|wflow|workflow|pipeline)(_?(id|name))?",
-    Role.SETTING: r"params?(_.*)?|config(uration)?|variant|version|name|(run|experiment)_(name|id)|experiment",
+    Role.SETTING: r"params?(_.*)?|config(uration)?|variant|version|name"
+    r"|(run|experiment)_(name|id)|experiment",
     Role.METRIC: r"(metric|measure|scorer)(_name)?|scoring",
-    Role.TARGET: r"y|y_?(true|test|val|valid|actual|obs)|targets?|labels?|truth|ground_?truth|gt|gold|actuals?"
-    r"|obs|observed|outcome|class|expected|true|(true|actual|gold)_(y|label|class|value|target)",
+    Role.TARGET: r"y|y_?(true|test|val|valid|actual|obs)|targets?|labels?|truth|ground_?truth|gt|gold"
+    r"|actuals?|obs|observed|outcome|class|expected|true|(true|actual|gold)_(y|label|class|value|target)",
     Role.USAGE: r"usage|(is_)?public",
     Role.SIZE: r"n|size|count|support|rows|(n|num)_?(test|val|valid|rows|samples|obs|resources)"
     r"|(test|val|valid|validation|fold|split|sample)_(size|n|rows|samples)",

@@ -4,6 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+import numpy as np
+
+from cvcompare.arrays import Mask
 from cvcompare.parallel import in_threads
 from cvcompare.report import Comparison, Gap
 from cvcompare.stats import inference
@@ -48,17 +51,17 @@ def _float_noise(comparison: Comparison) -> float:
     return TIE * max(abs(comparison.baseline_score), abs(comparison.candidate_score))
 
 
-def with_public_rows(field: Contest, whole: list[Comparison]) -> tuple[list[Comparison], list[Gap | None]]:
+def with_public_rows(field: Contest) -> tuple[list[Comparison], list[Gap | None]]:
     """The host's view, where some of the rows are the public ones. Also returns each model's gap."""
     public = field.panel.public
     assert public is not None
 
-    def side(is_public: bool) -> list[Comparison]:
-        part = field.part(public if is_public else ~public)
+    def compared(rows: Mask | None) -> list[Comparison]:
+        part = field if rows is None else field.part(rows)
         return comparisons(part) if part else []
 
-    publics, locals_ = in_threads(side, (True, False), len(public))
-    count = int(public.sum())
+    whole, locals_, publics = in_threads(compared, (None, ~public, public), len(public))
+    count = int(np.count_nonzero(public))
     board = _Board(len(public), count, len(public) - count, field.options.level)
     found = []
     for place, comparison in enumerate(whole):
@@ -79,7 +82,7 @@ def _scores(side: list[Comparison]) -> list[float]:
     return [side[0].baseline_score, *(comparison.candidate_score for comparison in side)]
 
 
-def with_public_size(field: Contest, whole: list[Comparison]) -> tuple[list[Comparison], list[Gap | None]]:
+def with_public_size(field: Contest) -> tuple[list[Comparison], list[Gap | None]]:
     """The entrant's view: every row is local, and stands in for public rows whose labels are hidden."""
     options, n = field.options, len(field.panel)
     assert options.public_size is not None
@@ -93,7 +96,7 @@ def with_public_size(field: Contest, whole: list[Comparison]) -> tuple[list[Comp
             gap=board.gap(public_gain, comparison.gain, gain_noise(comparison), rounding),
             looks_worse=board.looks_worse(comparison),
         )
-        for comparison in whole
+        for comparison in comparisons(field)
     ]
     gaps: list[Gap | None] = []
     for place, model in enumerate(field.models):

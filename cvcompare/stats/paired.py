@@ -68,7 +68,8 @@ def differences(baseline: Floats, candidate: Floats, sign: int) -> Differences:
         np.subtract(*((b, a) if sign > 0 else (a, b)), out=d)
         size = np.maximum(np.abs(a), np.abs(b))
         total_size += float(size.sum())
-        d[np.abs(d) <= TIE * size] = 0.0
+        size *= TIE
+        np.copyto(d, 0.0, where=np.abs(d) <= size)
         wins, losses = wins + int(np.count_nonzero(d > 0)), losses + int(np.count_nonzero(d < 0))
         low, high = min(low, float(d.min())), max(high, float(d.max()))
     return Differences(values, Wins(losses, wins, n - wins - losses), low, high, TIE * total_size / n)

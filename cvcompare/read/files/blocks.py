@@ -47,6 +47,9 @@ def blocks(file: IO[bytes], label: str, size: int = BLOCK, *, quoted: bool = Fal
 
 
 def _block_at(file: IO[bytes], start: int, label: str, size: int, quoted: bool) -> bytes:
+    # Finding the line's end first spares a copy of the block.
+    file.seek(start + size)
+    size += file.read(256).find(b"\n") + 1
     while True:
         file.seek(start)
         block = file.read(size)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from io import BytesIO
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -15,9 +16,10 @@ from cvcompare.errors import InputError
 from cvcompare.read.files.blocks import BLOCK, blocks
 from cvcompare.read.files.head import GAPS, Row, Shape, shape_of, too_many_cells
 from cvcompare.read.files.table import Batch, Hints, Table, check_width, from_columns, head_lines
-from cvcompare.read.labels import TEXT, edges, is_digit, matching, texts
+from cvcompare.read.labels import TEXT, edge, matching, texts
 from cvcompare.read.numbers import looks_numeric
 
+_BOM = "\ufeff"
 _SPARE = 16  # Room for empty cells after the last column.
 _PROSE = r"(?:#|(?i:notes?|source)\b|[^{0}\r\n]*(?:: |(?:\w[^\w{0}\r\n]+){{2}}[^\W\d]))[^{0}\r\n]*"
 
@@ -26,7 +28,7 @@ def read_delimited(file: IO[bytes], label: str, hints: Hints, separator: str | N
     text = ""
     for block in blocks(file, label, 1 << 16, quoted=True):
         text += block.decode()
-        if len(text) > 4 * BLOCK or len(re.findall(r"[^\r\n]+", text)) > 20:
+        if len(text) > 4 * BLOCK or text.count("\n") > 50:
             break
     shape = shape_of(text, label, hints, separator)
     first = shape.rows[0]
@@ -73,9 +75,7 @@ class _Reader:
         ids_are_prose = any(re.fullmatch(prose, row.cells[0]) for row in self.shape.rows if row.filled > 1)
         if len(self.names) > 1 and not ids_are_prose and self.separator != " ":
             kinds.append(rf"{prose}[ {mark}]*")
-        return re.compile(
-            rf"[\r\n](?:\ufeff)? *(?:{'|'.join(kinds)}) *(?=[\r\n]|\Z)".replace("\\ufeff", "\ufeff").encode()
-        )
+        return re.compile(rf"\n(?!\d+{mark}-?\d)(?:{_BOM})? *(?:{'|'.join(kinds)}) *(?=\n|\Z)".encode())
 
     def batches(self, places: Sequence[int]) -> Iterator[Batch]:
         skip = self.shape.above[-1].end if self.shape.above else 0
@@ -90,7 +90,7 @@ class _Reader:
         width = max(self.shape.width, len(self.names))
         wanted = [*places, *range(len(self.names), width)]
         columns = None if self.shape.separator == GAPS else self._regular(block, width, wanted)
-        if columns is None or not self._free_of_junk(columns, wanted):
+        if columns is None or not self._free_of_junk(block, dict(zip(places, columns, strict=False))):
             tidy = self._tidied(block)
             if tidy != block:
                 columns = self._regular(tidy, width, wanted)
@@ -105,22 +105,27 @@ class _Reader:
             raise self._open_quote(block)
         return columns[: len(places)]
 
-    def _free_of_junk(self, columns: list[Any], places: list[int]) -> bool:
-        """No junk line ends a cell in a digit, but for a header."""
-        names = dict(enumerate(self.names))
-        telling = (c for c, at in zip(columns, places, strict=True) if not names.get(at, "")[-1:].isdigit())
-        titled = len(self.shape.above) > 1
-        return (
-            not titled and len(self.names) > 1 and any(is_digit(edges(column)[1]).all() for column in telling)
+    def _free_of_junk(self, block: bytes, columns: dict[int, Any]) -> bool:
+        """Tells by how the cells of one column end, which is far quicker than a search."""
+        place = max(columns)
+        if (place == 0 and len(self.names) > 1) or (b"#" in block and b"# " in block):
+            return False
+        last = edge(columns[place], last=True)
+        if np.any((last <= ord("-")) | (last == ord(":")) | (last == ord("="))):
+            return False
+        above = [row for row in self.shape.above if any(row.cells[place : place + 1])]
+        return not any(
+            np.any(last == row.cells[place].encode()[-1]) and row.text.encode() in block for row in above
         )
 
     def _tidied(self, block: bytes) -> bytes:
-        block = self.junk.sub(b"", b"\n" + block).removeprefix(b"\n")
+        lines = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        block = self.junk.sub(b"", b"\n" + lines.removesuffix(b"\n")).removeprefix(b"\n") + b"\n"
         if self.shape.separator in (" ", GAPS):
             gap = b"  " if self.shape.separator == " " else b"   "
             while gap in block:
                 block = block.replace(gap, gap[1:])
-            block = (b"\n" + block + b"\n").replace(b"\r", b"\n")
+            block = b"\n" + block
             for _ in gap[1:]:
                 block = block.replace(b"\n ", b"\n").replace(b" \n", b"\n")
             block = block.replace(b"  ", b"\t")
@@ -128,7 +133,7 @@ class _Reader:
 
     def _regular(self, block: bytes, width: int, places: list[int]) -> list[Any] | None:
         """The cells, if every line has the same number of them."""
-        if not block.strip():
+        if not block or block.isspace():
             return [texts([]) for _ in places]
         wanted, quoted = [str(place) for place in places], b'"' in block
         try:
@@ -158,7 +163,7 @@ class _Reader:
         width = max(self.shape.width, len(self.names)) + _SPARE
         header = self.separator.join(map(str, range(width))).encode()
         # A first line of full width keeps pandas from taking the extra cells of a longer one for an index.
-        source = BytesIO(b"\n".join([header, block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")]))
+        source = BytesIO(b"\n".join([header, block]))
         try:
             frame = pd.read_csv(
                 source, sep=self.separator, header=None, dtype=object, na_filter=False, skipinitialspace=True

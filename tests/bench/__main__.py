@@ -1,0 +1,108 @@
+"""Times whole commands in turns with the scripts that a user would write, and prints a Markdown table.
+
+Arguments choose the jobs whose name holds one of them. The 100-million-row job, which needs 4 GB of disk,
+runs only when chosen. BENCH_DATA names a folder in which to keep the files between runs.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+HERE = Path(__file__).parent
+TURNS = 5
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    data: str
+    command: str
+    peers: tuple[str, ...] = ()
+    arguments: str = ""
+
+
+def rows(name, data, *peers, ending="csv", more=""):
+    files = f"{data}_a.{ending} {data}_b.{ending}"
+    command = f"rows {files} --public-ids {data}_ids.txt {more}"
+    return Job(name, data, command, tuple(f"rows_{peer}" for peer in peers), f"{files} {data}_ids.txt")
+
+
+JOBS = [
+    Job("5 splits", "splits", "splits splits_?.csv --folds 5", ("splits_scipy",), "splits_?.csv"),
+    rows("100,000 rows", "100k", "pandas"),
+    rows("1 million rows", "1m", "pandas", "polars", "duckdb"),
+    rows("10 million rows", "10m", "pandas", "polars", "duckdb"),
+    rows("100 million rows", "100m"),
+    rows("10 million shuffled integer ids", "shuffled", "polars", "duckdb"),
+    rows("10 million shuffled 18-digit ids", "sparse", "polars", "duckdb"),
+    rows("5 million shuffled text ids", "text", "polars", "duckdb"),
+    Job("AUC, 5 million rows", "auc", "rows auc_?.csv --metric auc", ("auc_scipy",), "auc_?.csv"),
+    rows("1M: Parquet", "formats", "pandas", ending="parquet"),
+    rows("1M: gzip", "formats", "pandas", ending="csv.gz"),
+    rows("1M: JSON Lines", "formats", "pandas", ending="jsonl"),
+    Job("1M: pipes", "1m", "rows <(cat 1m_a.csv) <(cat 1m_b.csv) --public-ids 1m_ids.txt"),
+    Job("1M: messy files", "formats", "rows messy_?.csv --public-ids formats_ids.txt"),
+    Job("1M: long layout", "long", "rows long.csv --public-ids long_ids.txt"),
+    rows("1M: 100,000 groups", "groups", more="--group patient"),
+    Job("1M: 100 models", "wide", "rows wide.csv"),
+    Job("1M: log loss, 10 classes", "multiclass", "rows multiclass_?.csv --metric logloss"),
+    Job("1M: truth of 2 columns", "truth", "rows truth_?.csv --truth truth_narrow.csv --metric logloss"),
+    Job("1M: truth of 52 columns", "truth", "rows truth_?.csv --truth truth_wide.csv --metric logloss"),
+    *(rows(f"1M: --format {form}", "1m", more=f"--format {form}") for form in ("json", "csv", "markdown")),
+    rows("1M: --plot", "1m", more="--plot plot.png"),
+    Job("1M: power", "1m", "power 1m_?.csv"),
+    Job("Grid search, 1,000 candidates", "grid", "splits grid.csv --folds 5"),
+    Job("demo", "splits", "demo"),
+]
+
+
+def measured(command):
+    """Seconds, and peak memory in MB."""
+    start = time.perf_counter()
+    with subprocess.Popen(["bash", "-c", f"exec {command}"], stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return time.perf_counter() - start, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+
+
+def run(job):
+    if not Path(f"{job.data}.made").exists():  # In a process of its own, so that this one stays small.
+        subprocess.run([sys.executable, HERE / "data.py", job.data], check=True)
+        Path(f"{job.data}.made").touch()
+    commands = [f"'{Path(sys.executable).with_name('cvcompare')}' {job.command}"]
+    commands += [f"'{sys.executable}' '{HERE}/peers/{peer}.py' {job.arguments}" for peer in job.peers]
+    measured(commands[0])
+    ours, *theirs = zip(*([measured(command) for command in commands] for _ in range(TURNS)), strict=True)
+
+    def cost(turns):
+        return f"{median(seconds for seconds, _ in turns):.2f} s, {max(peak for _, peak in turns):,.0f} MB"
+
+    peers = [
+        f"{peer.split('_')[1]} **{median(b[0] / a[0] for a, b in zip(ours, turns, strict=True)):.1f}x** "
+        f"({cost(turns)})"
+        for peer, turns in zip(job.peers, theirs, strict=True)
+    ]
+    print(f"| {job.name} | {cost(ours)} | {'; '.join(peers)} |", flush=True)
+
+
+def main(wanted):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(os.environ.get("BENCH_DATA", scratch))
+        folder.mkdir(exist_ok=True)
+        os.chdir(folder)
+        print("| Job | cvcompare | Peers, and their time as a multiple of cvcompare's |\n|---|---|---|")
+        for job in JOBS:
+            if any(part in job.name for part in wanted) if wanted else job.data != "100m":
+                run(job)
+        if not wanted or "API" in wanted:
+            subprocess.run([sys.executable, HERE / "api.py"], check=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

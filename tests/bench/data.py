@@ -1,0 +1,105 @@
+"""The benchmark's files. Run as a script in their folder, with the names of the sets to make."""
+
+import gzip
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+MILLION = 1_000_000
+rng = np.random.default_rng(0)
+
+
+def losses(rows):
+    first = rng.exponential(0.5, rows)
+    return first.round(6), np.abs(first + rng.normal(-0.001, 0.1, rows)).round(6)
+
+
+def pair(name, ids, shuffled=False, **more):
+    """Two files of `id,loss`, and three ids in ten as the public ones."""
+    a, b = (pl.DataFrame({"id": ids, **more, "loss": loss}) for loss in losses(len(ids)))
+    a.write_csv(f"{name}_a.csv")
+    (b[rng.permutation(len(b))] if shuffled else b).write_csv(f"{name}_b.csv")
+    a.select("id").filter(rng.random(len(a)) < 0.3).write_csv(f"{name}_ids.txt", include_header=False)
+    return {"a": a, "b": b}
+
+
+def splits():
+    for side, scores in zip("ab", losses(5), strict=True):
+        pl.DataFrame({"split": range(5), "mse": scores}).write_csv(f"splits_{side}.csv")
+
+
+def grid():
+    scores = {f"split{n}_test_score": rng.normal(0.8, 0.02, 1000) for n in range(10)}
+    pl.DataFrame({"params": [f"{{'C': {n}}}" for n in range(1000)], **scores}).write_csv("grid.csv")
+
+
+def formats():
+    for side, frame in pair("formats", np.arange(MILLION)).items():
+        frame.write_parquet(f"formats_{side}.parquet")
+        frame.write_ndjson(f"formats_{side}.jsonl")
+        with (
+            open(f"formats_{side}.csv", "rb") as plain,
+            gzip.open(f"formats_{side}.csv.gz", "wb", 6) as packed,
+        ):
+            shutil.copyfileobj(plain, packed)
+        text = frame.write_csv(separator=";", decimal_comma=True, line_terminator="\r\n")
+        Path(f"messy_{side}.csv").write_bytes(f"Résultats\r\n\r\n{text};\r\nMean;0,5\r\n".encode("cp1252"))
+
+
+def long():
+    frames = pair("long", np.arange(MILLION))
+    pl.concat(frame.with_columns(model=pl.lit(side)) for side, frame in frames.items()).write_csv("long.csv")
+
+
+def wide():
+    shared = rng.exponential(0.5, MILLION)
+    models = {f"m{n}_loss": (shared + rng.exponential(0.1, MILLION)).round(6) for n in range(100)}
+    pl.DataFrame({"id": np.arange(MILLION), **models}).write_csv("wide.csv")
+
+
+def binary(name, rows, with_target):
+    target = rng.integers(0, 2, rows)
+    signal = target + rng.normal(size=rows)
+    for side in "ab":
+        chances = (1 / (1 + np.exp(-signal - rng.normal(0, 0.2, rows)))).round(6)
+        known = {"target": target} if with_target else {}
+        pl.DataFrame({"id": np.arange(rows), **known, "prediction": chances}).write_csv(f"{name}_{side}.csv")
+    return target
+
+
+def truth():
+    target = binary("truth", MILLION, with_target=False)
+    features = {f"x{n}": rng.normal(size=MILLION).round(4) for n in range(50)}
+    frame = pl.DataFrame({"id": np.arange(MILLION), **features, "target": target})
+    frame.write_csv("truth_wide.csv")
+    frame.select("id", "target").write_csv("truth_narrow.csv")
+
+
+def multiclass():
+    target = rng.integers(0, 10, MILLION)
+    for side in "ab":
+        chances = {f"p{n}": column for n, column in enumerate(rng.dirichlet(np.ones(10), MILLION).T.round(6))}
+        pl.DataFrame({"id": np.arange(MILLION), "target": target, **chances}).write_csv(
+            f"multiclass_{side}.csv"
+        )
+
+
+SETS = {
+    **{make.__name__: make for make in (splits, grid, formats, long, wide, truth, multiclass)},
+    "100k": lambda: pair("100k", np.arange(100_000)),
+    "1m": lambda: pair("1m", np.arange(MILLION)),
+    "10m": lambda: pair("10m", np.arange(10 * MILLION)),
+    "100m": lambda: pair("100m", np.arange(100 * MILLION)),
+    "shuffled": lambda: pair("shuffled", np.arange(10 * MILLION), shuffled=True),
+    "sparse": lambda: pair("sparse", rng.integers(0, 2**62, 10 * MILLION), shuffled=True),
+    "text": lambda: pair("text", [f"{n:016x}" for n in rng.integers(0, 2**63, 5 * MILLION)], shuffled=True),
+    "groups": lambda: pair("groups", np.arange(MILLION), patient=rng.integers(0, 100_000, MILLION)),
+    "auc": lambda: binary("auc", 5 * MILLION, with_target=True),
+}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        SETS[name]()
