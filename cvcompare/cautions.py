@@ -62,7 +62,8 @@ def _identical(facts: Facts) -> str | None:
     if not same:
         return None
     return (
-        f"{same[0].baseline} and {listing((c.candidate for c in same), 3)} agree on all of this data, "
+        f"{same[0].baseline} and {listing((c.candidate for c in same), 3)} score the same on all of "
+        "this data, "
         "though they "
         "may differ on other data. Check that the same results were not saved twice."
     )
@@ -154,7 +155,7 @@ def _not_confirmed(facts: Facts) -> str | None:
         "few-rows": "it rests on a few rows, and does not hold once that is allowed for. Score more rows.",
         "folds": "it does not hold from fold to fold. Each fold is its own fit, so the luck of training may "
         "explain it. Train again with other seeds.",
-        "local": f"it does not hold on the {local} rows alone. "
+        "local": f"the {local} rows alone do not bear it out. "
         "A model picked on the public rows looks better "
         "there than it is, so go by the others.",
         "untied": f"the models differ on fewer than {ENOUGH_UNTIED} rows, too few to bound how far they can "

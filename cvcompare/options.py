@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from numbers import Integral, Real
@@ -130,10 +130,11 @@ KEYWORDS: dict[str, Any] = {
     "power": PowerKeywords,
     "demo": DemoKeywords,
 }
-_CHOICES = {
+_CHOICES: dict[str, tuple[object, ...]] = {
     "better": ("lower", "higher"),
     "require": ("better", "not-worse", "consistent"),
     "decimal": (".", ","),
+    **dict.fromkeys(("by_position", "drop_incomplete", "independent"), (True, False)),
 }
 # The kind of number, the open range that it must lie in, and that range in words.
 _RANGES: dict[str, tuple[type, float, float, str]] = {
@@ -167,6 +168,10 @@ def checked(command: str, keywords: Mapping[str, Any]) -> Options:
         if len(clash := [_flag(key) for key in keys if given.get(key, False) is not False]) > 1:
             raise InputError(f"{listing(clash)} cannot be used together.", "Keep one of them.")
     options = Options(command=command, **given)
+    if twice := set(options.column) & {*options.id, options.model_column}:
+        raise InputError(
+            f"{twice.pop()} cannot both hold the values and label the lines.", "Name another column."
+        )
     if options.public_scores and options.public_size is None:
         raise InputError(
             "--public-scores needs the number of rows on the public leaderboard.", "Add --public-size M."
@@ -188,7 +193,7 @@ def _several(value: object) -> tuple[Any, ...]:
 
 
 def _plain(key: str, value: Any) -> Any:
-    if key in _CHOICES and value not in _CHOICES[key]:
+    if key in _CHOICES and not (isinstance(value, Hashable) and value in _CHOICES[key]):
         choices = listing(map(repr, _CHOICES[key]), last="or")
         raise InputError(f"{_flag(key)} must be {choices}, not {value!r}.")
     match key:
@@ -198,6 +203,8 @@ def _plain(key: str, value: Any) -> Any:
             if not isinstance(value, str) and isinstance(value, Iterable):
                 raise InputError(f"{key} takes one name, not a {type(value).__name__}.")
             return str(value)
+        case "by_position" | "drop_incomplete" | "independent":
+            return bool(value)
         case "where":
             return _conditions(value)
         case "public_scores":
@@ -230,7 +237,11 @@ def _typed_scores(scores: tuple[object, ...]) -> tuple[Decimal, ...]:
     try:
         typed = tuple(Decimal(str(score)) for score in scores)
         if len(typed) == 2 and all(abs(score) < 1e100 for score in typed):
-            return typed
+            if all(isinstance(score, str) for score in scores):
+                return typed
+            # A float forgets its trailing zeros, and a leaderboard rounds both scores alike.
+            finest = min(typed, key=lambda score: score.as_tuple().exponent)
+            return tuple(score.quantize(finest) for score in typed)
     except InvalidOperation:
         pass
     raise InputError(

@@ -36,6 +36,7 @@ class Groups:
 class Findings:
     """What the reader saw that the user should hear of."""
 
+    target: str | None = None  # The name of its column.
     by_position: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)

@@ -184,6 +184,7 @@ class Report:
     metric: Measure
     design: Design
     paired_by: tuple[str, ...] = ()
+    target: str | None = None
     models: tuple[Model, ...]
     comparisons: tuple[Comparison, ...] = ()
     power: Power | None = None

@@ -35,13 +35,14 @@ def study(panel: Panel, options: Options) -> Report:
         metric=_measure(panel, options),
         design=_design(field),
         paired_by=panel.paired_by,
+        target=panel.findings.target,
         models=_models(field, found, gaps),
         comparisons=tuple(_with_rows_needed(comparison, field) for comparison in found),
         power=power.study([power.population(field, found[0])], options)
         if options.command == "power"
         else None,
         gate=_gate(found, options),
-        notes=tuple(panel.findings.notes),
+        notes=(*panel.findings.notes, *_missing_sides(panel, found[0])),
     )
     return replace(report, cautions=cautions(report, field))
 
@@ -55,8 +56,6 @@ def _check_fit(panel: Panel, options: Options) -> None:
             f"{len(names):,}: {listing(names)}.",
             "Choose two with -a and -b.",
         )
-    if options.command == "power" and len(panel) < 2:
-        raise InputError("One row shows nothing of how rows vary.", "Give power more rows.")
     if options.public_size and panel.public is not None:
         raise InputError(
             "--public-size is for hidden public rows, and a Usage column already says which rows are public.",
@@ -86,6 +85,22 @@ def _compared(field: Contest) -> tuple[list[Comparison], list[Gap | None]]:
     if field.panel.public is not None:
         return leaderboard.with_public_rows(field)
     return comparisons(field), [None] * len(field.models)
+
+
+def _missing_sides(panel: Panel, comparison: Comparison) -> list[str]:
+    if panel.public is None:
+        return []
+    sides = {
+        "public": (comparison.public, panel.public.any()),
+        panel.local_name: (comparison.local, not panel.public.all()),
+    }
+    return [
+        f"The {panel.metric.label} has no value on the {name} rows alone."
+        if has_rows
+        else f"No row is {name}."
+        for name, (side, has_rows) in sides.items()
+        if side is None
+    ]
 
 
 def _measure(panel: Panel, options: Options) -> Measure:

@@ -15,13 +15,13 @@ from cvcompare.parallel import in_threads
 from cvcompare.read import labels, measure, mismatch, models, predictions, structure, vocabulary
 from cvcompare.read.columns import find, no_such_column
 from cvcompare.read.files import open_table
-from cvcompare.read.files.table import Hints
+from cvcompare.read.files.table import Hints, Table
 from cvcompare.read.keys import Keys, choose_keys
 from cvcompare.read.layouts import Track, tracks_of
 from cvcompare.read.pairing import Aligned, aligned
 from cvcompare.read.sheet import Sheet
-from cvcompare.read.sides import read_public_ids, read_truth
-from cvcompare.read.values import Company
+from cvcompare.read.sides import open_truth, read_public_ids, read_truth
+from cvcompare.read.value import Company
 from cvcompare.read.vocabulary import Role
 from cvcompare.sources import Source, told_apart
 from cvcompare.text import flag, listing
@@ -30,14 +30,18 @@ from cvcompare.text import flag, listing
 def read_panel(sources: Sequence[Source], options: Options) -> Panel:
     findings = Findings()
     with ExitStack() as stack:
-        everyone = models.named(_tracks(told_apart(sources), options, findings, stack), options)
-        tracks = models.chosen(everyone, options)
-        tracks = _without_failed_fits(tracks, options, findings)
+        tables, truth_table = _opened(sources := told_apart(sources), options, stack)
+        company = _company(tables, truth_table, options)
+        by_input = [
+            tracks_of(*each, options, findings, company) for each in zip(sources, tables, strict=True)
+        ]
+        everyone = models.named(by_input, options)
+        tracks = _without_failed_fits(models.chosen(everyone, options), options, findings)
         sheets = _sheets(tracks)
-        keys = choose_keys(sheets, options)
+        keys = choose_keys(sheets, options, company.in_truth)
         metric = _metric(tracks, options)
         naming = keys.naming(sheets[0])
-        truth = None if options.truth is None else read_truth(tracks, naming, options, stack)
+        truth = read_truth(truth_table, tracks, naming, options) if truth_table else None
         listed = None if options.public_ids is None else read_public_ids(naming, sheets[0], options, stack)
         _check_flags([*_sheets(everyone), *([truth.sheet] if truth else [])], options)
         paired = aligned(tracks, keys, truth, listed, options, findings)
@@ -48,9 +52,9 @@ def _sheets(tracks: list[Track]) -> list[Sheet]:
     return list(dict.fromkeys(track.sheet for track in tracks))
 
 
-def _tracks(
-    sources: list[Source], options: Options, findings: Findings, stack: ExitStack
-) -> list[list[Track]]:
+def _opened(
+    sources: Sequence[Source], options: Options, stack: ExitStack
+) -> tuple[list[Table], Table | None]:
     hints = Hints(frozenset(name.lower() for name in (*options.picks, *options.column)), options.decimal)
 
     tables = list(in_threads(lambda source: open_table(source, hints, stack), sources))
@@ -58,17 +62,17 @@ def _tracks(
         raise InputError(
             f"The first line of {tables[0].label} may be values, "
             "or the numbers that pandas gives to nameless columns.",
-            f"If it is a header, pass {'--column 0' if len(tables[0].names) == 1 else '-a 0 -b 1'}. "
+            f"If it is a header, pass {' '.join(f'--column {n}' for n in range(len(tables[0].names)))}. "
             "If it is not, add one.",
         )
+    return tables, None if options.truth is None else open_truth(options, stack)
+
+
+def _company(tables: list[Table], truth: Table | None, options: Options) -> Company:
     targets = (name for table in tables for name in table.names if vocabulary.role_of(name) is Role.TARGET)
-    company = Company(
-        len(tables) == 1, options.truth is not None or options.target is not None or any(targets)
-    )
-    return [
-        tracks_of(source, table, options, findings, company)
-        for source, table in zip(sources, tables, strict=True)
-    ]
+    has_target = truth is not None or options.target is not None or any(targets)
+    in_truth = frozenset(filter(None, map(vocabulary.plain, truth.names if truth else ())))
+    return Company(len(tables) == 1, has_target, in_truth)
 
 
 def _without_failed_fits(tracks: list[Track], options: Options, findings: Findings) -> list[Track]:
@@ -109,6 +113,8 @@ def _metric(tracks: list[Track], options: Options) -> Metric:
     if metric is None and all(t.by_sklearn and "score" in t.value.name for t in tracks):
         metric = Metric("score", "test score", "higher")
     metric = metric or measure.metric_in_file_names(stems)
+    if metric and metric.better == "lower" and any(track.by_sklearn for track in tracks):
+        metric = replace(metric, low=max(metric.low, 0))  # There, a negative loss is a negated one.
     if not options.per_split:
         _refuse_predictions(tracks, metric, options)
     header = first.value.stacked or first.value.columns[0].header
@@ -151,6 +157,7 @@ def _panel(paired: Aligned, keys: Keys, metric: Metric, options: Options, findin
             raise InputError(
                 f"{baseline.label} holds predictions, and no target.", "Give it with --truth FILE."
             )
+        findings.target = targets[0][1].header or None
         target = predictions.agreed_target(targets, baseline, key, options)
         if rows:
             _check_one_target(target, rows, baseline, keys, options)
@@ -170,6 +177,7 @@ def _panel(paired: Aligned, keys: Keys, metric: Metric, options: Options, findin
     ranked = len(entries) > 2 and not options.picks
     panel = Panel(entries, metric, ranked, tuple(column.name for column in key), truth, findings=findings)
     if options.per_split:
+        structure.check_same_data(sheets)
         structure.check_design(baseline, keys, findings, options)
         shown = key or [column for column in keys.shown if column.role is not Role.INDEX]
         ids = (

@@ -13,7 +13,6 @@ from cvcompare.read.columns import Column, columns_of, names_metrics, repeated_n
 from cvcompare.read.files.table import Table, from_columns
 from cvcompare.read.labels import Text, as_text, texts
 from cvcompare.read.vocabulary import Role
-from cvcompare.text import listing
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,12 @@ def unfolded(table: Table, options: Options) -> Unfolded | None:
     rest = [column for column in columns if column not in taken]
     summaries = [c for c in rest if (c.parsed.centre or c.parsed.spread) and c.role is Role.OTHER]
     others = [c for c in rest if c not in summaries and c.role is not Role.IGNORED]
+    rounds = [c for c in others if c.header == "iter" and len(set(c.cells)) > 1]
+    if rounds and all(name != "iter" for name, _ in options.where):
+        raise InputError(
+            f"{table.label} has several rounds of a halving search, and they used different data.",
+            f"Keep one, as in --where iter={rounds[0].cells[-1]}.",
+        )
     read = [*others, *taken]
     parts = [batch() for batch in table.batches([column.place for column in read])]
     cells = {c: pa.concat_arrays([as_text(part[at]) for part in parts]) for at, c in enumerate(read)}
@@ -61,11 +66,21 @@ def one_value_a_split(label: str, options: Options) -> InputError:
 def _split_columns(columns: list[Column], label: str, options: Options) -> dict[str, dict[str, Column]]:
     """For each measure, such as `test_score`, its column on each split."""
     has_key = any(c.role is Role.FOLD or (c.role is Role.ID and c.flagged) for c in columns)
-    if has_key or (not options.per_split and with_role(columns, Role.ID, Role.LOOSE_ID, Role.TARGET)):
+    # Bare numbers are splits beside a column of models or metrics. Beside ids, they are models.
+    numbers = [
+        int(column.header) for column in columns if column.header.isdecimal() and len(column.header) < 9
+    ]
+    counting = (
+        len(numbers) > 1
+        and numbers[0] in (0, 1)
+        and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    )
+    numbered = options.per_split and counting and _names_lines(next(c for c in columns if any(c.cells)))
+    if (has_key and not numbered) or (
+        not options.per_split and with_role(columns, Role.ID, Role.LOOSE_ID, Role.TARGET)
+    ):
         return {}
     labelled = any(column.is_text or column.role in (Role.MODEL, Role.SETTING) for column in columns)
-    # Bare numbers are splits beside a column of models or metrics. Beside ids, they are models.
-    numbered = options.per_split and any(_names_lines(column) for column in columns)
     found: dict[str, dict[str, Column]] = {}
     for column in columns:
         if column.flagged:
@@ -73,8 +88,7 @@ def _split_columns(columns: list[Column], label: str, options: Options) -> dict[
         if mark := vocabulary.SPLIT_IN_NAME.search(column.header):
             if not (labelled or len(column.cells) == 1 or vocabulary.SPLIT_LABEL.match(mark[0])):
                 continue
-            numbers = [word for word in vocabulary.words(mark[0]) if word.isdigit()]
-            split = "/".join(str(int(number)) for number in numbers)
+            split = "/".join(word.lstrip("0") or "0" for word in vocabulary.words(mark[0]) if word.isdigit())
             measure = "_".join(filter(None, (part.strip(" _-.") for part in column.header.split(mark[0], 1))))
         elif numbered and column.header.isdecimal():
             split, measure = column.header, ""
@@ -89,7 +103,8 @@ def _split_columns(columns: list[Column], label: str, options: Options) -> dict[
 def _names_lines(column: Column) -> bool:
     if column.role in (Role.MODEL, Role.METRIC, Role.SETTING):
         return True
-    return column.role is Role.INDEX and column.is_text and not column.all_match(vocabulary.SPLIT_LABEL)
+    is_id = column.flagged or vocabulary.role_of(column.header) in (Role.ID, Role.LOOSE_ID, Role.CONTEXT)
+    return column.is_text and not is_id and not column.all_match(vocabulary.SPLIT_LABEL)
 
 
 def _labels(columns: list[Column], cells: dict[Column, Text], options: Options) -> dict[str, Text]:
@@ -114,7 +129,9 @@ def _labels(columns: list[Column], cells: dict[Column, Text], options: Options) 
     )
     labels = {"metric": cells[metrics[0]]} if metrics else {}
     labels |= {
-        c.name: cells[c] for c in columns if c.role not in (Role.INDEX, Role.OTHER, Role.ID, Role.LOOSE_ID)
+        c.name: cells[c]
+        for c in columns
+        if c.role not in (Role.INDEX, Role.OTHER, Role.ID, Role.LOOSE_ID, Role.FOLD)
     }
     labels |= {c.name: cells[c] for c in columns if c.name.casefold() in filtered}
     labels = {name: text for name, text in labels.items() if vocabulary.role_of(name) is not Role.MODEL}
@@ -122,13 +139,8 @@ def _labels(columns: list[Column], cells: dict[Column, Text], options: Options) 
     if not naming and (count == 1 or metrics or with_role(columns, Role.REPEAT, Role.SEED)):
         return labels
     parts = [_described(column, cells[column], len(naming) > 1) for column in naming]
-    names = [" ".join(filter(None, line)) for line in zip(*parts, strict=True)] or [
-        f"line {n + 1}" for n in range(count)
-    ]
-    if not all(names):
-        raise InputError(
-            f"A line of scores has no name in {listing(c.name for c in naming)}.", "Name each model."
-        )
+    names = [" ".join(filter(None, line)) for line in zip(*parts, strict=True)]
+    names = [name or f"line {place + 1}" for place, name in enumerate(names or [""] * count)]
     if any(column.header == "params" for column in naming) and not with_role(columns, Role.SEED):
         twice = Counter(names)  # A random search may draw the same settings again.
         names = [f"{name} #{place + 1}" if twice[name] > 1 else name for place, name in enumerate(names)]

@@ -15,6 +15,7 @@ from cvcompare.read.vocabulary import Name, Role
 from cvcompare.text import listing
 
 KEY_ROLES = (Role.FOLD, Role.REPEAT, Role.SEED, Role.ID, Role.LOOSE_ID, Role.INDEX)
+_LABELLING = (Role.FOLD, Role.REPEAT, Role.SEED, Role.MODEL, Role.METRIC, Role.USAGE, Role.SIZE)
 _WHOLE = re.compile(r"-?\d+(\.0+)?|\d(\.\d*[1-9])?0*[eE]\+\d+")
 _SHOWN = 40  # Cells enough to tell what kind a column is.
 
@@ -26,6 +27,7 @@ class Column:
     cells: list[str]
     role: Role = Role.OTHER
     flagged: bool = False  # A flag gave it its role.
+    reads_as: str | None = None  # The name that says what it holds, where its own does not.
 
     @property
     def name(self) -> str:
@@ -33,7 +35,7 @@ class Column:
 
     @property
     def parsed(self) -> Name:
-        return vocabulary.parse(self.header)
+        return vocabulary.parse(self.reads_as or self.header)
 
     @cached_property
     def filled(self) -> list[str]:
@@ -123,10 +125,11 @@ def columns_of(table: Table, options: Options) -> list[Column]:
         else replace(c, role=_role(c, c is first, table))
         for c in columns
     ]
-    if any(column.flagged for column in with_role(columns, Role.TARGET)):
-        columns = [
-            replace(c, role=Role.IGNORED) if c.role is Role.TARGET and not c.flagged else c for c in columns
-        ]
+    has_row_ids = not options.per_split and any(c.is_distinct for c in with_role(columns, Role.ID))
+    for place, column in enumerate(columns):
+        # As in `id,y,baseline,model`: a column that names models would repeat the ids, or not vary.
+        if has_row_ids and column.role is Role.MODEL and not column.flagged and len(set(column.cells)) > 1:
+            columns[place] = replace(column, role=Role.OTHER)
     return _with_unnamed_ids(columns, table)
 
 
@@ -141,7 +144,7 @@ def _flagged(columns: list[Column], label: str, options: Options) -> dict[Column
         if column and vocabulary.role_of(column.header) in (Role.OTHER, Role.IGNORED, Role.SIZE):
             roles[column] = Role.CONTEXT
     for column in columns:
-        if column.header in options.picks and not column.is_text:
+        if column.header in options.picks and not (column.is_text and options.per_split):
             roles[column] = Role.OTHER
     flags = {
         Role.OTHER: options.column,
@@ -157,24 +160,24 @@ def _flagged(columns: list[Column], label: str, options: Options) -> dict[Column
 
 
 def _role(column: Column, is_first: bool, table: Table) -> Role:
-    if not column.header and not any(column.cells):
+    if not column.header and not any(column.cells) and len(table.names) > 1:
         return Role.IGNORED
-    if column.is_text and all(cell.lower() in vocabulary.USAGES for cell in column.filled):
+    could_be_usage = column.is_text and vocabulary.plain(column.header) in vocabulary.USAGE_COLUMNS
+    if could_be_usage and all(cell.lower() in vocabulary.USAGES for cell in column.filled):
         return Role.USAGE
     if not table.has_header:
         return Role.OTHER
     role = vocabulary.role_of(column.header)
     if role is Role.INDEX and not is_first and not column.header:
         return Role.CONTEXT if column.place == 1 and not column.is_fractional else Role.IGNORED
-    if (
-        role in (Role.FOLD, Role.REPEAT, Role.SEED, Role.MODEL, Role.METRIC, Role.USAGE)
-        and column.is_fractional
-    ):
+    if role in _LABELLING and column.is_fractional:
         return Role.OTHER  # As in `fold,baseline,model`.
     if role in (Role.FOLD, Role.CONTEXT) and _marks_stages(column):
         return Role.STAGE
     if role is Role.ID and column.all_match(vocabulary.SPLIT_LABEL):
         return Role.REPEAT if column.cells[0].lower().startswith("rep") else Role.FOLD
+    if role is Role.INDEX and column.is_text and names_metrics(column):
+        return Role.METRIC
     if role is Role.OTHER and vocabulary.plain(column.header) == "variable":  # What pandas' melt writes.
         return Role.METRIC if names_metrics(column) else Role.MODEL
     return role
@@ -191,7 +194,7 @@ def names_metrics(column: Column) -> bool:
     names = [
         vocabulary.parse(cell) for cell in set(column.filled) if vocabulary.role_of(cell) is not Role.IGNORED
     ]
-    return bool(names) and all((name.metric or name.generic) and not name.model for name in names)
+    return 2 * sum(bool(name.metric or name.generic) and not name.model for name in names) > len(names)
 
 
 def _with_unnamed_ids(columns: list[Column], table: Table) -> list[Column]:
@@ -201,7 +204,8 @@ def _with_unnamed_ids(columns: list[Column], table: Table) -> list[Column]:
     if not table.has_header:
         if len(used) > 1 and not used[0].flagged and table.separator and _could_be_bare_id(used):
             guesses[used[0]] = Role.ID
-    else:
+    elif not with_role(columns, Role.ID):
+        classes = {cell for target in with_role(columns, Role.TARGET) for cell in target.cells}
         has_values = any(c.parsed.metric or c.parsed.generic or c.parsed.prediction for c in used)
         for column in with_role(used, Role.OTHER, Role.CONTEXT, Role.SETTING):
             if column.flagged or (column.role is Role.OTHER and vocabulary.is_known(column.header)):
@@ -211,13 +215,18 @@ def _with_unnamed_ids(columns: list[Column], table: Table) -> list[Column]:
                 has_values or column.role is not Role.OTHER or _numbers_lines(column, used)
             )
             could_name = column.role is not Role.SETTING or vocabulary.plain(column.header) == "name"
-            if column.is_distinct and could_name and (column.is_text or numbers_ids):
+            if (
+                column.is_distinct
+                and could_name
+                and ((column.is_text and classes.isdisjoint(column.cells)) or numbers_ids)
+            ):
                 guesses[column] = Role.LOOSE_ID
     return [replace(column, role=guesses[column]) if column in guesses else column for column in columns]
 
 
 def _numbers_lines(column: Column, used: list[Column]) -> bool:
-    return column.counts_up and not any(other.is_whole for other in with_role(used[1:], Role.OTHER))
+    looks_like_ids = column.counts_up or (column.is_distinct and len(column.cells) >= 20)
+    return looks_like_ids and not any(other.is_whole for other in with_role(used[1:], Role.OTHER))
 
 
 def _could_be_bare_id(used: list[Column]) -> bool:

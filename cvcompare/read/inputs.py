@@ -1,6 +1,10 @@
 """The arguments of the API, as sources."""
 
+import os
 from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
 
 from cvcompare.errors import InputError
 from cvcompare.read import vocabulary
@@ -11,6 +15,8 @@ _TABLE_ROLES = (Role.ID, Role.FOLD, Role.REPEAT, Role.SEED, Role.TARGET)
 
 
 def sources_of(inputs: Sequence[object]) -> list[Source]:
+    if len(inputs) == 1 and isinstance(items := inputs[0], list | tuple) and all(map(_is_input, items)):
+        inputs = items
     if len(inputs) == 1 and isinstance(models := inputs[0], Mapping) and not _is_one_table(models):
         sources = [source_of(item, str(name), str(name)) for name, item in models.items()]
     else:
@@ -18,6 +24,13 @@ def sources_of(inputs: Sequence[object]) -> list[Source]:
     if not sources:
         raise InputError("There is nothing to compare.", "Pass the results of two models or more.")
     return sources
+
+
+def _is_input(item: object) -> bool:
+    """Whether an item of a list is one model's results, and not one line of a table."""
+    if isinstance(item, Mapping):
+        return not vocabulary.SKLEARN_COLUMNS.isdisjoint(item) and np.iterable(item.get("fit_time"))
+    return isinstance(item, str | os.PathLike | pd.DataFrame | pd.Series)
 
 
 def _is_one_table(data: Mapping[object, object]) -> bool:

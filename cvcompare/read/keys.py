@@ -50,12 +50,12 @@ def shared(sheets: list[Sheet], *roles: Role) -> list[Link]:
     return []
 
 
-def choose_keys(sheets: list[Sheet], options: Options) -> Keys:
+def choose_keys(sheets: list[Sheet], options: Options, in_truth: frozenset[str]) -> Keys:
     baseline = sheets[0]
     if options.by_position:
-        return Keys(shown=_own_ids(baseline, options))
+        return _by_position(baseline, options)
     ids = (
-        _flagged(sheets, options)
+        _flagged(sheets, options, in_truth)
         or (_split_ids(sheets) if options.per_split else [])
         or _row_ids(sheets, options)
     )
@@ -64,7 +64,7 @@ def choose_keys(sheets: list[Sheet], options: Options) -> Keys:
     ids = ids or _mixed_ids(sheets, options)
     if not ids:
         _check_same_order(sheets, options)
-        return Keys(shown=_own_ids(baseline, options))
+        return _by_position(baseline, options)
     if options.per_split or baseline.identifies(columns_in(baseline, ids)):
         return Keys(ids)
     again, folds = shared(sheets, Role.REPEAT, Role.SEED), shared(sheets, Role.FOLD)
@@ -74,7 +74,23 @@ def choose_keys(sheets: list[Sheet], options: Options) -> Keys:
     return Keys(ids)
 
 
-def _flagged(sheets: list[Sheet], options: Options) -> list[Link]:
+def _by_position(baseline: Sheet, options: Options) -> Keys:
+    again = with_role(
+        baseline.columns, Role.REPEAT, *([Role.SEED] if with_role(baseline.columns, Role.FOLD) else [])
+    )
+    for column in again if not (options.per_split or options.group) else ():
+        if baseline.varies(column):
+            first = labels.named(baseline.key([column]), slice(1))[0]
+            raise InputError(
+                f"{baseline.label} scores its rows once for each {column.name}, and without ids the repeats "
+                "would count as new rows.",
+                "Pair on an id column, or keep one repeat, "
+                f"as in {flag('--where', f'{column.name}={first}')}.",
+            )
+    return Keys(shown=_own_ids(baseline, options))
+
+
+def _flagged(sheets: list[Sheet], options: Options, in_truth: frozenset[str]) -> list[Link]:
     """The columns of --id. Files may call the same one by different names, each given."""
     if not options.id:
         return []
@@ -82,6 +98,8 @@ def _flagged(sheets: list[Sheet], options: Options) -> list[Link]:
     wanted = [vocabulary.plain(name) for name in options.id]
     most = max(map(len, found.values()))
     everywhere = {vocabulary.plain(column.name) for own in found.values() for column in own}
+    if len(wanted) == 2 and most == 1:  # The second may be what the truth calls the first.
+        everywhere |= in_truth
     for sheet in sheets:
         own = found[sheet.table]
         lacking = [
@@ -89,7 +107,7 @@ def _flagged(sheets: list[Sheet], options: Options) -> list[Link]:
             for name in options.id
             if vocabulary.plain(name) not in {vocabulary.plain(c.name) for c in own}
         ]
-        if lacking and (len(own) < most or not everywhere.issuperset(wanted)):
+        if lacking and (len(own) < max(1, most) or not everywhere.issuperset(wanted)):
             raise no_such_column("--id", lacking[0], sheet.table.label, sheet.columns)
         own.sort(key=lambda column: wanted.index(vocabulary.plain(column.name)))
     return [dict(zip(found, columns, strict=True)) for columns in zip(*found.values(), strict=True)]
@@ -121,8 +139,11 @@ def _row_ids(sheets: list[Sheet], options: Options) -> list[Link]:
     for links in (shared(sheets, Role.ID), loose):
         if unique := [link for link in links if baseline.identifies([link[baseline.table]])]:
             return unique[:1]
-        if links is loose and options.group:
-            group = vocabulary.plain(options.group)
+        if links is loose and (options.group or options.blocks):
+            # The user has said which rows go together, so a series and a date may name one between them.
+            if len(links) > 1 and baseline.identifies(columns_in(baseline, links)):
+                return links
+            group = vocabulary.plain(options.group or "")
             links = [link for link in links if vocabulary.plain(link[baseline.table].name) != group]
         if links:
             return links[:1]

@@ -54,7 +54,8 @@ def is_digit(characters: NDArray[np.uint8]) -> Mask:
 
 def holds(text: Text, characters: str) -> bool:
     content = layout(text)[0].tobytes()
-    return any(character.encode() in content for character in characters)
+    # One byte is found far faster than several.
+    return any(mark[0] in content and mark in content for mark in map(str.encode, characters))
 
 
 def matching(text: Text, pattern: str) -> Mask:

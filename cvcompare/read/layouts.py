@@ -13,8 +13,10 @@ from cvcompare.read.across import unfolded
 from cvcompare.read.columns import KEY_ROLES, Column, columns_of, find, names_of, with_role
 from cvcompare.read.files.table import Table
 from cvcompare.read.measure import asked_metric, matching_metric, one_of_several, wrong_metric
-from cvcompare.read.sheet import Sheet, load, summaries_only
-from cvcompare.read.values import Choice, Company, Value, choose_values
+from cvcompare.read.sheet import Sheet, load
+from cvcompare.read.summaries import summaries_only
+from cvcompare.read.value import Company, Value
+from cvcompare.read.value_columns import Choice, choose_values
 from cvcompare.read.vocabulary import Role
 from cvcompare.sources import Source
 from cvcompare.text import flag, listing
@@ -49,22 +51,26 @@ def tracks_of(
     skipped = []
     if across := unfolded(table, options):
         table, skipped = across.table, [] if by_sklearn else across.summaries
-    columns = columns_of(table, options)
-    choice = choose_values(table.label, columns, options, company)
+    choice = choose_values(table.label, columns_of(table, options), options, company)
     check_model_count(table.label, len(choice.values))
-    # A column named like the target may have turned out to hold values.
-    taken = {column.place: column for value in choice.values for column in value.columns}
-    columns = [taken.get(column.place, column) for column in columns]
-    whole = _loaded(table, columns, choice, options)
+    whole = _loaded(table, choice, options)
     sheet, values = _one_metric(_held_out(whole), choice, options)
-    models = _by_model(sheet, options)
+    models = _by_model(sheet, options, may_be_feature=choice.predicts and not company.alone)
     if len(models) > 1 and len(values) > 1:
         raise one_of_several(table.label, [value.name for value in values], "--column")
-    if options.per_split and _only_summaries(models, columns):
+    if options.per_split and _only_summaries(models, choice):
         raise summaries_only(table.label)
-    if skipped := [*whole.summaries, *skipped, *choice.summaries]:
+    _check_orientation(sheet, values, options)
+    skipped += whole.summaries + ([] if options.picks else [column.name for column in choice.summaries])
+    if skipped:
         findings.skipped.append(f"{listing(skipped, 4)} in {table.label}")
-    if weights := with_role(columns, Role.WEIGHT):
+    no_models = [name for name in models if vocabulary.is_no_model(name) and name not in options.picks]
+    if 0 < len(no_models) < len(models):
+        models = {name: lines for name, lines in models.items() if name not in no_models}
+    unused = no_models + ([] if options.picks or options.column else [c.name for c in choice.passed_over])
+    if unused:
+        findings.notes.append(f"Not taken for models: {listing(unused)} in {table.label}.")
+    if weights := with_role(choice.columns, Role.WEIGHT):
         findings.notes.append(
             f"Each {options.unit} counts equally: {names_of(weights)} in {table.label} is not used."
         )
@@ -89,7 +95,8 @@ def target_is_number(options: Options) -> bool:
     return metric is not None and metric.takes is Takes.NUMBERS
 
 
-def _loaded(table: Table, columns: list[Column], choice: Choice, options: Options) -> Sheet:
+def _loaded(table: Table, choice: Choice, options: Options) -> Sheet:
+    columns = choice.columns
     as_labels = with_role(columns, *KEY_ROLES, Role.MODEL, Role.SETTING, Role.METRIC, Role.USAGE, Role.STAGE)
     as_numbers = with_role(columns, Role.SIZE)[:1] if options.per_split else []
     if options.group and (group := find(columns, options.group, table.label)):
@@ -99,6 +106,11 @@ def _loaded(table: Table, columns: list[Column], choice: Choice, options: Option
     for value in choice.values:
         (as_labels if value.is_label else as_numbers).extend(value.columns)
         as_numbers.extend([value.confidence] if value.confidence else [])
+    if not with_role(columns, Role.ID, Role.FOLD):  # These may show that the lines are out of order.
+        spare = with_role(columns, Role.OTHER, Role.CONTEXT, Role.SETTING)
+        as_labels += [c for c in spare if c not in as_numbers and c.is_distinct and c.is_whole]
+    if options.per_split:
+        as_labels += [c for c in columns if vocabulary.DATA_SET.fullmatch(vocabulary.plain(c.header))]
     return load(table, columns, as_labels, as_numbers, options)
 
 
@@ -136,7 +148,7 @@ def _one_metric(sheet: Sheet, choice: Choice, options: Options) -> tuple[Sheet, 
     return sheet.take(np.flatnonzero(codes == names.index(name))), values
 
 
-def _by_model(sheet: Sheet, options: Options) -> dict[str, Sheet]:
+def _by_model(sheet: Sheet, options: Options, *, may_be_feature: bool) -> dict[str, Sheet]:
     """Each model's lines, by its name. The name is empty where no column names models."""
     models = sorted(
         with_role(sheet.columns, Role.MODEL),
@@ -144,6 +156,8 @@ def _by_model(sheet: Sheet, options: Options) -> dict[str, Sheet]:
     )
     naming = models[:1]
     keys = with_role(sheet.columns, Role.ID, Role.FOLD, Role.REPEAT) or with_role(sheet.columns, *KEY_ROLES)
+    if naming and may_be_feature and not naming[0].flagged and sheet.varies(naming[0]):
+        naming = naming if keys and not sheet.identifies(keys) else []
     # Settings, such as tidymodels' .config, name the model only as far as the lines need it.
     settings = sorted(with_role(sheet.columns, Role.SETTING), key=lambda column: column.header != "params")
     for column in [] if not keys or options.model_column else [*models[1:], *settings]:
@@ -169,7 +183,22 @@ def _by_model(sheet: Sheet, options: Options) -> dict[str, Sheet]:
     return {name: sheet.take(own, f"{name} in {sheet.label}") for name, own in zip(names, lines, strict=True)}
 
 
-def _only_summaries(models: dict[str, Sheet], columns: list[Column]) -> bool:
-    """One line for each of several models, and nothing that names a split: a leaderboard of means."""
-    splits = with_role(columns, Role.FOLD, Role.REPEAT, Role.ID)
-    return not splits and len(models) > 1 and all(len(lines) == 1 for lines in models.values())
+def _only_summaries(models: dict[str, Sheet], choice: Choice) -> bool:
+    """One line for each model or metric, and nothing that names a split: a leaderboard of means."""
+    by_name = len(models) > 1 or bool(with_role(choice.columns, Role.METRIC))
+    splits = with_role(choice.columns, Role.FOLD, Role.REPEAT, Role.ID)
+    return by_name and not splits and all(len(lines) == 1 for lines in models.values())
+
+
+def _check_orientation(sheet: Sheet, values: list[Value], options: Options) -> None:
+    """Without names to say so, more models than lines more likely means a table on its side."""
+    first = sheet.columns[0]
+    labels_lines = first.role is Role.INDEX and first.is_text and not first.all_match(vocabulary.SPLIT_LABEL)
+    if len(values) > len(sheet) > 1 and (labels_lines or not sheet.table.has_header) and not options.picks:
+        raise InputError(
+            f"{sheet.label} has {len(sheet)} lines of {len(values):,} values, "
+            "and nothing says whether its models "
+            "are the lines or the columns.",
+            f"Add a header: {'split' if options.per_split else 'id'},a,b if each column is a model"
+            + (", or model,fold1,fold2 if each line is." if options.per_split else "."),
+        )

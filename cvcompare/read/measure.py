@@ -35,9 +35,7 @@ def matching_metric(names: Sequence[str], options: Options) -> list[str]:
     return (
         (same if any(parsed[name].model for name in same) else exactly or same)
         or [name for name in names if parsed[name].family == asked.name]
-        or [
-            name for name in names if f"_{vocabulary.plain(options.metric)}_" in f"_{vocabulary.plain(name)}_"
-        ]
+        or [name for name in names if vocabulary.has_words(name, options.metric)]
         or [name for name in names if _could_be(parsed[name].metric, asked)]
     )
 
@@ -59,7 +57,7 @@ def one_of_several(label: str, names: Sequence[str], by: str) -> InputError:
     examples = [flag("--metric", metrics[0])] if len(metrics) > 1 else []
     return InputError(
         f"{label} has several measures: {listing(names, 12)}.",
-        f"Choose one, as in {listing(dict.fromkeys([*examples, flag(by, names[0])]), last='or')}.",
+        f"Choose one, as in {listing(dict.fromkeys([*examples, flag(by, names[-1])]), last='or')}.",
     )
 
 
@@ -106,7 +104,7 @@ def check_range(metric: Metric, values: dict[str, Floats], options: Options) -> 
     """Values that the metric cannot take usually mean a flipped sign, and so a reversed answer."""
     if options.better or (metric.low, metric.high) == (-float("inf"), float("inf")):
         return
-    scale = 100 if metric.high == 1 else 1  # A share may be in percent.
+    scale = 100 if metric.high == 1 and metric.low >= -1 else 1  # A share may be in percent.
     highest = {}
     for place, column in values.items():
         low, high = float(column.min()), float(column.max())

@@ -72,6 +72,12 @@ def repeated_ids(sheet: Sheet, key: list[Column], places: Ints, options: Options
             problem, "Add a header line. If each line is one number with a decimal comma, pass --decimal ,"
         )
     if (telling := _telling_column(sheet, key, int(firsts[0]), options)) is None:
+        if key[0].role is Role.LOOSE_ID and not (options.per_split or options.group):
+            return InputError(
+                problem,
+                f"If those rows go together, pass {flag('--group', key[0].name)}. If it is no id at all, "
+                "pass --by-position.",
+            )
         return InputError(
             problem,
             "Remove the repeats, name the right columns with --id COL, or pass --by-position. "
@@ -82,13 +88,14 @@ def repeated_ids(sheet: Sheet, key: list[Column], places: Ints, options: Options
         return InputError(
             problem, f"Each line has its own {column.name}: for per-row values, use `cvcompare rows`."
         )
+    naming = key[0] if key[0].role is Role.INDEX and key[0].is_text else column
     both = " ".join(flag("--id", each.name) for each in (*key, column))
-    if not options.per_split:
+    if not (options.per_split or options.group or options.blocks):
         both += f" {flag('--group', key[0].name)}"
     return InputError(
         f"{problem} The column {column.name} tells them apart: {listing(values, 5)}.",
         f"Keep one, as in {flag('--where', f'{column.name}={values[0]}')}. "
-        f"If they are models, pass {flag('--model-column', column.name)}. To compare all the lines, "
+        f"If they are models, pass {flag('--model-column', naming.name)}. To compare all the lines, "
         f"pass {both}.",
     )
 
@@ -108,7 +115,8 @@ def _telling_column(
     found = []
     for column in rest:
         values = labels.coded(lines.take(np.flatnonzero(twins)).labels(column))[1]
-        if len(values) > 1 and (column.role is not Role.INDEX or column.is_text):
+        is_complete = key[0].role is not Role.LOOSE_ID or len(values) == twins.sum()
+        if len(values) > 1 and is_complete and (column.role is not Role.INDEX or column.is_text):
             kinds = len(labels.numbered([lines.labels(column)])[1])
             found.append(((-len(values), kinds, column.role is not Role.CONTEXT), column, values))
     return min(found, key=lambda each: each[0])[1:] if found else None

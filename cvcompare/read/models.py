@@ -86,8 +86,9 @@ def _picked(tracks: list[Track], name: str, by: str) -> Track:
 
 def _only_one(track: Track) -> InputError:
     sheet = track.sheet
-    roles = (Role.SEED, Role.SETTING, Role.CONTEXT, Role.LOOSE_ID)
-    labels = [c for c in sheet.columns if c.role in roles or (c.role is Role.OTHER and c.is_text)]
+    labels = [c for c in sheet.columns if c not in track.value.read and 1 < len(set(c.cells)) < len(c.cells)]
+    labels = [c for c in labels if c.role not in (Role.FOLD, Role.REPEAT, Role.ID, Role.TARGET, Role.METRIC)]
+    labels.sort(key=lambda column: (column.is_fractional, len(set(column.cells))))
     fix = "Give a second file"
     if labels:
         fix += (

@@ -21,7 +21,7 @@ _MISSING = re.compile(
 _DECORATION = SPACES + "*`'\"[]$€£"
 _NUMBER = re.compile(
     rf"[{re.escape(_DECORATION)}]*(\w+\.?\w*\()?[-+−–]?[$€£]?"
-    r"((\d{1,3}([.,'’ \xa0\u202f]\d{3})+|\d+)([.,]\d*)?|[.,]\d+)([eE][-+−]?\d+)?"
+    r"((\d{1,3}([.,'’ \xa0\u202f]\d{3})+|\d+)([.,．]\d*)?|[.,]\d+)([eE][-+−]?\d+)?"
     rf"\s?%?\)?[{re.escape(_DECORATION)}]*|true|false",
     re.IGNORECASE,
 )
@@ -104,7 +104,8 @@ def to_numbers(column: Any, marks: Marks) -> tuple[Floats, Text | None]:
     cells = as_text(column)
     if marks.point == "decimal" and (values := cast(cells, pa.float64())) is not None:
         return values, None
-    text = pc.utf8_trim(trimmed(cells), _DECORATION)
+    text = pc.utf8_normalize(cells, "NFKC") if holds(cells, "．０１２３４５６７８９") else cells
+    text = pc.utf8_trim(trimmed(text), _DECORATION)
     for characters, pattern, replacement in _REWRITINGS:
         if holds(text, characters):
             text = pc.replace_substring_regex(text, pattern, replacement)

@@ -76,12 +76,12 @@ def aligned(
     if truth:
         _check_truth(pairing, truth)
     for track in tracks:
-        for column in filter(None, (*track.value.columns, track.value.confidence, track.target)):
+        for column in filter(None, (*track.value.read, track.target)):
             _check_values(pairing, track.sheet, column, keys.of(track.sheet))
     kept = _kept(pairing)
     ordered = {sheet: sheet.take(_among(match.places, kept)) for sheet, match in pairing.matches.items()}
-    if len(sheets) > 1 and not options.id and not options.by_position and not options.per_split:
-        _check_other_ids([ordered[sheet] for sheet in sheets], keys)
+    if len(sheets) > 1 and not (options.id or options.by_position or (options.per_split and keys.ids)):
+        _check_other_ids([ordered[sheet] for sheet in sheets], tracks, keys)
     return Aligned(
         [replace(track, sheet=ordered[track.sheet]) for track in tracks],
         truth and replace(truth, sheet=ordered[truth.sheet]),
@@ -129,14 +129,37 @@ def _match_side(pairing: _Pairing, side: Side) -> Match:
     return match
 
 
+def _has_usable_ids(pairing: _Pairing, truth: Side) -> bool:
+    """Row labels that only count the lines say nothing, unless the other side has the same ones reordered."""
+    baseline, naming = pairing.baseline, pairing.keys.naming(pairing.baseline)
+    ours_count = not naming or only_counts_lines(baseline, naming[0])
+    theirs_count = not truth.ids or only_counts_lines(truth.sheet, truth.ids[0])
+    if pairing.options.by_position or (ours_count and theirs_count):
+        return False
+    if not ours_count and not theirs_count:
+        return True
+    sheet, columns = (truth.sheet, truth.ids) if ours_count else (baseline, naming)
+    if naming and truth.ids and naming[0].role is truth.ids[0].role is Role.INDEX:
+        return not ours_count or _reorders_lines(sheet, columns)
+    if _reorders_lines(sheet, columns) and not ours_count:
+        raise InputError(
+            f"{columns[0].name} in {sheet.label} numbers the rows out of order, "
+            f"and {truth.sheet.label} has no such ids.",
+            "Save the same id column in both, or pass --by-position if the lines are in the same order.",
+        )
+    return False
+
+
+def _reorders_lines(sheet: Sheet, columns: list[Column]) -> bool:
+    """Whether the ids are line numbers, shuffled."""
+    cells = sheet.labels(columns[0])
+    if len(columns) > 1 or not isinstance(cells, np.ndarray) or np.all(cells[1:] > cells[:-1]):
+        return False
+    return bool(cells.min() in (0, 1) and cells.max() - cells.min() == len(cells) - 1)
+
+
 def _match_truth(pairing: _Pairing, truth: Side) -> Side:
-    # Row labels that only count the lines say nothing of which row is which.
-    if truth.ids and (not pairing.keys.ids or only_counts_lines(truth.sheet, truth.ids[0])):
-        naming = pairing.keys.naming(pairing.baseline)
-        if only_counts_lines(pairing.baseline, naming[0]) or (
-            pairing.keys.ids and naming[0].role is not Role.INDEX
-        ):
-            truth = replace(truth, ids=[])
+    truth = truth if _has_usable_ids(pairing, truth) else replace(truth, ids=[])
     match = pairing.matches[truth.sheet] = _match_side(pairing, truth)
     repeated = truth.sheet.index(truth.ids).repeated if len(match.repeated) and truth.ids else _NONE
     if len(repeated):
@@ -293,12 +316,14 @@ def _kept(pairing: _Pairing) -> Ints | None:
     return kept
 
 
-def _check_other_ids(sheets: list[Sheet], keys: Keys) -> None:
+def _check_other_ids(sheets: list[Sheet], tracks: list[Track], keys: Keys) -> None:
     """An `id` may only number the lines of each file, while another column holds the real ids."""
     baseline = sheets[0]
-    for link in shared(sheets, Role.ID, Role.LOOSE_ID):
+    values = {column for track in tracks for column in track.value.read}
+    for link in shared(sheets, Role.ID, Role.LOOSE_ID, Role.OTHER, Role.CONTEXT, Role.SETTING):
         column = link[baseline.table]
-        if column in keys.of(baseline) or not column.is_distinct:
+        is_read = all(sheet.has(link[sheet.table]) and link[sheet.table] not in values for sheet in sheets)
+        if not is_read or column in keys.of(baseline) or not column.is_distinct:
             continue
         for sheet in sheets[1:]:
             match = baseline.index([column]).match(sheet.key([link[sheet.table]]))

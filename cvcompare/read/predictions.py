@@ -16,8 +16,8 @@ from cvcompare.read.columns import Column
 from cvcompare.read.labels import Labels
 from cvcompare.read.layouts import Track
 from cvcompare.read.numbers import looks_numeric
+from cvcompare.read.prediction_columns import SUMS_TO_ONE
 from cvcompare.read.sheet import Sheet
-from cvcompare.read.values import SUMS_TO_ONE
 from cvcompare.text import flag, listing
 
 Array = NDArray[Any]
@@ -120,7 +120,7 @@ def _positive(truth: Classes, tracks: list[Track], metric: Metric, options: Opti
         _named_class(track, truth, tracks, options) for track in plain if not _is_hard(track, truth, metric)
     }
     if None not in named and (metric.takes is not Takes.BINARY_LABELS or len(named) == 1):
-        return min(filter(None, named), default=truth.names[0])
+        return max(filter(None, named), default=max(truth.names))
     raise InputError(
         f"The target's classes are {listing(truth.names)}, and nothing says which is the positive one.",
         f"Name the class that the predictions speak of, as in {flag('--positive', max(truth.names))}.",
@@ -129,32 +129,39 @@ def _positive(truth: Classes, tracks: list[Track], metric: Metric, options: Opti
 
 def _named_class(track: Track, truth: Classes, tracks: list[Track], options: Options) -> str | None:
     """The class that a lone column of probabilities is named after."""
-
-    def named(each: Track) -> str | None:
-        column = each.value.columns[0]
-        own = vocabulary.words(column.parsed.model)
-        own = [_canonical(word) for word in own if word not in ("class", "is", "of")]
-        fits = [name for name in truth.names if (end := vocabulary.words(name)) and own[-len(end) :] == end]
-        best = max(fits, key=len, default=None)
-        tied = sum(len(name) == len(best or "") for name in fits) > 1
-        return (
-            None
-            if tied or (best and looks_numeric(best) and not (column.parsed.prediction and len(own) == 1))
-            else best
-        )
-
-    found, column = named(track), track.value.columns[0]
-    if found is None or any(other.sheet is track.sheet and named(other) != found for other in tracks):
+    column = track.value.columns[0]
+    found = _class_in_name(column, truth)
+    differing = [other for other in tracks if _class_in_name(other.value.columns[0], truth) != found]
+    if found is None or any(other.sheet is track.sheet for other in differing):
         return None  # As in `pred_0,pred_1`, where the numbers are the models'.
-    if column.parsed.probability or not looks_numeric(found) or (found == "1" and "2" not in truth.names):
+    # A number may also be a model's or, where the classes are 1 and 2, a column's place.
+    if not column.header[-1:].isdigit() or (
+        "2" not in truth.names and (found == "1" or (column.parsed.probability and not differing))
+    ):
         return found
     if options.positive is None:
         raise InputError(
-            f"{column.name} in {track.sheet.label} may be the probability of class {found}, "
-            "or the number of a model.",
-            f"Name the class that it speaks of, as in {flag('--positive', max(truth.names))}.",
+            f"{column.name} in {track.sheet.label} may or may not be the probability of class {found}.",
+            "Name the class that every model's column speaks of, "
+            f"as in {flag('--positive', max(truth.names))}.",
         )
     return None
+
+
+def _class_in_name(column: Column, truth: Classes) -> str | None:
+    own = [word for word in vocabulary.words(column.parsed.model) if word not in ("class", "is", "of")]
+    if own and set(truth.names) <= {"0", "1"}:
+        own[-1] = next(
+            ("10"[pair.index(own[-1])] for pair in vocabulary.ONE_AND_ZERO if own[-1] in pair), own[-1]
+        )
+    fits = [name for name in truth.names if (end := vocabulary.words(name)) and own[-len(end) :] == end]
+    best = max(fits, key=len, default=None)
+    if best is None or sum(len(name) == len(best) for name in fits) > 1:
+        return None
+    if looks_numeric(best) and not (column.parsed.prediction and len(own) == 1):
+        return None
+    denied = own[: -len(vocabulary.words(best))][-1:] in (["not"], ["non"], ["no"])
+    return next((name for name in truth.names if name != best), None) if denied else best
 
 
 def _is_hard(track: Track, truth: Classes, metric: Metric) -> bool:
@@ -169,7 +176,7 @@ def _is_hard(track: Track, truth: Classes, metric: Metric) -> bool:
 
 def _labels(track: Track, truth: Classes, tracks: list[Track], metric: Metric, options: Options) -> Ints:
     """The number of the class that the model calls on each row, or -1."""
-    if len(track.value.columns) > 1:
+    if len(track.value.columns) > 2 or (len(track.value.columns) == 2 and len(truth.names) > 2):
         numbers = np.full(len(track.value.columns), -1)
         numbers[_class_columns(track, truth)] = np.arange(len(truth.names))
         return np.asarray(numbers[_probabilities(track, metric).argmax(axis=1)])
@@ -288,7 +295,8 @@ def _class_columns(track: Track, truth: Classes) -> Ints:
     """For each class of the target, the place of its column: by name, else by order."""
     headers = [re.sub(r"[\s_.]+", "_", column.header.casefold()) for column in track.value.columns]
     classes = [re.sub(r"[\s_.]+", "_", name.casefold()) for name in truth.names]
-    for spelled in (classes, [{"1": "true", "0": "false"}.get(name, name) for name in classes]):
+    for one, zero in vocabulary.ONE_AND_ZERO:
+        spelled = [{"1": one, "0": zero}.get(name, name) for name in classes]
         for header in headers:
             for found in re.finditer(f"(?={re.escape(spelled[0])})", header):
                 before, after = header[: found.start()], header[found.start() + len(spelled[0]) :]
@@ -303,5 +311,5 @@ def _class_columns(track: Track, truth: Classes) -> Ints:
     raise InputError(
         f"The columns {track.value.name} in {track.sheet.label} do not match the target's classes, "
         f"{listing(truth.names)}.",
-        "Name each column after its class.",
+        "Name each column after its class, or number the classes from 0 in the order of the columns.",
     )

@@ -8,20 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from cvcompare.arrays import Floats, Ints, Mask
+from cvcompare.arrays import Floats, Ints
 from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.parallel import in_threads
-from cvcompare.read import labels, vocabulary
-from cvcompare.read.columns import KEY_ROLES, Column, find
+from cvcompare.read import labels
+from cvcompare.read.columns import Column, find
 from cvcompare.read.files.table import Batch, Table, no_data
 from cvcompare.read.growing import GrowingColumn
 from cvcompare.read.index import Index
 from cvcompare.read.labels import Key, Labels
 from cvcompare.read.numbers import Marks, marks_given, marks_shown, to_numbers
-from cvcompare.read.vocabulary import Role
+from cvcompare.read.summaries import summaries_only, summary_lines, watched_for_summaries
 from cvcompare.text import listing
 
 
@@ -108,7 +107,7 @@ def load(
     numeric = dict(zip(as_numbers, _marks(table, as_numbers, options), strict=True))
     textual = [c for c in dict.fromkeys([*as_labels, *(c for c, _ in conditions)]) if c not in numeric]
     wanted = [*textual, *numeric]
-    watched = [column for column in textual if _may_hold_summaries(column, options)]
+    watched = watched_for_summaries(textual, options)
     growing = [GrowingColumn() for _ in wanted]
     written: dict[int, list[pd.Series[str]]] = {}
     summaries, count = [], 0
@@ -130,14 +129,6 @@ def load(
     for column, name in dict(conditions).items():
         sheet = _where(sheet, column, [value for other, value in options.where if other == name])
     return sheet
-
-
-def summaries_only(label: str) -> InputError:
-    return InputError(
-        f"{label} holds only summaries, such as a mean and an SD, and those cannot be paired.",
-        "Save the score of each split: pd.DataFrame(cross_validate(...)).to_csv(path) in scikit-learn, "
-        "fit$resample in caret, or collect_metrics(res, summarize = FALSE) in tidymodels.",
-    )
 
 
 def _where(sheet: Sheet, column: Column, values: list[str]) -> Sheet:
@@ -163,20 +154,14 @@ def _marks(table: Table, columns: Sequence[Column], options: Options) -> list[Ma
     return [marks_shown(column.cells, table.separator) or usual for column in columns]
 
 
-def _may_hold_summaries(column: Column, options: Options) -> bool:
-    """Among the text ids of rows, "total" may be just another id."""
-    if options.per_split:
-        return column.role in KEY_ROLES
-    return column.role in (Role.ID, Role.LOOSE_ID, Role.INDEX) and column.is_whole
-
-
 def _converted(
-    textual: list[Column], watched: list[Column], numeric: dict[Column, Marks], batch: Batch
+    textual: list[Column], watched: dict[Column, bool], numeric: dict[Column, Marks], batch: Batch
 ) -> _Part:
     raw = batch()
     found = [labels.to_labels(cells) for cells in raw[: len(textual)]]
     summaries: list[str] = []
-    if (skipped := _summary_lines(dict(zip(textual, found, strict=True)), watched, summaries)) is not None:
+    if seen := summary_lines(dict(zip(textual, found, strict=True)), watched):
+        skipped, summaries = seen
         raw = [cells.filter(~skipped) for cells in raw]
         found = [labels.to_labels(cells) for cells in raw[: len(textual)]]
     written: dict[int, tuple[Ints, Any]] = {}
@@ -186,20 +171,3 @@ def _converted(
         if text is not None and len(odd := np.flatnonzero(np.isnan(values) & (labels.edge(text) > 0))):
             written[column.place] = (odd, text.take(odd))
     return _Part(found, written, summaries)
-
-
-def _summary_lines(found: dict[Column, Labels], watched: list[Column], names: list[str]) -> Mask | None:
-    """The lines whose id is "Mean" or the like, or with such a word and no id. Adds to `names`."""
-    if all(isinstance(found[column], np.ndarray) for column in watched):
-        return None
-    skipped, no_id = np.zeros((2, len(found[watched[0]])), bool)
-    for column in watched:
-        no_id[labels.blank(found[column])] = True
-    for column, cells in found.items():
-        if isinstance(cells, np.ndarray) or not (column in watched or no_id.any()):
-            continue
-        suspect = labels.matching(cells, vocabulary.SUMMARY_HINT) & (True if column in watched else no_id)
-        summaries = list(filter(vocabulary.is_summary, pc.unique(cells.filter(suspect)).to_pylist()))
-        skipped |= suspect & labels.among(cells, summaries)
-        names += summaries
-    return skipped if names else None

@@ -44,9 +44,9 @@ def usage_column(sheet: Sheet) -> Column | None:
 
 
 def _is_usage(column: Column) -> bool:
-    """A feature may be called "usage" too."""
-    known = vocabulary.USAGES if vocabulary.plain(column.header) == "usage" else vocabulary.USAGES | _YES_NO
-    return any(cell.lower() in known for cell in column.filled)
+    """A feature may be called "usage" or "public" too."""
+    kinds = {vocabulary.USAGES.get(cell.lower()) for cell in column.filled}
+    return column.flagged or "public" in kinds or (bool(kinds) and None not in kinds)
 
 
 def usages(sheet: Sheet, column: Column) -> tuple[Mask, Mask]:
@@ -61,13 +61,17 @@ def usages(sheet: Sheet, column: Column) -> tuple[Mask, Mask]:
     return (np.array(kinds) == "public")[codes], (np.array(kinds) == "ignored")[codes]
 
 
-def read_truth(tracks: list[Track], naming: list[Column], options: Options, stack: ExitStack) -> Side:
+def open_truth(options: Options, stack: ExitStack) -> Table:
     hints = Hints(frozenset([options.target.lower()] if options.target else []), options.decimal)
-    table = open_table(source_of(options.truth, "the truth"), hints, stack)
+    return open_table(source_of(options.truth, "the truth"), hints, stack)
+
+
+def read_truth(table: Table, tracks: list[Track], naming: list[Column], options: Options) -> Side:
     columns = columns_of(table, replace(options, baseline=None, candidate=(), column=(), model_column=None))
     ids = [] if options.by_position else _ids_like(naming, columns, table)
-    predicts = tracks[0].predicts
-    target = _target(columns, ids, tracks, table, options) if predicts else None
+    target = (
+        _target([c for c in columns if c not in ids], tracks, table, options) if tracks[0].predicts else None
+    )
     as_labels = [*ids, *with_role(columns, Role.FOLD), *filter(_is_usage, with_role(columns, Role.USAGE))]
     if options.group and (group := find(columns, options.group, table.label)):
         as_labels.append(group)
@@ -76,43 +80,60 @@ def read_truth(tracks: list[Track], naming: list[Column], options: Options, stac
     return Side(load(table, columns, as_labels, as_numbers, options), ids, target)
 
 
-def _target(
-    columns: list[Column], ids: list[Column], tracks: list[Track], table: Table, options: Options
-) -> Column | None:
+def _target(columns: list[Column], tracks: list[Track], table: Table, options: Options) -> Column | None:
+    in_files = any(track.target for track in tracks)
     if options.target is not None:
-        if (column := find(columns, options.target, table.label)) or any(track.target for track in tracks):
+        if (column := find(columns, options.target, table.label)) or in_files:
             return column
         raise no_such_column("--target", options.target, table.label, columns)
-    rest = [
-        column for column in with_role(columns, Role.TARGET, Role.OTHER, Role.LOOSE_ID) if column not in ids
+    spare = (Role.INDEX, Role.ID, Role.FOLD, Role.USAGE, Role.WEIGHT)
+    rest = [c for c in columns if c.role not in spare and c.name != options.group and any(c.cells)]
+    names = {column.header.casefold() for column in rest}
+    # A submission's column is named after the target, and an out-of-fold file often has a copy of it.
+    submitted = [
+        c for c in rest if all(track.value.name.casefold() == c.header.casefold() for track in tracks)
     ]
-    # A submission's column is named after the target.
-    alike = [c for c in rest if all(track.value.name.casefold() == c.header.casefold() for track in tracks)]
-    found = alike or with_role(rest, Role.TARGET)
-    if not found and any(track.target for track in tracks):
+    copied = [
+        c for c in rest if c.header and c.header in tracks[0].sheet.table.names and c.role is Role.OTHER
+    ]
+    usual = [c for c in with_role(rest, Role.TARGET) if c.header.casefold() != "y" or not {"x", "z"} <= names]
+    if in_files and not (submitted or usual):
         return None
-    found = found or with_role(rest, Role.OTHER) or rest
+    found = submitted or usual or copied or [c for c in rest if c.role is not Role.LOOSE_ID] or rest
     if len(found) == 1:
         return found[0]
     raise InputError(
         f"Which column of {table.label} is the target? It has {names_of(found or columns)}.",
-        f"Name it, as in {flag('--target', (found or columns)[-1].name)}.",
+        "Name it with --target COL. It must be one column, of classes or of numbers.",
     )
 
 
 def _ids_like(naming: list[Column], columns: list[Column], table: Table) -> list[Column]:
     """The columns that hold the same ids as `naming` does in the models' files."""
-    if not naming:
-        return []
     by_name = [find(columns, column.header, table.label) for column in naming]
     if all(by_name):
         return list(filter(None, by_name))
+    ids, index = with_role(columns, Role.ID, Role.LOOSE_ID), with_role(columns, Role.INDEX)[:1]
     if len(naming) > 1:
-        if not any(by_name) and not with_role(columns, Role.ID, Role.LOOSE_ID):
+        if not any(by_name) and not ids:
             return []
         raise no_such_column("--id", naming[by_name.index(None)].name, table.label, columns)
-    roles = (Role.INDEX, Role.ID) if naming[0].role is Role.INDEX else (Role.ID, Role.LOOSE_ID, Role.INDEX)
-    return next((found[:1] for role in roles if (found := with_role(columns, role))), [])
+    ours, flagged = naming[0], [column for column in ids if column.flagged]
+    if flagged or not ids or (index and ours.role is Role.INDEX):
+        return flagged[:1] or index
+    ids = with_role(ids, Role.ID) or [
+        column for column in ids if column.is_distinct or len(column.cells) == 1
+    ]
+    # The row labels that pandas writes may be places in the truth, and those count from 0.
+    could_be_places = ours.role is Role.INDEX and ours.is_whole and not ours.counts_up
+    if len(ids) > 1 or (ids and could_be_places and ids[0].counts_up and ids[0].cells[0] != "0"):
+        raise InputError(
+            f"It is not clear whether {ours.name} of the models holds the same ids as {ids[0].name} in "
+            f"{table.label}.",
+            f"If it does, pass {flag('--id', ours.name)} {flag('--id', ids[0].name)}. If not, "
+            "save one id column in both.",
+        )
+    return ids or index
 
 
 def read_public_ids(naming: list[Column], baseline: Sheet, options: Options, stack: ExitStack) -> Side:
@@ -120,8 +141,12 @@ def read_public_ids(naming: list[Column], baseline: Sheet, options: Options, sta
     table = open_table(source_of(options.public_ids, "the public ids"), hints, stack)
     plain = Options(command=options.command)
     columns = columns_of(table, plain)
-    if len(columns) <= 2 and columns[-1].all_match(vocabulary.TRUE_OR_FALSE):  # A mask, from Python.
-        columns[-1] = replace(columns[-1], header="public", role=Role.USAGE)
+    last = columns[-1]
+    zeros_and_ones = len(last.cells) > 2 and set(last.cells) <= {"0", "1"}
+    is_mask = last.all_match(vocabulary.TRUE_OR_FALSE) or (zeros_and_ones and last.role is not Role.TARGET)
+    for place, column in enumerate(columns):
+        if column.role is Role.USAGE or (column is last and is_mask and len(columns) <= 2):
+            columns[place] = replace(column, role=Role.USAGE, flagged=True)
     usage = list(filter(_is_usage, with_role(columns, Role.USAGE)))
     listed = [column for column in columns if column.role not in (Role.INDEX, Role.IGNORED, Role.USAGE)]
     lone = len(listed) == len(naming) == 1 and not (usage and listed[0].role is Role.TARGET)

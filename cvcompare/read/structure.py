@@ -11,7 +11,7 @@ from cvcompare.read.columns import find, no_such_column, with_role
 from cvcompare.read.keys import Keys, columns_in, natural, shared
 from cvcompare.read.sheet import Sheet
 from cvcompare.read.vocabulary import Role
-from cvcompare.text import counted
+from cvcompare.text import counted, flag
 
 
 def repeated_rows(baseline: Sheet, keys: Keys) -> tuple[Ints, Ints] | None:
@@ -110,6 +110,23 @@ def split_sizes(sheets: list[Sheet], split_ids: list[str]) -> Floats | None:
                 "Score every model on the same splits. If that column is not the split's size, rename it.",
             )
     return sizes if np.all(np.isfinite(sizes) & (sizes > 0)) else None
+
+
+def check_same_data(sheets: list[Sheet]) -> None:
+    baseline, *others = sheets
+    for link in shared(sheets, Role.CONTEXT, Role.LOOSE_ID):
+        column = link[baseline.table]
+        if not all(vocabulary.DATA_SET.fullmatch(vocabulary.plain(each.header)) for each in link.values()):
+            continue
+        for sheet in others:
+            ours, theirs = baseline.key([column]), sheet.key([link[sheet.table]])
+            if len(differs := np.flatnonzero(~labels.equal(ours[0], theirs[0]))):
+                a, b = (labels.named(key, differs[:1])[0] for key in (ours, theirs))
+                raise InputError(
+                    f"{baseline.label} was scored on the {column.name} {a}, and {sheet.label} on {b}.",
+                    "Keep one with --where. If that is what tells the models apart, "
+                    f"pass {flag('--model-column', column.name)}.",
+                )
 
 
 def check_design(baseline: Sheet, keys: Keys, findings: Findings, options: Options) -> None:

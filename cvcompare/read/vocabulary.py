@@ -31,19 +31,21 @@ class Role(Enum):
 # Each pattern matches a whole name, once its words are in lower case and joined by "_".
 _NEVER_VALUES = re.compile(
     r"(.*_)?(times?|duration|seconds|secs?|ms|elapsed|runtime|latency|memory)(_s)?"
-    r"|time_(train|predict|both|taken.*)"
-    r"|(diff|difference|delta|gain|improvement)(_.*)?|.*_(minus|vs)_.*"
-    r"|.*_(diff|difference|delta|gain|improvement|reduction|drop|change)"
-    r"|(mean_|std_|n_)?train(ing)?(_.*)?|.*_train(ing)?(_score)?|(.*_)?rank|rank_.*"
+    r"|(gain|rank)(_.*)?|.*_(gain|reduction|change|rank)|.*_(minus|vs)_.*"
 )
+# These count wherever they stand between separators. "TimeGPT" is one word there.
+_DIFFERENCES = {"diff", "difference", "delta", "δ", "ratio", "improvement"}
+_TRAINING = {"train", "training", "ntrain"}
+_TIMINGS = {"time", "duration", "seconds", "elapsed", "runtime"}
 _ROLES = {
     Role.INDEX: r"|unnamed_\d+|index|(index_)?level_\d+|row_?names?|rn",
     Role.ID: r"ids?|idx|uid|uuid|key|qid|id_(code|no|num|number)|row"
     r"|(row|doc|sample|example|instance|record|question|obs)_?(ids?|index|idx|no|num|number)",
-    Role.FOLD: r"(cv_|outer_|test_|val_|k_?)?(folds?|splits?|resample|partition)"
-    r"(_?(id|idx|index|no|nr|num|number|name))?|cv|id_2",
+    Role.FOLD: r"((cv_|outer_|test_|val_|k_?)?(folds|splits?|resample|partition)|(.*_|k)?fold)"
+    r"(_?(id|i|idx|index|no|nr|num|number|name))?|cv|id_2",
     Role.REPEAT: r"(repeat|repetition|rep|replicate|replication)s?(_?(id|idx|index|no|nr|num|number))?",
-    Role.SEED: r"(random_|split_)?seed|random_state|(run|trial|iter|iteration|round)(_(no|nr|num|number))?",
+    Role.SEED: r"(random_|split_)?seed|random_state"
+    r"|(cv_)?(run|trial|iter|iteration|round)s?(_(no|nr|num|number))?",
     Role.MODEL: r"(model|learner|algorithm|algo|classifier|regressor|estimator|method|framework|system"
     r"|wflow|workflow|pipeline)(_?(id|name))?",
     Role.SETTING: r"params?(_.*)?|config(uration)?|variant|version|name"
@@ -52,14 +54,15 @@ _ROLES = {
     Role.TARGET: r"y|y_?(true|test|val|valid|actual|obs)|targets?|labels?|truth|ground_?truth|gt|gold"
     r"|actuals?|obs|observed|outcome|class|expected|true|(true|actual|gold)_(y|label|class|value|target)",
     Role.USAGE: r"usage|(is_)?public",
-    Role.SIZE: r"n|size|count|support|rows|(n|num)_?(test|val|valid|rows|samples|obs|resources)"
+    Role.SIZE: r"n|size|count|support|rows|(n|num|len)_?(test|val|valid|rows|samples|obs|resources)"
     r"|(test|val|valid|validation|fold|split|sample)_(size|n|rows|samples)",
     Role.WEIGHT: r"(sample_|case_|row_)?weights?",
     Role.CONTEXT: r"(data_?set|task|resampling|group|site|cluster|patient|subject|user|filter|subset|set"
     r"|stage|phase|mode)s?(_name)?|resampling_id",
-    Role.LOOSE_ID: r".*_(ids?|idx|uuid|key)|no|nr|file(_?name)?|path|image|sample|example|item|case"
-    r"|date|ds|time_?stamp|date_?time|cutoff|year|month|week|day",
-    Role.IGNORED: r"notes?|comments?|remarks?|status|info|winner|better|best|lower|higher|epochs?|steps?",
+    Role.LOOSE_ID: r".*_(ids?|idx|uu?id|key|identifier)|[a-z_]+_id_[a-z_]+"
+    r"|no|nr|file(_?name)?|path|image|sample|example|item|case"
+    r"|date|ds|timestamp|datetime|cutoff|year|month|week|day",
+    Role.IGNORED: r"notes?|comments?|remarks?|status|info|epochs?|steps?",
 }
 _ROLE_PATTERNS = [(role, re.compile(pattern)) for role, pattern in _ROLES.items()]
 
@@ -73,6 +76,15 @@ _PREDICTION = _PROBABILITY | {
 }
 _AROUND_PREDICTION = {"y", "label", "labels", "class", "target"}
 _QUALIFIERS = {"macro", "micro", "weighted", "samples", "ovr", "ovo", "norm", "adjusted", "adj"}
+_TURNING = {
+    "skill",
+    "impurity",
+    "distance",
+    "dist",
+    "not",
+    "inverse",
+    "inv",
+}  # Beside a metric, these may reverse it.
 _CENTRES = {
     *("mean", "avg", "average", "median", "min", "minimum", "max", "maximum", "total", "sum", "overall"),
     *("mittelwert", "durchschnitt", "summe", "gesamt", "moyenne", "promedio", "media", "média"),
@@ -98,12 +110,20 @@ _JOINERS = {"grand", "of", "over", "across", "the", "folds", "splits", "st"}
 TRAIN_STAGE = re.compile(r"(cv\W?)?train(ing)?", re.IGNORECASE)
 TEST_STAGE = re.compile(rf"(cv\W?)?({'|'.join(_STAGES)}|testing)", re.IGNORECASE)
 SPLIT_LABEL = re.compile(r"(fold|split|repeat|rep|resample|bootstrap|slice)[\W_]*\d.*", re.IGNORECASE)
+SPLIT_NUMBER = re.compile(
+    r"(?:(?:fold|split|repeat|rep|resample|bootstrap|slice)[\W_]*\d.*|\d+\w?)", re.IGNORECASE
+)
+DATA_SET = re.compile(r"(data_?set|task)(_(name|id))?")
 SPLIT_IN_NAME = re.compile(
     r"(?:(?<![a-z])(?:fold|split|cv|repeat|rep|resample|run|seed|trial)[\W_]*\d+[\W_]*)+", re.IGNORECASE
 )
 TRUE_OR_FALSE = re.compile("true|false", re.IGNORECASE)
-MISSING_LABELS = ("", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "null", "NULL")
+MISSING_LABELS = ("", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "null", "NULL", "?")
 USAGES = {"public": "public", "private": "private", "local": "private", "ignored": "ignored"}
+USAGES |= {"publictest": "public", "privatetest": "private"}
+USAGE_COLUMNS = {"", "usage", "split", "set", "subset", "partition", "leaderboard"}
+# Other names for the classes 1 and 0.
+ONE_AND_ZERO = [("1", "0"), ("true", "false"), ("yes", "no"), ("pos", "neg"), ("positive", "negative")]
 SKLEARN_COLUMNS = {"fit_time", "score_time", "mean_fit_time", "mean_test_score", "rank_test_score", "params"}
 SUMMARY_HINT = "(?i)" + "|".join(sorted(_CENTRES | _SPREADS | _ON_SUMMARY_LINES)) + "|%"
 
@@ -113,6 +133,7 @@ _SPELLINGS = {
     for metric in METRICS
     for spelling in (metric.name, metric.label, *metric.aliases.split())
 }
+_SPELLED_APART = {"r2", "f1", "rsquared", "rsquare", "fscore", "fmeasure", "fmeas", "fbeta", "cindex"}
 _LONGEST_SPELLING = 6  # words
 
 
@@ -145,19 +166,33 @@ def role_of(name: str) -> Role:
     if name in special or len(name) > 200:
         return special.get(name, Role.OTHER)
     joined = plain(name)
-    if _NEVER_VALUES.fullmatch(joined) and "one_minus" not in joined:
+    parsed, parts = parse(name), set(re.split(r"[\W_\d]+", name.lower()))
+    if joined in ("date_time", "time_stamp"):
+        return Role.LOOSE_ID
+    if parts & (_DIFFERENCES | _TRAINING) or (parts & _TIMINGS and not parsed.metric):
         return Role.IGNORED
-    if parse(name).metric and not joined.startswith("param"):
+    if _NEVER_VALUES.fullmatch(joined) and "one_minus" not in joined and not parsed.prediction:
+        return Role.IGNORED
+    if parsed.metric and not joined.startswith("param"):
         return Role.OTHER
     return next((role for role, pattern in _ROLE_PATTERNS if pattern.fullmatch(joined)), Role.OTHER)
 
 
 def is_known(name: str) -> bool:
     """Whether a cell reads as the name of a column."""
-    if not name or len(name) > 200:
+    if len(name) > 200 or not any(map(str.isalpha, name)):
         return False
     parsed = parse(name)
     return role_of(name) is not Role.OTHER or bool(parsed.metric) or parsed.generic or parsed.prediction
+
+
+def has_words(name: str, part: str) -> bool:
+    return f"_{plain(part)}_" in f"_{plain(name)}_"
+
+
+def is_no_model(name: str) -> bool:
+    """Whether a line's label is "Difference" or "train"."""
+    return plain(name) in _DIFFERENCES | _TRAINING
 
 
 def is_summary(label: str) -> bool:
@@ -183,7 +218,7 @@ def parse(name: str) -> Name:
     found = list(_WORD.finditer(name.replace("²", "2")[:200]))
     tokens = [word[0].lower() for word in found]
     bounded = bool(_BOUNDS.fullmatch("_".join(tokens)))
-    metric, used = _find_metric(tokens[:-2] if bounded and tokens[-1] in ("err", "error") else tokens)
+    metric, used = _find_metric(found[:-2] if bounded and tokens[-1] in ("err", "error") else found)
     family = metric.name if metric else None
     if metric:
         metric, used = _qualified(metric, tokens, used, name)
@@ -195,6 +230,9 @@ def parse(name: str) -> Name:
     used = _grown(used, tokens, around)
     rest = [place for place in range(len(tokens)) if place not in used]
     summary = tokens[rest[-1]] if rest and (len(rest) == 1 or rest[-1] == len(tokens) - 1) else ""
+    bounded |= any(
+        tokens[place] in ("std", "sd", "stdev") and {place - 1, place + 1} & used for place in rest
+    )
     return Name(
         model=_without(name, [found[place].span() for place in sorted(used)]),
         metric=metric,
@@ -207,12 +245,15 @@ def parse(name: str) -> Name:
     )
 
 
-def _find_metric(tokens: list[str]) -> tuple[Metric | None, set[int]]:
+def _find_metric(words: list[re.Match[str]]) -> tuple[Metric | None, set[int]]:
     """The metric whose name ends last, in its longest spelling: a model's name usually comes first."""
     found: tuple[Metric | None, set[int]] = None, set()
-    for end in range(len(tokens), 0, -1):
+    for end in range(len(words), 0, -1):
         for start in range(max(0, end - _LONGEST_SPELLING), end):
-            spelling = "".join(tokens[start:end])
+            spelling = "".join(word[0] for word in words[start:end]).lower()
+            apart = end > start + 1 and words[start].end() < words[start + 1].start()
+            if apart and len(words[start][0]) == 1 and spelling not in _SPELLED_APART:
+                continue  # b_acc is the accuracy of model b, and r_mse the MSE of model r.
             plural = spelling.removesuffix("s") if len(spelling) > 3 else ""
             if metric := _SPELLINGS.get(spelling) or _SPELLINGS.get(plural):
                 # A vague last word may only repeat the name before it, as in "mse_loss".
@@ -228,7 +269,11 @@ def _qualified(metric: Metric, tokens: list[str], used: set[int], name: str) -> 
     """Take in "macro", "@10" and "neg", which make another metric of it."""
     wider = used if metric.vague else _grown(used, tokens, _QUALIFIERS)
     first, last = min(wider), max(wider)
-    if tokens[last + 1 : last + 2] in (["@"], ["at"]) and last + 2 < len(tokens):
+    if not _TURNING.isdisjoint(tokens[max(0, first - 1) : last + 2]) and _TURNING.isdisjoint(
+        tokens[first : last + 1]
+    ):
+        return Metric(plain(name), name, None), set(range(len(tokens)))
+    if tokens[last + 1 : last + 2] in (["@"], ["at"], ["class"]) and last + 2 < len(tokens):
         wider = wider | {last + 1, last + 2}
     elif metric.name in ("rouge", "pass_rate", "bleu") and "".join(tokens[last + 1 : last + 2]).isdigit():
         wider = wider | {last + 1}
@@ -237,8 +282,11 @@ def _qualified(metric: Metric, tokens: list[str], used: set[int], name: str) -> 
     if extra := [tokens[place].replace("@", "at") for place in sorted(wider - used)]:
         label = " ".join([metric.label, *extra])
         metric = replace(metric, name="_".join([metric.name, *extra]), label=label, takes=None, score=None)
-    if tokens[max(0, first - 1) : first] in (["neg"], ["negative"], ["negated"]):
-        return metric.flipped("neg", 0), wider | {first - 1}
+    before = [place for place in range(first) if tokens[place] in ("neg", "negative", "negated")]
+    if before:
+        # A loss may be negative, but a positive "neg_sampling_loss" is no negated one.
+        bounded = replace(metric, low=max(metric.low, 0)) if metric.better == "lower" else metric
+        return bounded.flipped("neg", 0), wider | set(range(before[-1], first))
     if tokens[max(0, first - 2) : first] == ["one", "minus"] or (first == 1 and re.match(r"1 ?[-−]", name)):
         return metric.flipped("one minus", 1), wider | set(range(max(0, first - 2), first))
     if first == 0 and name.startswith(("-", "−")):

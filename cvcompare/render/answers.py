@@ -31,7 +31,7 @@ def of_pair(report: Report, comparison: Comparison) -> Paragraph:
     change = f"{report.metric.label} is {'higher' if rises else 'lower'} by {amount(report, comparison.gain)}"
     if verdict == "identical":
         text = (
-            f"No difference here: {a} and {b} agree on every {unit(report)} ({comparison.n:,} of "
+            f"No difference here: {a} and {b} score the same on every {unit(report)} ({comparison.n:,} of "
             f"{comparison.n:,})."
         )
     elif verdict == "untested":
@@ -46,25 +46,27 @@ def of_pair(report: Report, comparison: Comparison) -> Paragraph:
     elif verdict == "equivalent":
         text = f"{b} is as good as {a}, to within the margin of {margin} in {report.metric.label}."
     else:
-        text = f"{_undecided(report, comparison, change, margin)} This is no proof that they are equal."
+        text = _undecided(report, comparison, change, margin)
     return say(text, _TONES.get(verdict, "unsure"))
 
 
 def _undecided(report: Report, comparison: Comparison, change: str, margin: str) -> str:
     a, b, test = comparison.baseline, comparison.candidate, comparison.test
+    if test and report.design.margin and not test.low <= 0 <= test.high and not comparison.guards:
+        return (
+            f"Undecided against the margin: {b}'s {change}, and the true difference may be above or below "
+            f"{margin}. This is no proof that they are equal."
+        )
     if comparison.guards:
         seems = f"{comparison.unguarded} than" if comparison.unguarded != "equivalent" else "as good as"
-        return f"Not confirmed: {b} looks {seems} {a}, but that fails a further check (see the notes)."
-    if not comparison.gain:
-        return (
+        text = f"Not confirmed: {b} looks {seems} {a}, but that fails a further check (see the notes)."
+    elif comparison.gain:
+        text = f"Too close to call: {b}'s {change}, but chance could explain that."
+    else:
+        text = (
             f"Too close to call: {a} and {b} have the same {report.metric.label} here, which may be chance."
         )
-    if test and report.design.margin and not test.low <= 0 <= test.high:
-        return (
-            f"Too close to call: {b}'s {change}, "
-            f"but the true difference may lie either side of the margin of {margin}."
-        )
-    return f"Too close to call: {b}'s {change}, but chance could explain that."
+    return f"{text} This is no proof that they are equal."
 
 
 def _described(report: Report, comparison: Comparison) -> str:
@@ -99,27 +101,17 @@ def _described(report: Report, comparison: Comparison) -> str:
             f"{leader} leads, but not everywhere: it has {mean} and wins {won[leader]:,} of {units}. "
             "No test has ruled out chance."
         )
+    means = "" if comparison.gain else "the means are equal, "
     return (
-        f"No consistent winner: {names[0]} wins {wins.baseline:,} of {units}, "
+        f"No consistent winner: {means}{names[0]} wins {wins.baseline:,} of {units}, "
         f"and {names[1]} wins {wins.candidate:,}."
     )
 
 
 def of_many(report: Report) -> Paragraph:
-    first, *others = report.models
+    first = report.models[0]
     if report.design.ranked:
-        text = f"{first.name} has the best {report.metric.label} of {len(report.models):,} models"
-        if level_with := [c.candidate for c in report.comparisons if not c.gain]:
-            text = (
-                f"{listing([first.name, *level_with], 2)} share the best {report.metric.label} of "
-                f"{len(report.models):,} models"
-            )
-        if first.contender is None:
-            return say(f"{text}. No test has ruled out chance.", "unsure")
-        if not (close := [model.name for model in others if model.contender]):
-            return say(f"{text}, and beats every other by more than chance explains.", "good")
-        who = listing(close) if len(close) <= 3 and len("".join(close)) < 60 else counted(len(close), "other")
-        return say(f"{text}, but {who} cannot be ruled out.", "unsure")
+        return _of_ranking(report)
     phrases = {
         "better": "better",
         "worse": "worse",
@@ -143,6 +135,34 @@ def of_many(report: Report) -> Paragraph:
     return say(f"Against {first.name}: {'; '.join(parts)}.", "strong")
 
 
+def _of_ranking(report: Report) -> Paragraph:
+    def who(names: list[str]) -> str:
+        return (
+            listing(names) if len(names) <= 3 and len("".join(names)) < 60 else counted(len(names), "other")
+        )
+
+    leaders = [report.models[0].name, *(c.candidate for c in report.comparisons if not c.gain)]
+    verb = "has" if len(leaders) == 1 else "share"
+    text = f"{listing(leaders, 2)} {verb} the best {report.metric.label} of {len(report.models):,} models"
+    if report.models[0].contender is None:
+        return say(f"{text}. No test has ruled out chance.", "unsure")
+    phrases = {
+        "undecided": "cannot be ruled out",
+        "equivalent": "came within the margin",
+        "untested": "could not be tested",
+    }
+    doubts = [
+        f"{who(names)} {phrase}"
+        for verdict, phrase in phrases.items()
+        if (names := [c.candidate for c in report.comparisons if c.verdict == verdict and c.gain])
+    ]
+    if doubts:
+        return say(f"{text}, but {', and '.join(doubts)}.", "unsure")
+    if len(leaders) == len(report.models):
+        return say(f"{text}.", "unsure")
+    return say(f"{text}. The others are worse, by more than chance explains.", "good")
+
+
 def of_leaderboard(report: Report, comparison: Comparison) -> list[Paragraph]:
     """For the entrant, whose question is whether the leaderboard's move means anything."""
     gap, rows = comparison.gap, counted(report.design.public_size or 0, "public row")
@@ -158,16 +178,13 @@ def of_leaderboard(report: Report, comparison: Comparison) -> list[Paragraph]:
         ]
     leader = comparison.candidate if gap.public > 0 else comparison.baseline
     seen = f"{leader} leads by {amount(report, gap.public)}" if gap.public else "the two are level"
-    if gap.beyond_noise:
-        text = (
-            f"On the leaderboard {seen}. That is further from the local result than sampling noise on "
-            f"{rows} explains."
-        )
-    else:
-        text = (
-            f"On the leaderboard {seen}. That is within sampling noise of the local result, on {rows}, "
-            "and no reason to distrust it."
-        )
+    reading = "further from the local result than" if gap.beyond_noise else "within"
+    reading += " sampling noise explains" if gap.beyond_noise else " sampling noise of the local result"
+    advice = "Find out why before you act." if gap.beyond_noise else "Go by the local result."
+    shifted = [model.name for model in report.models if model.gap and model.gap.beyond_noise]
+    if shifted and not gap.beyond_noise:
+        advice = f"But the score of {listing(shifted)} is itself further off than noise explains."
+    text = f"On the leaderboard {seen}. On {rows}, that is {reading}. {advice}"
     return [say(text, "bad" if gap.beyond_noise else "strong")]
 
 
@@ -179,16 +196,19 @@ def of_power(report: Report, power: Power) -> Paragraph:
             "To plan for one, pass --gain X.",
             "unsure",
         )
-    leader = report.models[power.gain > 0].name
-    gain = (
-        f"a gain of {amount(report, power.gain)}"
-        if power.stated
-        else f"{leader}'s lead of {amount(report, power.gain)}"
+    lead = f"{amount(report, power.gain)} in {report.metric.label}"
+    if power.stated or not report.comparisons:
+        opening = f"For a true gain of {lead},"
+    else:
+        opening = f"If {report.models[power.gain > 0].name}'s lead of {lead} is the true one,"
+    doubt = (
+        " That lead is itself unproven."
+        if not power.stated and any(c.verdict == "undecided" for c in report.comparisons)
+        else ""
     )
     return say(
-        f"It takes about {counted(needed, 'public row')} to find {gain} in {report.metric.label} 80% "
-        "of the time. "
-        f"On {size.size:,} rows, the better model looks worse {percent(size.looks_worse)} of the time.",
+        f"{opening} it takes about {counted(needed, 'public row')} to find it 80% of the time, and on "
+        f"{size.size:,} rows the better model looks worse {percent(size.looks_worse)} of the time.{doubt}",
         "strong",
     )
 

@@ -84,9 +84,8 @@ def _bare(value: object) -> str:
 def _look_up(kind: Any, node: Any, key: str) -> object:
     for part in key.split("."):
         if get_origin(kind) is tuple and part.removeprefix("-").isdecimal():
-            if node is not None and not -len(node) <= int(part) < len(node):
-                return _UNKNOWN
-            kind, node = get_args(kind)[0], node and node[int(part)]
+            is_there = node is not None and -len(node) <= int(part) < len(node)
+            kind, node = get_args(kind)[0], node[int(part)] if is_there else None
         elif isinstance(kind, type) and part in _kinds(kind):
             kind, node = _kinds(kind)[part], getattr(node, part, None)
         else:

@@ -140,6 +140,10 @@ def _method(report: Report) -> list[Block]:
         if len(by_formula) < len(report.power.sizes):
             each = "" if report.comparisons else " in each competition"
             sentences.append(f"The chances come from {report.power.draws:,} draws of each size{each}.")
+        if any(comparison.test and comparison.test.method == "sign" for comparison in report.comparisons):
+            sentences.append(
+                "Where few rows differ, the exact test of `cvcompare rows` needs more rows than this."
+            )
         if by_formula:
             sentences.append(f"The figures for {listing(by_formula)} rows come from the normal formula.")
     return [say(" ".join(sentences), "quiet")]
@@ -149,8 +153,9 @@ def _sources(report: Report) -> list[str]:
     columns = listing(dict.fromkeys(model.column or "the values" for model in report.models), 3)
     files = listing(dict.fromkeys(model.file for model in report.models if model.file), 3)
     count = counted(report.comparisons[0].n, answers.unit(report))
+    against = f", scored against {report.target}" if report.target else ""
     paired = f"on {listing(report.paired_by)}" if report.paired_by else "by position"
-    return [f"Read {columns}{f' from {files}' if files else ''}: {count}, paired {paired}."]
+    return [f"Read {columns}{f' from {files}' if files else ''}{against}: {count}, paired {paired}."]
 
 
 def _assumptions(report: Report) -> list[str]:

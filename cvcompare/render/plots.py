@@ -127,7 +127,12 @@ def _power(figure: Figure, report: Report, power: Power) -> None:
     if size.histogram:
         _histogram(left, size.histogram, "public samples")
     _difference_axis(left, report, f"Gain on {size.size:,} public rows,")
-    left.axvline(power.gain, color="black", linestyle="--", label="True gain")
+    left.axvline(
+        power.gain,
+        color="black",
+        linestyle="--",
+        label="True gain, as assumed" if report.comparisons else "True gain",
+    )
     left.legend(frameon=False)
     names, shares, _ = zip(*tables.chances(size), strict=True)
     bars = right.bar(

@@ -164,7 +164,7 @@ class Tables:
             cells = line(each.candidate, self.score(each.candidate_score), self.gain(each.gain))
             test, wins = each.test, each.wins
             if tested:
-                contender = report.design.ranked and each.verdict != "worse"
+                contender = report.design.ranked and each.verdict == "undecided"
                 verdict = Words(
                     "contender" if contender else each.verdict,
                     "strong" if contender or each.verdict == "better" else "plain",

@@ -36,15 +36,18 @@ class _Board:
         )
 
     def looks_worse(self, comparison: Comparison) -> float | None:
-        if not comparison.gain:
+        noise = gain_noise(comparison)
+        if not comparison.gain or noise is None:
             return None
-        public_se = gain_noise(comparison).se * math.sqrt(self.n / self.public_rows)
+        public_se = noise.se * math.sqrt(self.n / self.public_rows)
         return inference.below(-abs(comparison.gain) / public_se) if public_se else 0.0
 
 
-def gain_noise(comparison: Comparison) -> Uncertainty:
-    test = comparison.test
-    return Uncertainty(test.se, test.df) if test else Uncertainty(0.0, None)
+def gain_noise(comparison: Comparison) -> Uncertainty | None:
+    """Zero where the differences do not vary, and unknown where there are too few to tell."""
+    if test := comparison.test:
+        return Uncertainty(test.se, test.df)
+    return None if comparison.paired_se is None else Uncertainty(0.0, None)
 
 
 def _float_noise(comparison: Comparison) -> float:
@@ -71,7 +74,9 @@ def with_public_rows(field: Contest) -> tuple[list[Comparison], list[Gap | None]
             gap = board.gap(on_public.gain, on_local.gain, gain_noise(comparison), _float_noise(comparison))
         looks_worse = board.looks_worse(comparison) if count else None
         comparison = replace(comparison, public=on_public, local=on_local, gap=gap, looks_worse=looks_worse)
-        found.append(confirmed_locally(comparison) if board.local_rows else comparison)
+        found.append(
+            confirmed_locally(comparison, ranked=field.panel.ranked) if board.local_rows else comparison
+        )
     if not publics or not locals_:
         return found, [None] * len(field.models)
     scores = zip(field.models, _scores(publics), _scores(locals_), strict=True)

@@ -9,12 +9,14 @@ import numpy as np
 
 from cvcompare import progress
 from cvcompare.arrays import PIECE, Floats
+from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.parallel import in_threads
 from cvcompare.report import Comparison, Power, RowsNeeded, Size
 from cvcompare.stats import inference, paired
 from cvcompare.stats.compare import Contest
 from cvcompare.stats.leaderboard import gain_noise
+from cvcompare.stats.verdict import ENOUGH_UNTIED
 
 DRAWS = 2000
 WANTED = 0.8
@@ -35,6 +37,7 @@ class Population:
     units: Floats
     sizes: Floats | None
     rows_per_unit: float
+    untied_share: float
     sign: int
 
 
@@ -53,8 +56,16 @@ def population(field: Contest, comparison: Comparison) -> Population:
     rows = len(panel) / panel.lines_per_row
     baseline, candidate = field.models
     own = [noise.se * math.sqrt(rows) if (noise := field.own_noise(model)) else 0.0 for model in field.models]
-    spread = gain_noise(comparison).se * math.sqrt(rows)
-    d = paired.differences(baseline.scored.values, candidate.scored.values, panel.sign).values
+    noise = gain_noise(comparison)
+    if noise is None or (field.options.gain is not None and not noise.se):
+        raise InputError(
+            "These rows do not show how the difference between the models varies, "
+            "so there is nothing to plan from.",
+            "Give power more rows, with enough of each class, on which the models differ.",
+        )
+    spread = noise.se * math.sqrt(rows)
+    found = paired.differences(baseline.scored.values, candidate.scored.values, panel.sign)
+    d = found.values
     columns, sizes = (
         [baseline.scored.values - baseline.moments.mean, (d - comparison.gain) * bool(spread)],
         None,
@@ -64,7 +75,17 @@ def population(field: Contest, comparison: Comparison) -> Population:
         columns, sizes = [sums for sums, _ in totals], totals[0][1]
     units = np.column_stack(columns)
     gain = comparison.gain if field.options.gain is None else field.options.gain
-    return Population(gain, spread, own[0], math.hypot(*own), units, sizes, rows / len(units), panel.sign)
+    return Population(
+        gain,
+        spread,
+        own[0],
+        math.hypot(*own),
+        units,
+        sizes,
+        rows / len(units),
+        found.untied / len(d),
+        panel.sign,
+    )
 
 
 def rows_needed(gain: float, spread: float, level: float) -> int | None:
@@ -86,9 +107,14 @@ def study(populations: Sequence[Population], options: Options, default_draws: in
     for size in sorted(options.sizes):
         count = round(size / first.rows_per_unit)
         cost = count * draws * (1 if first.sizes is None else 3)
-        if (first.sizes is None or count >= FEWEST_GROUPS) and spent + cost <= BUDGET / math.sqrt(
-            len(populations)
-        ):
+        # Shifted to a stated gain, a draw of nothing but ties would pass for a certain win.
+        mostly_tied = (
+            options.gain is not None
+            and first.untied_share < 0.5
+            and size * first.untied_share < ENOUGH_UNTIED
+        )
+        too_coarse = mostly_tied or (first.sizes is not None and count < FEWEST_GROUPS)
+        if not too_coarse and spent + cost <= BUDGET / math.sqrt(len(populations)):
             drawn.append(size)
             spent += cost
     with progress.task("Drawing public samples", sum(drawn) * len(populations)) as task:

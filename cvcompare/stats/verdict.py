@@ -52,10 +52,10 @@ def judged(evidence: Evidence, adjustment: tuple[float, int], margin: float) -> 
     return comparison
 
 
-def confirmed_locally(comparison: Comparison) -> Comparison:
-    """A candidate may have been picked on the public rows, so the others must bear it out."""
-    local = comparison.local
-    if comparison.verdict == "better" and (local is None or local.verdict != "better"):
+def confirmed_locally(comparison: Comparison, *, ranked: bool) -> Comparison:
+    """A candidate or a leader may have been picked on the public rows, so the others must bear it out."""
+    local, claim = comparison.local, "worse" if ranked else "better"
+    if comparison.verdict == claim and (local is None or local.verdict != claim):
         return _lowered(comparison, "local")
     return comparison
 

@@ -17,7 +17,7 @@ from cvcompare.errors import InputError
 from cvcompare.read.files.delimited import read_delimited
 from cvcompare.read.files.memory import from_array
 from cvcompare.read.files.table import HEAD_LINES, Batch, Hints, Table, check_width, head_of, no_data
-from cvcompare.read.files.unpack import check_size, one_part
+from cvcompare.read.files.unpack import check_size, first_bytes, one_part
 from cvcompare.read.numbers import looks_numeric
 
 
@@ -98,16 +98,28 @@ def read_workbook(file: IO[bytes], label: str, sheet: str | None, hints: Hints) 
     """A sheet has titles, gaps and totals as text files do, so it is read as one."""
     from python_calamine import CalamineError, CalamineWorkbook
 
+    can_merge = b"opendocument" not in first_bytes(file, 128)
     with _reading(label, "a workbook", CalamineError):
         book = CalamineWorkbook.from_filelike(file)
         names = [sheet] if sheet in book.sheet_names else book.sheet_names
-        sheets = {name: book.get_sheet_by_name(name).to_python() for name in names}
+        sheets = {name: _lines(book.get_sheet_by_name(name, load_merged_cells=can_merge)) for name in names}
     filled = [name for name, lines in sheets.items() if lines]
     with_numbers = [name for name in filled if sum(map(_has_number, sheets[name][:HEAD_LINES])) > 1]
     lines = sheets[one_part(label, "sheet", with_numbers or filled, sheet)]
     text = io.StringIO()
     csv.writer(text).writerows(map(_written, line) for line in lines if any(cell != "" for cell in line))
     return read_delimited(io.BytesIO(text.getvalue().encode()), label, hints, ",")
+
+
+def _lines(sheet: Any) -> list[list[Any]]:
+    """A label merged over several lines, as pandas writes a model's name, belongs to each of them."""
+    lines: list[list[Any]] = sheet.to_python()
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        spanned = lines[first - top : last - top + 1] if first >= top and column >= left else []
+        for line in spanned[1:]:
+            line[column - left : column - left + 1] = spanned[0][column - left : column - left + 1]
+    return lines
 
 
 def _has_number(line: Sequence[object]) -> bool:

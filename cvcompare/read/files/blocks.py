@@ -17,7 +17,9 @@ def as_utf8(data: bytes) -> bytes:
         return data
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"]).unicode_markup
+    text = UnicodeDammit(
+        data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"]
+    ).unicode_markup
     return (text or "").encode(errors="replace")
 
 

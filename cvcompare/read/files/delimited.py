@@ -14,10 +14,12 @@ import pyarrow.csv
 
 from cvcompare.errors import InputError
 from cvcompare.read.files.blocks import BLOCK, blocks
-from cvcompare.read.files.head import GAPS, Row, Shape, shape_of, too_many_cells
+from cvcompare.read.files.header import Shape, shape_of
+from cvcompare.read.files.rows import GAPS, WRAPPING, Row
 from cvcompare.read.files.table import Batch, Hints, Table, check_width, from_columns, head_lines
 from cvcompare.read.labels import TEXT, edge, matching, texts
 from cvcompare.read.numbers import looks_numeric
+from cvcompare.text import shortened
 
 _BOM = "\ufeff"
 _SPARE = 16  # Room for empty cells after the last column.
@@ -66,11 +68,17 @@ class _Reader:
         return "\t" if self.shape.separator == GAPS else self.shape.separator
 
     @cached_property
+    def width(self) -> int:
+        return max(self.shape.width, len(self.names))
+
+    @cached_property
     def junk(self) -> re.Pattern[bytes]:
         """Lines that are no data: empty ones, rules, comments, notes, and a title or header met again."""
         mark = re.escape(self.separator)
         kinds = [rf"[ \t{mark}]*", rf"[ {mark}]*[-=+:]{{3}}[-=+: {mark}]*", r"# [^\r\n]*", r"[|][-: |]+"]
-        kinds += [re.escape(row.text.strip()) for row in self.shape.above]
+        kinds += [WRAPPING, *(re.escape(row.text.strip()) for row in self.shape.above)]
+        if self.shape.rows[0].text.lstrip().startswith("|"):  # Round a Markdown table, anything is prose.
+            kinds.append(r"[^| \n].*")
         prose = _PROSE.format(mark)
         ids_are_prose = any(re.fullmatch(prose, row.cells[0]) for row in self.shape.rows if row.filled > 1)
         if len(self.names) > 1 and not ids_are_prose and self.separator != " ":
@@ -87,7 +95,7 @@ class _Reader:
             yield partial(self._cells, block, list(places))
 
     def _cells(self, block: bytes, places: list[int]) -> list[Any]:
-        width = max(self.shape.width, len(self.names))
+        width = self.width
         wanted = [*places, *range(len(self.names), width)]
         columns = None if self.shape.separator == GAPS else self._regular(block, width, wanted)
         if columns is None or not self._free_of_junk(block, dict(zip(places, columns, strict=False))):
@@ -100,7 +108,7 @@ class _Reader:
             if (overflowing := matching(spare, r"\S")).any():
                 line = [row.text for row in self.shape.rows if any(row.cells[len(self.names) :])]
                 shown = line[0] if line else f"...{self.separator}{spare[int(overflowing.argmax())]}"
-                raise too_many_cells(self.label, shown, len(self.names))
+                raise self._too_many_cells(shown)
         if b'"' in block and block.count(b'"') % 2 and re.search(rb'(^|[\r\n,;\t])"[^"]*\Z', block):
             raise self._open_quote(block)
         return columns[: len(places)]
@@ -108,10 +116,14 @@ class _Reader:
     def _free_of_junk(self, block: bytes, columns: dict[int, Any]) -> bool:
         """Tells by how the cells of one column end, which is far quicker than a search."""
         place = max(columns)
-        if (place == 0 and len(self.names) > 1) or (b"#" in block and b"# " in block):
+        if (
+            (place == 0 and len(self.names) > 1)
+            or (b"#" in block and b"# " in block)
+            or (b":" in block and b"dtype: " in block)
+        ):
             return False
         last = edge(columns[place], last=True)
-        if np.any((last <= ord("-")) | (last == ord(":")) | (last == ord("="))):
+        if np.any((last <= ord("-")) | (last == ord(":")) | (last == ord("=")) | (last == ord("`"))):
             return False
         above = [row for row in self.shape.above if any(row.cells[place : place + 1])]
         return not any(
@@ -160,7 +172,7 @@ class _Reader:
 
     def _ragged(self, block: bytes, places: list[int]) -> list[Any]:
         """pandas' parser is slower, and fills short lines with empty cells."""
-        width = max(self.shape.width, len(self.names)) + _SPARE
+        width = self.width + _SPARE
         header = self.separator.join(map(str, range(width))).encode()
         # A first line of full width keeps pandas from taking the extra cells of a longer one for an index.
         source = BytesIO(b"\n".join([header, block]))
@@ -172,8 +184,15 @@ class _Reader:
             if "inside string" in str(error):
                 raise self._open_quote(block) from error
             longest = max(block.decode().splitlines(), key=lambda line: line.count(self.separator))
-            raise too_many_cells(self.label, longest, len(self.names)) from error
+            raise self._too_many_cells(longest) from error
         return [pa.array(frame[at].to_numpy()[1:], TEXT) for at in (*places, *range(len(self.names), width))]
+
+    def _too_many_cells(self, line: str) -> InputError:
+        return InputError(
+            f"{self.label} has a line with more cells than its {len(self.names)} columns: "
+            f"{shortened(line)!r}.",
+            "Put quotes round any cell that holds the separator, such as a number with a decimal comma.",
+        )
 
     def _open_quote(self, block: bytes) -> InputError:
         rest = block[block.rfind(b'"') :][:60].decode(errors="replace").splitlines()[0]

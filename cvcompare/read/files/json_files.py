@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import IO, Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from cvcompare.read.files.blocks import BLOCK, as_utf8, blocks
 from cvcompare.read.files.table import Batch, Table, check_width, from_columns, head_lines, no_data
 from cvcompare.read.files.unpack import first_bytes
 from cvcompare.read.labels import TEXT, Text, as_text, texts
+from cvcompare.read.numbers import looks_numeric
 from cvcompare.read.vocabulary import SPLIT_LABEL, parse
 
 DEEPEST = 100
@@ -21,12 +23,13 @@ Path = tuple[str, ...]
 
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{"\]])')
 _PRINTED_LIST = re.compile(rb"\s*(?:array\()?\[([^\[\]{}\"]*)(?:\]\)?\s*)?")
+_R_PRINT = re.compile(rb"(?m)^ *\[\d+\] (?=.*\d)")
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
 
 
 def is_json(file: IO[bytes]) -> bool:
     start = as_utf8(first_bytes(file, 4096))
-    return bool(_JSON.match(start) or _PRINTED_LIST.fullmatch(start))
+    return bool(_JSON.match(start) or _PRINTED_LIST.fullmatch(start) or _R_PRINT.match(start))
 
 
 def read_json(file: IO[bytes], label: str) -> Table:
@@ -34,7 +37,10 @@ def read_json(file: IO[bytes], label: str) -> Table:
     if re.match(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{", start):
         return _read_lines(file, label)
     data = as_utf8(file.read())
-    if (printed := _PRINTED_LIST.fullmatch(data)) and b"]" in data:  # JSON's list, or numpy's as printed.
+    data = b"[%b]" % _R_PRINT.sub(b"", data) if _R_PRINT.match(data) else data
+    if (
+        printed := _PRINTED_LIST.fullmatch(data)
+    ) and b"]" in data:  # JSON's list, or numpy's or R's as printed.
         cells = printed[1].decode()
         return from_columns(label, [""], [texts(cells.split(",") if "," in cells else cells.split())])
     if re.match(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{", data):
@@ -133,6 +139,7 @@ def _columns(document: Any, label: str) -> dict[str, list[Any]]:
             }
         if not any(isinstance(line, dict) for line in document):
             return {"": document}
+        document = [line for record in document for line in _one_a_split(record)]
         return {".".join(path): _field(document, path) for path in _fields(document, label)}
     lists = {name: value for name, value in document.items() if isinstance(value, list) and value}
     tables = [value for name, value in lists.items() if isinstance(value[0], dict) and name != "params"]
@@ -150,11 +157,32 @@ def _columns(document: Any, label: str) -> dict[str, list[Any]]:
     return _nested(objects, label)
 
 
+def _one_a_split(record: Any) -> list[Any]:
+    """A record such as {"model": "rf", "scores": [...]} stands for one record a split."""
+    lists = {name: v for name, v in record.items() if isinstance(v, list)} if isinstance(record, dict) else {}
+    lists = {
+        n: v
+        for n, v in lists.items()
+        if (parse(n).metric or parse(n).generic) and v and looks_numeric(str(v[0]))
+    }
+    if not lists:
+        return [record]
+    labels = {
+        name: v
+        for name, v in record.items()
+        if not (parse(name).metric or parse(name).centre or parse(name).spread)
+    }
+    return [labels | dict(zip(lists, line, strict=True)) for line in zip_longest(*lists.values())]
+
+
 def _nested(objects: dict[str, dict[str, Any]], label: str) -> dict[str, list[Any]]:
     """An object of objects: lists by model, records by split, or pandas' values by column and index."""
-    parts = {
-        name: part for name, part in objects.items() if any(isinstance(v, list | dict) for v in part.values())
-    }
+    if all(name.isdigit() or SPLIT_LABEL.fullmatch(name) for name in objects) and len(objects) > 1:
+        return {"": list(objects)} | _columns(list(objects.values()), label)
+    deeper = (
+        name for name, part in objects.items() if any(isinstance(v, list | dict) for v in part.values())
+    )
+    parts = {name: objects[name] for name in deeper if name != "params"}
     if len(parts) == 1:
         return _columns(next(iter(parts.values())), label)
     if parts:
@@ -165,8 +193,6 @@ def _nested(objects: dict[str, dict[str, Any]], label: str) -> dict[str, list[An
             lines = zip(*columns.values(), strict=True)
             records += [{"model": name} | dict(zip(columns, line, strict=True)) for line in lines]
         return _columns(records, label)
-    if all(name.isdigit() or SPLIT_LABEL.fullmatch(name) for name in objects) and len(objects) > 1:
-        return {"": list(objects)} | _columns(list(objects.values()), label)
     index = list(dict.fromkeys(key for values in objects.values() for key in values))
     return {"": index} | {name: [values.get(key) for key in index] for name, values in objects.items()}
 

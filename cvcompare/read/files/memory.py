@@ -1,6 +1,6 @@
 """DataFrames, Series, arrays, lists and dicts of them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from typing import Any
 
@@ -14,28 +14,35 @@ from cvcompare.read.labels import texts
 
 
 def read_object(data: Any, label: str) -> Table:
-    if isinstance(data, pd.Series):
-        data = data.to_frame("" if data.name is None else data.name)
-    elif hasattr(data, "to_pandas"):  # Polars and Arrow.
-        return read_object(data.to_pandas(), label)
-    elif isinstance(data, list) and data and isinstance(data[0], Mapping):
-        data = pd.DataFrame(data)
-    if isinstance(data, pd.DataFrame):
-        return _from_frame(data, label)
-    if isinstance(data, Mapping):
-        if all(isinstance(column, pd.Series) for column in data.values()) or not any(
-            map(np.iterable, data.values())
-        ):
-            return read_object(
-                pd.DataFrame(data) if any(map(np.iterable, data.values())) else pd.Series(data), label
-            )
-        lists = {name: v for name, v in data.items() if np.iterable(v) and not isinstance(v, str | Mapping)}
-        return from_columns(label, list(map(str, lists)), [_sliceable(v) for v in lists.values()], _to_arrow)
-    if not isinstance(data, Iterable) and not hasattr(data, "__array__"):
+    if isinstance(data, Set | bytes) or not (isinstance(data, Iterable) or hasattr(data, "__array__")):
         raise InputError(
             f"{label} is a {type(data).__name__}.", "Pass a path, DataFrame, Series, array, list or dict."
         )
+    try:
+        data = _as_pandas(data)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{label} does not make a table: {error}.", "Pass a DataFrame.") from error
+    if isinstance(data, pd.Series):
+        data = data.to_frame("value" if data.name is None else data.name)
+    if isinstance(data, pd.DataFrame):
+        return _from_frame(data, label)
+    if isinstance(data, Mapping):
+        lists = {
+            str(name): v for name, v in data.items() if np.iterable(v) and not isinstance(v, str | Mapping)
+        }
+        return from_columns(label, list(lists), list(map(_sliceable, lists.values())), _to_arrow)
     return from_array(_sliceable(data), label)
+
+
+def _as_pandas(data: Any) -> Any:
+    """Whatever has an index or names its records, as pandas reads it."""
+    if hasattr(data, "to_pandas"):  # Polars and Arrow.
+        return data.to_pandas()
+    if isinstance(data, Mapping) and not any(map(np.iterable, data.values())):
+        return pd.Series(data)
+    if isinstance(data, Mapping) and all(isinstance(column, pd.Series) for column in data.values()):
+        return pd.DataFrame(data)
+    return pd.DataFrame(data) if isinstance(data, list) and data and isinstance(data[0], Mapping) else data
 
 
 def from_array(array: Any, label: str) -> Table:
@@ -63,7 +70,13 @@ def _transposed(lines: list[Any], label: str) -> list[Any]:
 
 
 def _sliceable(values: Any) -> Any:
-    return np.asanyarray(values) if hasattr(values, "__array__") else list(values)
+    return (
+        values
+        if np.ma.isMaskedArray(values)
+        else np.asarray(values)
+        if hasattr(values, "__array__")
+        else list(values)
+    )
 
 
 def _from_frame(frame: pd.DataFrame, label: str) -> Table:
@@ -79,7 +92,7 @@ def _from_frame(frame: pd.DataFrame, label: str) -> Table:
 def _to_arrow(column: Any) -> Any:
     if isinstance(column, pd.arrays.NumpyExtensionArray):
         column = np.asarray(column)
-    if isinstance(column, np.ndarray) and column.dtype.kind == "f":
+    if type(column) is np.ndarray and column.dtype.kind == "f" and column.ndim == 1:
         # No search for NaN, which would be made a null only to be made NaN again.
         return pa.array(column.astype(np.float64, copy=False))
     try:

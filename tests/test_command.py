@@ -1,0 +1,242 @@
+"""The command in scripts and terminals."""
+
+import csv
+import io
+import os
+import pty
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cvcompare
+from cvcompare.cli.commands import COMMANDS
+from cvcompare.options import KEYWORDS
+from cvcompare.render import FORMATS, plot_files
+from tests.support import SAMPLES, A, per_split, story
+
+ROWS = [SAMPLES / "losses/old.csv", SAMPLES / "losses/new.csv"]
+PUBLIC = ["--public-ids", SAMPLES / "losses/public_ids.txt"]
+REPORTS = {
+    "splits": ["splits", *story("reversal"), "--folds", 5],
+    "rows": ["rows", *ROWS, *PUBLIC],
+    "auc": [
+        "rows",
+        *(SAMPLES / f"contest/{n}.csv" for n in ("old", "new")),
+        "--truth",
+        SAMPLES / "contest/train.csv",
+        "--metric",
+        "auc",
+    ],
+    "ranking": ["splits", SAMPLES / "grid_search.csv", "--folds", 5],
+    "power": ["power", *ROWS, "--sizes", "100,1000000"],
+    "demo": ["demo", "--sizes", 100, "--draws", 20],
+}
+
+
+def process(*arguments, env=None, **more):
+    line = [sys.executable, "-m", "cvcompare", *map(str, arguments)]
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL} | more
+    return subprocess.Popen(line, env={"TERM": "xterm", "LANG": "C.UTF-8"} | (env or {}), **streams)
+
+
+@pytest.mark.parametrize(
+    ("name", "swap", "flags", "status"),
+    [
+        ("consistent", False, "--folds 6 --require better", 0),
+        ("reversal", False, "--folds 5 --require better", 1),
+        ("reversal", False, "--folds 5 --require not-worse", 1),
+        ("consistent", True, "--folds 6 --require not-worse", 1),
+        ("consistent", True, "--folds 6 --require not-worse --margin 0.2", 0),
+        ("consistent", False, "--require consistent", 0),
+        ("consistent", True, "--require consistent", 1),
+        ("consistent", False, "--require better", 2),
+        ("consistent", False, "--level 95", 2),
+        ("consistent", False, "--margin nan", 2),
+        ("consistent", False, "--get gian", 2),
+        ("consistent", False, "--no-such-flag", 2),
+    ],
+)
+def test_exit_codes(command, name, swap, flags, status):
+    done = command("splits", *story(name)[:: -1 if swap else 1], *flags.split())
+    assert (done.status, bool(done.out), bool(done.err)) == (status, status != 2, status == 2)
+
+
+def test_a_bug_exits_with_70(command, monkeypatch):
+    monkeypatch.setattr("cvcompare.api.study", None)
+    done = command(*REPORTS["splits"])
+    assert (done.status, done.out) == (70, "") and "bug in cvcompare" in done.err
+
+
+def test_bare_values(command):
+    done = command(
+        "splits", *story("reversal"), *["--get", "wins.baseline", "--get", "test.p", "--get", "models.1.name"]
+    )
+    assert done.out == "4\tnull\tb\n" and "overlapping-splits" in done.err
+    assert len(command(*REPORTS["ranking"], "--get", "candidate").out.splitlines()) == 5
+    assert command(*REPORTS["ranking"], "--get", "metric.better").out == "higher\n"
+
+
+@pytest.mark.parametrize("report", REPORTS)
+def test_every_format_has_the_cautions(command, report):
+    texts = {form: command(*REPORTS[report], "--format", form) for form in FORMATS}
+    data, lines = texts["json"].report, list(csv.DictReader(io.StringIO(texts["csv"].out)))
+    assert len(lines) == len(data["power"]["sizes"] if data["power"] else data["comparisons"])
+    assert lines[0]["cautions"].split() == [caution["code"] for caution in data["cautions"]]
+    for caution in data["cautions"]:
+        assert caution["message"] in " ".join(texts["table"].out.split())
+        assert caution["message"] in texts["markdown"].out.replace("\\", "")
+
+
+@pytest.mark.parametrize("report", REPORTS)
+@pytest.mark.parametrize("width", [40, 57, 80])
+def test_narrow_terminals_cut_no_figure(command, monkeypatch, report, width):
+    def figures(columns):
+        monkeypatch.setenv("COLUMNS", str(columns))
+        text = command(*REPORTS[report]).out
+        assert max(map(len, text.splitlines())) <= columns
+        return set(re.findall(r"[-+]?\d[\d,]*\.\d+(?:e-\d+)?", text))
+
+    assert figures(width) == figures(100)
+
+
+def test_a_long_ranking_shows_its_top(command, write):
+    lines = "".join(f"m{n},{n % 7 + 1},{n % 5 + 1},{n % 3 + 1}\n" for n in range(300))
+    arguments = [
+        "splits",
+        write("t.csv", "model,fold1,fold2,fold3\n" + lines),
+        "--metric",
+        "mse",
+        "--folds",
+        3,
+    ]
+    assert len(command(*arguments).out.splitlines()) < 60
+    assert command(*arguments, "--format", "markdown").out.count("| m") >= 300
+
+
+NAMES = ["xgb[depth=3]", "m[/x]", "a\x1b[31m", "=1+1", "@b", "a|z", "<b>x", "$x^$", "www.a.com"]
+
+
+def test_names_stay_text(command, write):
+    lines = "".join(f"{name},{fold},{fold * (n + 1)}\n" for n, name in enumerate(NAMES) for fold in (1, 2))
+    arguments = ["splits", write("t.csv", "model,fold,mse\n" + lines)]
+    assert [model["name"] for model in command(*arguments, "--format", "json").report["models"]] == NAMES
+    shown = command(*arguments).out
+    assert all(name.replace("\x1b", "\\x1b") in shown for name in NAMES)
+    assert not re.search(r"(^|,)[=@]|\x1b", command(*arguments, "--format", "csv").out, re.MULTILINE)
+    assert not re.search(r"a\|z|(?<!\\)[<$]|@b|www\.|\x1b", command(*arguments, "--format", "markdown").out)
+    assert "&lt;b&gt;x" in cvcompare.compare_splits("t.csv")._repr_html_()
+    assert command(*arguments, "--plot", "names.svg").status == 0
+
+
+@pytest.mark.parametrize(
+    ("report", "ending", "start"),
+    [
+        ("splits", "svg", b"<?xml"),
+        ("rows", "png", b"\x89PNG"),
+        ("auc", "pdf", b"%PDF"),
+        ("ranking", "PNG", b"\x89PNG"),
+        ("power", "svg", b"<?xml"),
+    ],
+)
+def test_plots(command, report, ending, start):
+    assert command(*REPORTS[report], "--plot", f"p.{ending}").status == 0
+    assert [path.read_bytes()[: len(start)] for path in Path().iterdir()] == [start]
+
+
+def test_a_plot_gives_the_units_and_the_sign():
+    axes = cvcompare.compare_splits(*story("reversal"), units="points").plot().axes
+    assert axes[-1].get_xlabel() == "Difference in MSE (points)\nnegative favours a, positive favours b"
+    assert [bar.get_width() for bar in axes[0].patches] == pytest.approx([-0.1, -0.15, -0.2, -0.25, 1.2])
+
+
+@pytest.mark.parametrize("plot", ["a.svg", "link.svg", "nowhere/p.svg", "p.gif"])
+def test_a_plot_that_cannot_be_written_changes_nothing(command, write, plot):
+    Path("link.svg").symlink_to(write("a.svg", per_split(A)))
+    done = command("splits", "a.svg", story("reversal")[1], "--plot", plot)
+    assert (done.status, done.out) == (2, "")
+    assert {path.name: path.read_text() for path in Path().iterdir()} == dict.fromkeys(
+        ["a.svg", "link.svg"], per_split(A)
+    )
+
+
+def test_without_matplotlib_the_error_says_how_to_get_it(command, monkeypatch):
+    monkeypatch.setattr(plot_files, "find_spec", lambda name: None)
+    assert '".[plot]"' in command(*REPORTS["splits"], "--plot", "p.png").err
+
+
+def test_standard_input():
+    with process("rows", "--get", "n", stdin=subprocess.PIPE) as child:
+        assert child.communicate(b"id,old_loss,new_loss\n1,2,1\n2,3,1\n")[0] == b"2\n"
+
+
+def on_a_terminal(*arguments, env=None):
+    ours, theirs = pty.openpty()
+    with process(*arguments, env=env, stdin=theirs, stdout=theirs, stderr=theirs) as child:
+        os.close(theirs)
+        seen = b""
+        try:
+            while more := os.read(ours, 4096):
+                seen += more
+        except OSError:  # How Linux says that the other end has closed.
+            pass
+    os.close(ours)
+    return child.returncode, seen
+
+
+def test_colour_follows_the_terminal_and_no_color():
+    assert b"\x1b[36m" in on_a_terminal(*REPORTS["splits"])[1]
+    assert b"\x1b[36m" not in on_a_terminal(*REPORTS["splits"], env={"NO_COLOR": "1"})[1]
+
+
+def test_no_file_on_a_terminal_shows_usage():
+    status, seen = on_a_terminal("splits")
+    assert status == 2 and b"Examples:" in seen
+
+
+@pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}])
+def test_ascii_locales(env):
+    a, b = story("reversal")
+    with process("splits", f"é={a}", b, env=env) as child:
+        out, err = child.communicate()
+    assert out.isascii() and b"###" in out and not err
+
+
+def test_a_closed_pipe_is_quiet_and_keeps_the_gates_code():
+    with process(*REPORTS["splits"], "--require", "better") as child:
+        child.stdout.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 1)
+
+
+def test_progress_shows_and_ctrl_c_is_quiet():
+    ours, theirs = pty.openpty()
+    with process("rows", stdin=subprocess.PIPE, stderr=theirs) as child:
+        seen = b""
+        while b"Receiving standard input" not in seen:
+            seen += os.read(ours, 4096)
+        child.send_signal(signal.SIGINT)
+        assert (child.stdout.read(), child.wait()) == (b"", 130)
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_shell_completion():
+    env = {"_CVCOMPARE_COMPLETE": "bash_complete", "COMP_WORDS": "cvcompare splits --fol", "COMP_CWORD": "2"}
+    with process(env=env) as child:
+        assert child.communicate()[0] == b"plain,--folds\n"
+
+
+@pytest.mark.parametrize("arguments", [["--version"], ["--help"], ["rows", "--help"]])
+def test_help_loads_no_heavy_library(arguments):
+    with process(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}) as child:
+        out, imports = child.communicate()
+    assert b"cvcompare" in out and b"click" in imports and not re.search(rb"numpy|pandas|rich", imports)
+
+
+@pytest.mark.parametrize("subcommand", COMMANDS, ids=lambda each: each.name)
+def test_the_flags_are_the_keywords_of_the_api(subcommand):
+    flags = {flag.name for flag in subcommand.params} - {"files", "format", "get", "plot", "color"}
+    assert flags == KEYWORDS[subcommand.name].__optional_keys__

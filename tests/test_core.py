@@ -1,0 +1,124 @@
+"""The figures that describe two models, for splits and rows alike."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from cvcompare import compare_rows, compare_splits
+from cvcompare.render import FORMATS, Screen, rendered
+from cvcompare.report import Wins
+from tests.support import A, B, codes, losses, refused, story
+
+
+def splits(a, b, metric="mse", **options):
+    return compare_splits({"a": a, "b": b}, metric=metric, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "wins", "pattern", "gain", "median", "sd"),
+    [
+        ("reversal", Wins(4, 1, 0), "conflicting", 0.1, -0.15, 0.6174544518),
+        ("near_ties", Wins(4, 4, 0), "mixed", 0, 0, 0.04985693819),
+        ("consistent", Wins(0, 6, 0), "consistent", 0.09333333333, 0.095, 0.02160246899),
+    ],
+)
+def test_the_three_stories(name, wins, pattern, gain, median, sd):
+    found = compare_splits(*story(name)).comparisons[0]
+    assert (found.wins, found.pattern, found.test, found.verdict) == (wins, pattern, None, "untested")
+    assert (found.gain, found.median, found.sd) == pytest.approx((gain, median, sd), abs=0, rel=1e-9)
+
+
+@pytest.mark.parametrize("rows", [2, 7, 1000, 200_001])
+def test_figures_equal_numpy_and_scipy(rows):
+    rng = np.random.default_rng(rows)
+    a, b = rng.exponential(size=(2, rows))
+    found, d = losses(a, b).comparisons[0], a - b
+    expected = (d.mean(), np.median(d), d.min(), d.max(), d.std(ddof=1), stats.sem(d))
+    assert (found.gain, found.median, found.min, found.max, found.sd, found.paired_se) == pytest.approx(
+        expected
+    )
+    assert found.unpaired_se == pytest.approx(np.hypot(stats.sem(a), stats.sem(b)))
+    assert found.wins == Wins((d < 0).sum(), (d > 0).sum(), 0)
+    reference = stats.ttest_rel(a, b)
+    assert (found.test.p, found.test.df) == pytest.approx((reference.pvalue, reference.df))
+    assert (found.test.low, found.test.high) == pytest.approx(reference.confidence_interval())
+    bins = found.histogram
+    assert sum(bins.counts) + bins.below + bins.above + bins.zeros == rows
+    assert bins.below + sum(bins.counts[: round(-bins.start / bins.width)]) == (d < 0).sum()
+
+
+def test_positive_favours_the_candidate_in_either_direction():
+    assert splits([0.7, 0.8], [0.8, 0.95], "accuracy").comparisons[0].gain == pytest.approx(0.125)
+    assert splits([0.7, 0.8], [0.8, 0.95], "mse").comparisons[0].gain == pytest.approx(-0.125)
+
+
+def test_ties_are_relative():
+    assert splits([0.3, 0.5], [0.1 + 0.2, 0.4]).comparisons[0].wins == Wins(0, 1, 1)
+    assert splits([2e-14, 4e-14], [1e-14, 1e-14]).comparisons[0].wins == Wins(0, 2, 0)
+
+
+def test_majority_pattern():
+    assert splits([3, 3, 3], [1, 2, 3.5]).comparisons[0].pattern == "majority"
+
+
+def test_one_unit_is_only_described():
+    for found in (splits([2], [1], folds=5).comparisons[0], losses([2], [1]).comparisons[0]):
+        assert (found.gain, found.sd, found.paired_se, found.test, found.verdict) == (
+            1,
+            None,
+            None,
+            None,
+            "untested",
+        )
+
+
+def test_identical_models():
+    result = splits(A, A, folds=5)
+    assert (result.comparisons[0].verdict, result.comparisons[0].test) == ("identical", None)
+    assert "identical" in codes(result)
+
+
+def test_a_constant_gain_on_splits_has_no_test():
+    assert splits([0.7, 0.8], [0.8, 0.9], "accuracy", folds=2).comparisons[0].verdict == "untested"
+
+
+def test_values_too_large_to_square_are_refused():
+    with refused("too large"):
+        losses([1e200, 1], [1, 2])
+
+
+VALUES = st.one_of(st.floats(0, 1e6), st.sampled_from([0.0, 1.0, 1e-30, 1e30]))
+PAIRS = st.lists(st.tuples(VALUES, VALUES), min_size=1, max_size=12)
+
+
+@given(PAIRS)
+def test_swapping_the_models_negates_the_gain(pairs):
+    a, b = zip(*pairs, strict=True)
+    there, back = losses(a, b).comparisons[0], losses(b, a).comparisons[0]
+    assert (there.gain, there.median, there.wins.baseline) == (-back.gain, -back.median, back.wins.candidate)
+    assert back.verdict == {"better": "worse", "worse": "better"}.get(there.verdict, there.verdict)
+
+
+@given(PAIRS, st.sampled_from([0, 0.5]), st.sampled_from([40, 80]))
+def test_every_format_copes_with_any_values(pairs, margin, width):
+    models = dict(zip("ab", zip(*pairs, strict=True), strict=True))
+    for result in (
+        compare_splits(models, metric="mse", independent=True, margin=margin),
+        compare_rows(models, metric="mse", margin=margin, public_size=10),
+    ):
+        texts = {form: rendered(result, form, Screen(width)) for form in FORMATS}
+        assert json.loads(texts["json"], parse_constant=pytest.fail) == result.to_dict()
+        assert max(map(len, texts["table"].splitlines())) <= width
+
+
+def test_the_default_on_splits_prints_no_test():
+    text = repr(splits(A, B))
+    assert (
+        "interval" not in text
+        and "p-value" not in text
+        and "No design was declared" in " ".join(text.split())
+    )

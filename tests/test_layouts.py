@@ -1,0 +1,247 @@
+"""The four layouts, the vocabulary, and what the frameworks write."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cvcompare import compare_rows, compare_splits
+from cvcompare.read.vocabulary import parse
+from tests.support import A, B, assert_reads_as_a_and_b, codes, gains, per_split, refused
+
+
+def layouts(a, b):
+    wide = pd.DataFrame({"fold": range(len(a)), "old": a, "new": b})
+    long = wide.melt("fold", var_name="model", value_name="mse")
+    stacked = long.assign(mae=9.0).melt(["model", "fold"], var_name="metric")
+    return {
+        "a file each": [long[long.model == name][["fold", "mse"]] for name in ("old", "new")],
+        "wide": [wide],
+        "wide, with metrics": [wide.rename(columns={"old": "old~MSE", "new": "new~MSE"}).assign(old_r2=0.5)],
+        "long": [long],
+        "stacked": [stacked],
+        "across": [wide.set_index("fold").T.add_prefix("Fold-").rename_axis("model").reset_index()],
+    }
+
+
+SAVERS = {
+    "csv": lambda frame, path: frame.to_csv(path, index=False),
+    "tsv.gz": lambda frame, path: frame.to_csv(path, sep="\t", index=False),
+    "parquet": lambda frame, path: frame.to_parquet(path),
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False),
+}
+SCORES = st.integers(0, 10**6).map(lambda number: number / 1000)
+
+
+@settings(max_examples=100)
+@given(
+    st.lists(st.tuples(SCORES, SCORES), min_size=2, max_size=8),
+    st.sampled_from(list(layouts(A, B))),
+    st.sampled_from(list(SAVERS)),
+    st.integers(0, 99),
+)
+def test_any_layout_file_type_and_line_order_gives_the_same_figures(write, pairs, layout, ending, seed):
+    a, b = np.array(pairs).T
+    paths = []
+    for number, (name, frame) in enumerate(zip(("old", "new"), layouts(a, b)[layout], strict=False)):
+        paths.append(f"{name}.{ending}")
+        SAVERS[ending](frame.sample(frac=1, random_state=seed + number), paths[-1])
+    found = compare_splits(*paths, metric="mse", baseline="old").comparisons[0]
+    assert {split.id: split.gain for split in found.splits} == pytest.approx(
+        {str(n): d for n, d in enumerate(a - b)}
+    )
+
+
+def table(header, line):
+    return (
+        header
+        + "\n"
+        + "".join(line.format(n=n, a=a, b=b) + "\n" for n, (a, b) in enumerate(zip(A, B, strict=True)))
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "options"),
+    [
+        (
+            table("Split,Curve A MSE,Curve B MSE,Difference,Lower", "{n},{a},{b},0.1,A"),
+            ["Curve A", "Curve B"],
+            {},
+        ),
+        (table("fold,MSE (old),MSE (new),fit_time,train_mse", "{n},{a},{b},9,1"), ["old", "new"], {}),
+        (table(",old,new\nfold,mse,mse", "{n},{a},{b}"), ["old", "new"], {}),
+        (table("fold,baseline,model", "{n},{a},{b}"), ["baseline", "model"], {"metric": "mse"}),
+        (table("fold,Mean,NA", "{n},{a},{b}"), ["Mean", "NA"], {"metric": "mse"}),
+        (table("fold,x,y", "{n},{a},{b}"), ["x", "y"], {"metric": "mse"}),
+        (table("fold,0.1,1.0", "{n},{a},{b}"), ["0.1", "1.0"], {"metric": "mse"}),
+        (table("fold,a,b,mean,std", "{n},{a},{b},{a},0.1"), ["a", "b"], {"metric": "mse"}),
+        (table("dataset,a,b", "set{n},{a},{b}"), ["a", "b"], {"metric": "mse"}),
+        (table("model,seed,rmse", "Mean,{n},{a}\nNA,{n},{b}"), ["Mean", "NA"], {}),
+        (
+            table(
+                "nr,task_id,learner_id,resampling_id,iteration,regr.mse",
+                "1,t,regr.lm,cv,{n},{a}\n2,t,regr.rpart,cv,{n},{b}",
+            ),
+            ["regr.lm", "regr.rpart"],
+            {},
+        ),
+        (
+            table(
+                "id,.metric,.estimator,.estimate,.config",
+                "Fold{n},rmse,standard,{a},m1\nFold{n},rmse,standard,{b},m2\nFold{n},rsq,standard,0.5,m1",
+            ),
+            ["m1", "m2"],
+            {"metric": "rmse"},
+        ),
+        (
+            table("task,framework,fold,seed,mse", "t,x,{n},1{n},{a}\nt,z,{n},2{n},{b}\nu,x,{n},3{n},1"),
+            ["x", "z"],
+            {"where": "task=t"},
+        ),
+    ],
+)
+def test_tables_that_hold_both_models(write, text, names, options):
+    result = compare_splits(write("t.csv", text), **options)
+    assert_reads_as_a_and_b(result)
+    assert [model.name for model in result.models] == names
+
+
+def test_caret_writes_each_models_folds_in_another_order(write):
+    def resample(scores, order):
+        lines = (f'"{row}",{scores[fold]},0.5,"Fold{fold}.Rep1"\n' for row, fold in enumerate(order, 1))
+        return '"","RMSE","Rsquared","Resample"\n' + "".join(lines)
+
+    a, b = write("a.csv", resample(A, range(5))), write("b.csv", resample(B, [3, 0, 4, 1, 2]))
+    assert_reads_as_a_and_b(compare_splits(a, b, metric="rmse"))
+    with refused("RMSE and Rsquared", "--metric rmse"):
+        compare_splits(a, b)
+
+
+def test_what_scikit_learn_writes(write):
+    from sklearn.datasets import make_regression
+    from sklearn.linear_model import Ridge
+    from sklearn.model_selection import GridSearchCV, cross_validate
+
+    x, y = make_regression(60, 8, noise=20, random_state=0)
+    runs = [cross_validate(Ridge(alpha), x, y, return_train_score=True) for alpha in (1, 30)]
+    search = GridSearchCV(Ridge(), {"alpha": [1, 30]}, return_train_score=True).fit(x, y).cv_results_
+    files = [
+        write(f"{name}.csv", pd.DataFrame(data).to_csv())
+        for name, data in zip("abc", [*runs, search], strict=True)
+    ]
+    for inputs in (runs, [dict(zip("ab", runs, strict=True))], files[:2], [search], files[2:]):
+        result = compare_splits(*inputs)
+        assert gains(result) == pytest.approx(runs[1]["test_score"] - runs[0]["test_score"])
+        assert "skipped-summary" not in codes(result)
+    with refused("cvcompare splits"):
+        compare_rows(search)
+    with refused("cvcompare splits"):
+        compare_rows(*files[:2])
+
+
+def test_pycarets_grid_with_training_scores(write):
+    def grid(scores):
+        stages = {"CV-Train": [1] * 5, "CV-Val": scores}
+        lines = [f"{stage},{fold},{v},9" for stage, own in stages.items() for fold, v in enumerate(own)]
+        return "\n".join(["Split,Fold,MSE,MAE", *lines, "CV-Val,Mean,4,9", "CV-Val,Std,1,0"])
+
+    files = write("a.csv", grid(A)), write("b.csv", grid(B))
+    with refused("--where Split=CV-Val"):
+        compare_splits(*files, metric="mse")
+    assert_reads_as_a_and_b(compare_splits(*files, metric="mse", where={"Split": "CV-Val"}))
+
+
+def test_lm_evaluation_harness(write):
+    def samples(right):
+        shared = {"doc": {"id": "x"}, "target": "4", "resps": [["4"]], "metrics": ["acc"], "acc_norm": 0.0}
+        lines = [
+            {"doc_id": n, "filter": f, "acc": v, **shared}
+            for f in ("strict", "loose")
+            for n, v in enumerate(right)
+        ]
+        return pd.DataFrame(lines).to_json(orient="records", lines=True)
+
+    files = write("a.jsonl", samples([0, 0, 1])), write("b.jsonl", samples([1, 0, 1]))
+    with refused("--where filter=strict"):
+        compare_rows(*files, metric="acc")
+    assert compare_rows(*files, metric="acc", where="filter=strict").comparisons[0].gain == pytest.approx(
+        1 / 3
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "model", "metric", "better"),
+    [
+        ("test_neg_mean_squared_error", "", "neg_mse", "higher"),
+        ("neg_log_likelihood", "", "neg_log_likelihood", "lower"),
+        ("1 - AUC", "", "one_minus_auc", "lower"),
+        ("classif.ce", "", "error_rate", "lower"),
+        ("logLoss", "", "logloss", "lower"),
+        ("mse_loss", "", "mse", "lower"),
+        ("R²", "", "r2", "higher"),
+        ("Prec.", "", "precision", "higher"),
+        ("xgb_val_f1_macro", "xgb", "f1_macro", "higher"),
+        ("ndcg@10", "", "ndcg_at_10", "higher"),
+        ("map_prior_rmse", "map_prior", "rmse", "lower"),
+        ("brier_skill_score", "", "brier_skill", "higher"),
+        ("negative_predictive_value", "", "npv", "higher"),
+    ],
+)
+def test_metric_names(header, model, metric, better):
+    parsed = parse(header)
+    assert (parsed.model, parsed.metric.name, parsed.metric.better) == (model, metric, better)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [
+        ("fold,score\n1,1\n2,2", "fold,score\n1,2\n2,1", ["--better"]),
+        ("fold,rmse\n1,-1\n2,-2", "fold,rmse\n1,-2\n2,-1", ["-2", "--better"]),
+        ("fold,acc\n1,0.8\n2,0.9", "fold,acc\n1,81\n2,88", ["percent"]),
+        ("fold,mse\n1,1\n2,2", "fold,rmse\n1,2\n2,1", ["MSE", "RMSE"]),
+        ("fold,n,mse\n1,10,1\n2,90,2", "fold,n,mse\n1,50,2\n2,50,1", ["size of split 1"]),
+        ("fold,cv_auc,test_auc\n1,1,1", "fold,cv_auc,test_auc\n1,1,1", ["--column test_auc"]),
+        ("fold,inner_auc,outer_auc\n1,1,1", "fold,inner_auc,outer_auc\n1,1,1", ["--column"]),
+        (".metric,mean,n,std_err\nrmse,2,8,0.3", ".metric,mean,n,std_err\nrmse,3,8,0.3", ["summaries"]),
+        ("fold,mse\nMean,1\nStd,2", "fold,mse\nMean,1\nStd,2", ["summaries"]),
+        ("Model,Accuracy\nlr,0.8\nrf,0.9", "Model,Accuracy\nlr,0.8\nrf,0.9", ["summaries"]),
+        ("id,y,pred\n1,1,1\n2,0,1", "id,y,pred\n1,1,1\n2,0,0", ["cvcompare rows"]),
+        ("id,fold,loss\n1,1,1\n2,1,1", "id,fold,loss\n1,1,1\n2,1,0", ["cvcompare rows"]),
+    ],
+)
+def test_refusals(write, first, second, words):
+    with refused(*words):
+        compare_splits(write("a.csv", first), write("b.csv", second))
+
+
+def test_the_direction_may_come_from_every_files_name(write):
+    files = [
+        write(name, per_split(A, "fold,score")) for name in ("a_auc.csv", "b_auc.csv", "r1.csv", "r2.csv")
+    ]
+    assert compare_splits(*files[:2]).metric.better == "higher"
+    with refused("--better"):
+        compare_splits(*files[2:])
+
+
+def test_names_come_from_the_part_of_the_path_that_differs(write):
+    files = [write(f"runs/{name}/scores.csv", per_split(A)) for name in ("lr=1", "lr=2")]
+    assert [model.name for model in compare_splits(*files).models] == ["lr=1", "lr=2"]
+    assert [model.name for model in compare_splits(f"old={files[0]}", files[1]).models] == ["old", "scores"]
+
+
+def test_choosing_models():
+    models = {"ridge": A, "ridge_tuned": B, "forest": A}
+    found = compare_splits(models, metric="mse", baseline="ridge", candidate="tun").comparisons
+    assert [(each.baseline, each.candidate) for each in found] == [("ridge", "ridge_tuned")]
+    with refused("several models", "ridge and ridge_tuned"):
+        compare_splits(models, metric="mse", baseline="rid")
+    with refused("needs a baseline"):
+        compare_splits(models, metric="mse", require="consistent")
+
+
+@pytest.mark.parametrize("keyword", ["column", "id", "model_column", "group", "target"])
+def test_a_flag_that_names_no_column_is_refused(keyword):
+    with refused("typo"):
+        compare_rows(pd.DataFrame({"a_loss": A, "b_loss": B}), **{keyword: "typo"})

@@ -1,0 +1,159 @@
+"""Pairing is by id, and strict."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cvcompare import compare_rows, compare_splits
+from cvcompare.read import index
+from cvcompare.read.labels import texts
+from tests.support import A, B, codes, gains, per_split, refused
+
+
+@pytest.fixture
+def pair(write):
+    return lambda first, second, **options: compare_rows(
+        write("a.csv", first), write("b.csv", second), **options
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options"),
+    [
+        ("id,loss\n007,1\n7,2", "id,loss\n7,2\n007,1", {}),
+        ("id,loss\n0x10,1\n16,2", "id,loss\n16,2\n0x10,1", {}),
+        ("id,loss\na,1\nA,2", "id,loss\nA,2\na,1", {}),
+        ("id,loss\nNA,1\ntotal,2", "id,loss\ntotal,2\nNA,1", {}),
+        (f"id,loss\n{10**20},1\n{10**20 + 1},2", f"id,loss\n{10**20 + 1},2\n{10**20},1", {}),
+        ("id,loss\n1,1\n100000,2", "ID,loss\n1e+05,2\n1.0,1", {}),
+        (",loss\n0,1\n1,2", ",loss\n1,2\n0,1", {}),
+        ("row_id,loss\n5,1\n6,2", ",loss\n6,2\n5,1", {}),
+        ("city,loss\nOslo,1\nRome,2", "city,loss\nRome,2\nOslo,1", {}),
+        ("date,loss\n2020-01-01,1\n2020-01-02,2", "date,loss\n2020-01-02,2\n2020-01-01,1", {}),
+        ("u,v,loss\n1,23,1\n12,3,2", "v,u,loss\n3,12,2\n23,1,1", {"id": ["u", "v"]}),
+        ("patient_id,scan_id,loss\np,s,1\np,t,2", "patient_id,scan_id,loss\np,t,2\np,s,1", {}),
+    ],
+)
+def test_the_same_rows_in_another_order(pair, first, second, options):
+    result = pair(first, second, **options)
+    assert (result.comparisons[0].n, result.comparisons[0].verdict) == (2, "identical")
+    assert result.paired_by
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [
+        (
+            "id,loss\nx,1\ny,2",
+            "id,loss\nx,1\nz,2",
+            ["b.csv has no value for id y", "a.csv has no value for id z"],
+        ),
+        ("id,loss\n7,1\n8,2", "id,loss\n007,1\n8,2", ["007"]),
+        ("id,loss\nx,1\ny,2", "id,loss\nx,1\ny,2\ny,3", ["b.csv has more than one line for id y"]),
+        ("id,loss\n0,1\n1,2", "id,loss\n1,1\n2,2", ["counts from 0", "--by-position"]),
+        ("loss\n1\n2", "loss\n1\n2\n3", ["by position"]),
+        ("id,loss\n9,1\n3,2", "loss\n1\n2", ["out of order"]),
+        ("id,image,loss\n1,x,1\n2,y,2", "id,image,loss\n1,y,2\n2,x,1", ["--id image"]),
+        ("id,day,loss\n1,mon,1\n1,tue,2", "id,day,loss\n1,mon,1\n1,tue,2", ["--where day=mon", "--group id"]),
+        ("fold,loss\n1,1\n2,2", "fold,loss\n1,1\n2,2", ["cvcompare splits"]),
+    ],
+)
+def test_refusals(pair, first, second, words):
+    with refused(*words):
+        pair(first, second)
+
+
+def test_dropping_takes_a_unit_from_every_model(write):
+    files = (
+        write("a.csv", per_split([1, "NaN", 3, 4, 9])),
+        write("b.csv", per_split([0, 0, "inf", 0]) + "6,0\n"),
+    )
+    result = compare_splits(*files, drop_incomplete=True, folds=5)
+    assert (gains(result), result.models[0].score) == ([1, 4], 2.5)
+    assert "splits 2, 3 and 5 and split 6" in result.cautions[-1].message
+
+
+@pytest.mark.parametrize(
+    "second", ["id,loss\n1,1\n2,oops\n3,1", "id,loss\n1,1\n2,1\n2,1", "id,loss\n0,1\n1,1\n2,1"]
+)
+def test_dropping_hides_no_word_repeat_or_shift(pair, second):
+    with refused("b.csv"):
+        pair("id,loss\n1,1\n2,2\n3,3", second, drop_incomplete=True)
+
+
+def test_a_ranking_drops_a_failed_model_and_not_every_split():
+    result = compare_splits({"a": A, "b": B, "failed": [np.nan] * 5}, metric="mse", drop_incomplete=True)
+    assert (len(result.models), result.comparisons[0].n) == (2, 5)
+    assert "dropped" in codes(result)
+
+
+def test_an_empty_model_column_is_no_pass_for_a_gate(write):
+    with refused("--drop-incomplete"):
+        compare_splits(
+            write("t.csv", "fold,a,b,c\n1,2,1,\n2,3,1,"), metric="mse", baseline="a", require="consistent"
+        )
+
+
+def test_by_position_ignores_ids(pair):
+    result = pair("id,loss\n1,1\n2,2", "id,loss\n2,1\n1,2", by_position=True)
+    assert (result.paired_by, result.comparisons[0].verdict) == ((), "identical")
+
+
+def test_series_pair_on_their_index():
+    scores = pd.Series(A, list("vwxyz"))
+    assert compare_splits(scores, scores[::-1], metric="mse").comparisons[0].verdict == "identical"
+
+
+def test_a_truth_without_ids_needs_one_order():
+    first = pd.DataFrame({"id": [1, 2], "pred": [1.0, 2.0]})
+    with refused("different orders"):
+        compare_rows(first, first[::-1], truth=[1, 2], metric="mse")
+
+
+def test_where_on_the_truth_selects_rows():
+    truth = pd.DataFrame({"id": [1, 2, 3], "site": ["x", "z", "x"], "target": 0.0})
+    table = pd.DataFrame({"id": [3, 2, 1], "a": [1, 50, 3], "b": 0.5})
+    assert compare_rows(table, truth=truth, metric="mae", where="site=x").models[0].score == 2
+
+
+IDS = st.one_of(
+    st.lists(st.integers(-3, 20), min_size=2),
+    st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 3), min_size=2),
+    st.lists(
+        st.text("ab", max_size=3) | st.text(max_size=20) | st.sampled_from(["x" * 300 + c for c in "ab"]),
+        min_size=2,
+    ),
+)
+
+
+def column(ids):
+    return texts(ids) if isinstance(ids[0], str) else np.array(ids)
+
+
+@given(IDS, st.integers(1, 2))
+def test_the_index_agrees_with_a_dict(ids, width):
+    known, wanted = ids[: len(ids) // 2 + 1], ids[::-1]
+    built = index.Index([column(known)] * width)
+    found = built.find([column(wanted)] * width)
+    assert [known[at] if at >= 0 else None for at in found] == [
+        each if each in known else None for each in wanted
+    ]
+    assert len(built.repeated) == len(known) - len(set(known))
+
+
+@pytest.mark.parametrize(
+    "spell", [lambda n: n, lambda n: n * 982_451_653, lambda n: np.char.add("k", n.astype(str))]
+)
+def test_many_shuffled_ids(spell):
+    numbers = np.random.default_rng(10).permutation(600_000)
+    frame = pd.DataFrame({"id": spell(numbers), "loss": numbers / 7})
+    found = compare_rows(
+        frame, frame.sort_values("loss"), public_ids=frame["id"][:1000].to_numpy()
+    ).comparisons[0]
+    assert (found.n, found.verdict, found.public.baseline_score) == (
+        600_000,
+        "identical",
+        pytest.approx(numbers[:1000].mean() / 7),
+    )
