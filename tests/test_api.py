@@ -14,6 +14,7 @@ from tests.support import A, B, assert_reads_as_a_and_b, refused, story
         (A, B),
         (np.array(A), tuple(B)),
         (pd.Series(A), pd.Series(B, dtype="Float64")),
+        ([pd.Series(A), pd.Series(B)],),
         (np.column_stack([A, B]),),
         ({"a": A, "b": pd.Series(B)},),
         ({"fold": range(5), "a": A, "b": B},),
@@ -52,6 +53,12 @@ def test_bad_calls():
         compare_rows(A, B, folds=5)
     with refused("--better"):
         compare_splits(A, B, better="up")
+    with refused("--independent"):
+        compare_splits(A, B, independent="false")
+    with refused("lines or the columns"):
+        compare_splits([A, B], metric="mse")
+    with refused("is a set"):
+        compare_splits(set(A), set(B), metric="mse")
     with refused("is a float"):
         compare_splits(0.5, 0.6)
     with refused("nothing to compare"):

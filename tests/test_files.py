@@ -60,6 +60,16 @@ FORMS = {
     "totals and a footnote": CLEAN + "Mean,4.3\nStd. dev.,0.6\n\nSource: our own runs\n",
     "units row": CLEAN.replace("mse\n", "mse\n-,(pts)\n"),
     "text with line ends": FRAME.assign(log='said "hi",\nthen left').to_csv(index=False),
+    "a first line that holds No": "split,score,tuned\n"
+    + "".join(f"{n},{a},No\n" for n, a in enumerate(A, 1)),
+    "a log": "".join(f"Fold {n}: {a}\n" for n, a in enumerate(A, 1)).replace("Fold ", ""),
+    "a Series, printed": str(FRAME.set_index("split")["mse"].rename_axis(None)),
+    "a named index, printed": FRAME.set_index("split").to_string(),
+    "R's print": "[1] 4.0 4.2 3.8\n[4] 4.1 5.4\n",
+    "a closing line of any name": CLEAN + "Écart-type,0.6\n95% CI,0.7\n",
+    "Markdown, then prose": "|split|mse|\n|-|-|\n"
+    + "".join(f"|{n}|{a}|\n" for n, a in enumerate(A, 1))
+    + "\nFine.\n",
     "spaces": CLEAN.replace(",", " "),
     "pandas' print": FRAME.to_string(),
     "R's write.table": '"split" "mse"\n' + "".join(f'"{n}" {n} {a}\n' for n, a in enumerate(A, 1)),
@@ -121,6 +131,8 @@ def test_number_spellings(write, cells, options, values):
         ("split,mse\n", ["empty"]),
         ("split\tmse\n1\t1,234\n2\t2,500\n", ["'1,234'", "--decimal"]),
         ("split;mse\n1;4,1\n2;4.125\n", ["'4.125'", "--decimal"]),
+        ("3,81\n4,83\n", ["'3,81'", "--decimal ,"]),
+        ("0.1 0.2 0.3\n0.4 0.5 0.6\n", ["lines or the columns"]),
         ("split,mse\n1,4,1\n2,4,3\n", ["more cells", "1,4,1"]),
         ('split,mse,note\n1,4,"open\n2,5,x\n', ["never closed"]),
         ("split,mse\n1,about 2\n2,3\n", ["'about 2'", "split 1"]),
@@ -166,6 +178,11 @@ def test_sheets_are_chosen_by_name(write):
     result = compare_splits("book.xlsx#old", "book.xlsx#new")
     assert_reads_as_a_and_b(result)
     assert result.models[1].name == "new"
+
+
+def test_a_merged_label_belongs_to_each_of_its_lines(write):
+    pd.concat({"a": FRAME, "b": FRAME.assign(mse=B)}, names=["model", "fold"])[["mse"]].to_excel("book.xlsx")
+    assert_reads_as_a_and_b(compare_splits("book.xlsx"))
 
 
 def test_a_named_pipe(write):

@@ -74,6 +74,23 @@ def table(header, line):
         (table(",old,new\nfold,mse,mse", "{n},{a},{b}"), ["old", "new"], {}),
         (table("fold,baseline,model", "{n},{a},{b}"), ["baseline", "model"], {"metric": "mse"}),
         (table("fold,Mean,NA", "{n},{a},{b}"), ["Mean", "NA"], {"metric": "mse"}),
+        (
+            table("fold,a_train_mse,a_test_mse,b_std_mse,b_test_mse,Δ MSE", "{n},1,{a},0.1,{b},0.1"),
+            ["a", "b"],
+            {},
+        ),
+        (
+            table("fold,count,best,time (min),fit_time_a", "{n},{a},{b},0.5,0.5"),
+            ["count", "best"],
+            {"metric": "mse"},
+        ),
+        (table("params.fold,r_mse,n_mse", "{n},{a},{b}"), ["r", "n"], {}),
+        (
+            f"Fold,1,2,3,4,5\nrf,{str(A)[1:-1]}\nsvm,{str(B)[1:-1]}\nDifference,0,0,0,0,1",
+            ["rf", "svm"],
+            {"metric": "mse"},
+        ),
+        (f'[{{"model": "rf", "mse": {A}}}, {{"model": "svm", "mse": {B}}}]', ["rf", "svm"], {}),
         (table("fold,x,y", "{n},{a},{b}"), ["x", "y"], {"metric": "mse"}),
         (table("fold,0.1,1.0", "{n},{a},{b}"), ["0.1", "1.0"], {"metric": "mse"}),
         (table("fold,a,b,mean,std", "{n},{a},{b},{a},0.1"), ["a", "b"], {"metric": "mse"}),
@@ -176,6 +193,9 @@ def test_lm_evaluation_harness(write):
     [
         ("test_neg_mean_squared_error", "", "neg_mse", "higher"),
         ("neg_log_likelihood", "", "neg_log_likelihood", "lower"),
+        ("test_neg_mean_poisson_deviance", "", "neg_poisson_deviance", "higher"),
+        ("b_acc", "b", "accuracy", "higher"),
+        ("mse_skill_score", "", "mse_skill_score", None),
         ("1 - AUC", "", "one_minus_auc", "lower"),
         ("classif.ce", "", "error_rate", "lower"),
         ("logLoss", "", "logloss", "lower"),
@@ -205,6 +225,12 @@ def test_metric_names(header, model, metric, better):
         ("fold,cv_auc,test_auc\n1,1,1", "fold,cv_auc,test_auc\n1,1,1", ["--column test_auc"]),
         ("fold,inner_auc,outer_auc\n1,1,1", "fold,inner_auc,outer_auc\n1,1,1", ["--column"]),
         (".metric,mean,n,std_err\nrmse,2,8,0.3", ".metric,mean,n,std_err\nrmse,3,8,0.3", ["summaries"]),
+        ("iter,rmse_mean,rmse_std\n1,2,.1\n2,1,.1", "iter,rmse_mean,rmse_std\n1,2,.1\n2,1,.1", ["summaries"]),
+        (",mse\ncount,5\nmean,2\nstd,1", ",mse\ncount,5\nmean,2\nstd,1", ["summaries"]),
+        ("dataset,fold,mse\niris,1,1\niris,2,2", "dataset,fold,mse\nwine,1,1\nwine,2,2", ["iris", "wine"]),
+        ("mse,window\n1.5,1\n2.5,2", "mse,window\n2.5,2\n1.5,1", ["--id window"]),
+        ("fit_time,test_loss\n1,-1\n1,-2", "fit_time,test_loss\n1,-2\n1,-3", ["--better"]),
+        ("fold,r2\n1,1.5\n2,3", "fold,r2\n1,1.5\n2,2", ["R2 cannot take"]),
         ("fold,mse\nMean,1\nStd,2", "fold,mse\nMean,1\nStd,2", ["summaries"]),
         ("Model,Accuracy\nlr,0.8\nrf,0.9", "Model,Accuracy\nlr,0.8\nrf,0.9", ["summaries"]),
         ("id,y,pred\n1,1,1\n2,0,1", "id,y,pred\n1,1,1\n2,0,0", ["cvcompare rows"]),
@@ -229,6 +255,16 @@ def test_names_come_from_the_part_of_the_path_that_differs(write):
     files = [write(f"runs/{name}/scores.csv", per_split(A)) for name in ("lr=1", "lr=2")]
     assert [model.name for model in compare_splits(*files).models] == ["lr=1", "lr=2"]
     assert [model.name for model in compare_splits(f"old={files[0]}", files[1]).models] == ["old", "scores"]
+
+
+def test_columns_that_were_not_taken_for_models_are_named():
+    table = pd.DataFrame({"fold": range(5), "a": A, "b": B, "low_rank": A})
+    assert "low_rank" in compare_splits(table, metric="mse").notes[0]
+
+
+def test_a_column_cannot_be_both_id_and_value():
+    with refused("cannot both"):
+        compare_splits(A, B, column="fold", id="fold")
 
 
 def test_choosing_models():

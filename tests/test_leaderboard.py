@@ -92,6 +92,28 @@ def test_typed_scores_allow_for_noise_and_rounding(size, typed, beyond):
     assert ("within sampling noise" in " ".join(repr(result).split())) is not beyond
 
 
+def test_floats_keep_the_finer_of_their_two_precisions():
+    assert losses(A, B, public_size=1000, public_scores=[1.0, 1.04]).comparisons[0].gap.beyond_noise
+
+
+def test_a_leader_must_also_lead_on_the_local_rows():
+    tuned = B + np.where(np.arange(3000) < 1500, -0.5, 0.2)
+    table = pd.DataFrame({"id": range(3000), "old_loss": A, "other_loss": B, "tuned_loss": tuned})
+    assert all(model.contender for model in cvcompare.compare_rows(table, public_ids=range(1500)).models)
+
+
+def test_one_row_says_nothing_of_noise():
+    found = losses([1], [2], public_size=100, public_scores=["1.0", "0.9"]).comparisons[0]
+    assert (found.gap.beyond_noise, found.looks_worse) == (None, None)
+    with refused("nothing to plan from"):
+        study({"a": [1], "b": [2]})
+
+
+def test_a_stated_gain_on_mostly_tied_rows_is_found_more_often_with_more_rows():
+    sizes = study({"a": np.arange(500) == 0, "b": np.zeros(500)}, gain=0.001).sizes
+    assert [size.paired_detects for size in sizes] == sorted(size.paired_detects for size in sizes)
+
+
 def study(table=None, **options):
     return cvcompare.power(table or {"a": A, "b": B}, better="lower", **options).power
 

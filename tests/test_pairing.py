@@ -112,6 +112,25 @@ def test_a_truth_without_ids_needs_one_order():
         compare_rows(first, first[::-1], truth=[1, 2], metric="mse")
 
 
+def test_a_reordered_truth_pairs_on_its_index():
+    table = pd.DataFrame({"y": A, "a": A, "b": B})
+    assert compare_rows(table[["a", "b"]], truth=table.y.sort_values(), metric="mae").models[0].score == 0
+
+
+def test_row_labels_are_not_taken_for_the_truths_ids_unasked(write):
+    table = pd.DataFrame({"a": [1.5, 2.5], "b": [1.5, 2.5]}, index=[3, 1])
+    truth = write("t.csv", "id,y\n1,2.5\n2,0\n3,1.5\n4,0\n")
+    with refused("--id 'column 1' --id id"):
+        compare_rows(table, truth=truth, metric="mae")
+    assert compare_rows(table, truth=truth, metric="mae", id=["column 1", "id"]).models[0].score == 0
+
+
+def test_with_a_group_a_series_and_a_date_name_a_row(pair):
+    lines = ["x,2020-01-01,1", "x,2020-01-02,2", "z,2020-01-01,3", "z,2020-01-02,4"]
+    first, second = ("\n".join(["store,date,loss", *order]) for order in (lines, lines[::-1]))
+    assert pair(first, second, group="store").comparisons[0].verdict == "identical"
+
+
 def test_where_on_the_truth_selects_rows():
     truth = pd.DataFrame({"id": [1, 2, 3], "site": ["x", "z", "x"], "target": 0.0})
     table = pd.DataFrame({"id": [3, 2, 1], "a": [1, 50, 3], "b": 0.5})

@@ -105,6 +105,9 @@ SAME_STUDY = {
     "two columns a model": ({"y": WORDS, "a_spam": P, "a_ham": 1 - P, "b_ham": 1 - Q, "b_spam": Q}, {}),
     "numbered models": ({"y": Y, "pred_0": P, "pred_1": Q}, {}),
     "labels beside": ({"y": Y, "a_pred": P > 0.5, "a_proba": P, "b_pred": Q > 0.5, "b_proba": Q}, {}),
+    "a blend beside": ({"y": Y, "age": P * 90, "xgb_oof": P, "blend": Q}, {}),
+    "yes before no": ({"y": Y, "a_yes": P, "a_no": 1 - P, "b_yes": Q, "b_no": 1 - Q}, {}),
+    "the class denied": ({"y": WORDS, "a_p_not_ham": P, "b_p_not_ham": Q}, {}),
     "features beside": ({"age": P * 90, "y": Y, "a_pred": P, "b_pred": Q}, {}),
 }
 
@@ -124,8 +127,11 @@ def test_ways_to_save_binary_predictions(form, metric):
         lambda p: {"prob_0": 1 - p},
         lambda p: {"prediction_label": (p > 0.5) * 1, "prediction_score": np.maximum(p, 1 - p)},
         lambda p: {"Label": (p > 0.5) * 1, "Score": np.maximum(p, 1 - p)},
+        lambda p: {"pred": (p > 0.5) * 1, "probability": np.maximum(p, 1 - p)},
+        lambda p: {"y_pred": (p > 0.5) * 1, "y_score": p},
+        lambda p: {"pred": (p > 0.5) * 1, "No": 1 - p, "Yes": p, "cp": 0.01},
     ],
-    ids=["the other class", "PyCaret 3", "PyCaret 2"],
+    ids=["the other class", "PyCaret 3", "PyCaret 2", "a confidence", "labels and scores", "caret"],
 )
 def test_columns_that_are_not_the_probability_of_the_positive_class(columns, metric):
     result = compare_rows(*(pd.DataFrame({"y": Y, **columns(p)}) for p in (Q, Q**2)), metric=metric)
@@ -141,6 +147,19 @@ def test_submissions_are_scored_on_the_truths_column_of_the_same_name(write):
     result = compare_rows(a, b, truth=truth, metric="accuracy")
     assert scores(result) == pytest.approx([1 / 3, 1])
     assert "1 more row" in result.notes[0]
+
+
+@pytest.mark.parametrize("name", ["loss", "trip_duration", "weight"])
+def test_a_target_may_have_any_name(name):
+    truth = pd.DataFrame({"id": [1, 2], "x": [7.5, 8.5], name: [10.5, 20.5]})
+    submissions = [pd.DataFrame({"id": [1, 2], name: values}) for values in ([11.5, 23.5], [10.5, 21.5])]
+    result = compare_rows(*submissions, truth=truth, metric="mae")
+    assert (scores(result), result.target) == ([2, 0.5], name)
+
+
+def test_a_feature_is_no_usage_column():
+    truth = pd.DataFrame({"sector": np.where(P > 0.5, "Public", "Private"), "target": Y})
+    assert compare_rows({"a": P, "b": Q}, truth=truth, metric="auc").comparisons[0].public is None
 
 
 def test_a_zero_probability_is_clipped():
@@ -168,6 +187,7 @@ def test_a_zero_probability_is_clipped():
         ("id,pred_a,pred_b\n1,.5,.4\n2,.2,.1", {"metric": "mse"}, ["--truth"]),
         ("id,a,b\n1,.5,.4\n2,.2,.1", {"metric": "auc"}, ["--truth"]),
         ("id,a,b\n1,.5,.4\n2,.2,.1", {}, ["--truth", "--better"]),
+        ("repeat,y,a,b\n1,0,.5,.4\n1,1,.2,.1\n2,0,.5,.4\n2,1,.2,.1", {"metric": "mse"}, ["--where repeat=1"]),
         ("id,fold,y,a,b\n1,1,0,.5,.4\n1,2,1,.2,.1\n2,1,1,0,1", {"metric": "mse"}, ["different targets"]),
     ],
 )

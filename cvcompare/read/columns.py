@@ -15,7 +15,16 @@ from cvcompare.read.vocabulary import Name, Role
 from cvcompare.text import listing
 
 KEY_ROLES = (Role.FOLD, Role.REPEAT, Role.SEED, Role.ID, Role.LOOSE_ID, Role.INDEX)
-_LABELLING = (Role.FOLD, Role.REPEAT, Role.SEED, Role.MODEL, Role.METRIC, Role.USAGE, Role.SIZE)
+_LABELLING = (
+    Role.FOLD,
+    Role.REPEAT,
+    Role.SEED,
+    Role.MODEL,
+    Role.METRIC,
+    Role.USAGE,
+    Role.SIZE,
+    Role.LOOSE_ID,
+)
 _WHOLE = re.compile(r"-?\d+(\.0+)?|\d(\.\d*[1-9])?0*[eE]\+\d+")
 _SHOWN = 40  # Cells enough to tell what kind a column is.
 
@@ -170,8 +179,9 @@ def _role(column: Column, is_first: bool, table: Table) -> Role:
     role = vocabulary.role_of(column.header)
     if role is Role.INDEX and not is_first and not column.header:
         return Role.CONTEXT if column.place == 1 and not column.is_fractional else Role.IGNORED
-    if role in _LABELLING and column.is_fractional:
-        return Role.OTHER  # As in `fold,baseline,model`.
+    is_time = "time" in column.header.lower() or "date" in column.header.lower()
+    if role in _LABELLING and not is_time and column.is_fractional:
+        return Role.OTHER  # As in `fold,baseline,model`, or the probability of the class No.
     if role in (Role.FOLD, Role.CONTEXT) and _marks_stages(column):
         return Role.STAGE
     if role is Role.ID and column.all_match(vocabulary.SPLIT_LABEL):

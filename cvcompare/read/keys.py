@@ -141,9 +141,14 @@ def _row_ids(sheets: list[Sheet], options: Options) -> list[Link]:
             return unique[:1]
         if links is loose and (options.group or options.blocks):
             # The user has said which rows go together, so a series and a date may name one between them.
-            if len(links) > 1 and baseline.identifies(columns_in(baseline, links)):
-                return links
             group = vocabulary.plain(options.group or "")
+            groups = [
+                link
+                for link in shared(sheets, Role.CONTEXT)
+                if all(vocabulary.plain(c.name) == group for c in link.values())
+            ]
+            if links and baseline.identifies(columns_in(baseline, groups + links)):
+                return groups + links
             links = [link for link in links if vocabulary.plain(link[baseline.table].name) != group]
         if links:
             return links[:1]

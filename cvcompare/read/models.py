@@ -86,7 +86,9 @@ def _picked(tracks: list[Track], name: str, by: str) -> Track:
 
 def _only_one(track: Track) -> InputError:
     sheet = track.sheet
-    labels = [c for c in sheet.columns if c not in track.value.read and 1 < len(set(c.cells)) < len(c.cells)]
+    labels = [
+        c for c in sheet.columns if c not in track.value.read and 1 < len(set(c.cells)) <= len(c.cells) / 2
+    ]
     labels = [c for c in labels if c.role not in (Role.FOLD, Role.REPEAT, Role.ID, Role.TARGET, Role.METRIC)]
     labels.sort(key=lambda column: (column.is_fractional, len(set(column.cells))))
     fix = "Give a second file"

@@ -33,6 +33,10 @@ def prediction_values(
             f"Pass --metric with {listing(COMPUTED, 20, last='or')}. "
             "If the values are scores already, pass --column COL and --better lower or higher.",
         )
+    if len(offered) == 1 and _is_never_unsure(
+        offered[0]
+    ):  # --column may name the confidence without its label.
+        offered = [c for c in columns if vocabulary.is_confidence(c.header, offered[0].header)] + offered
     numeric = [column for column in offered if not column.is_text]
     if metric.takes is Takes.NUMBERS:
         values = [_alone(column) for column in offered if column.flagged or not column.is_text]
@@ -101,6 +105,10 @@ def _is_setting(column: Column, classes: set[str]) -> bool:
     )
 
 
+def _is_never_unsure(column: Column) -> bool:
+    return bool(np.all(np.abs(sample_numbers(column.filled) - 0.75) <= 0.25))
+
+
 def _with_confidence(values: list[Value], wants_labels: bool) -> list[Value]:
     """Join a label to the column that says how sure the model is of it."""
     known = [v for v in values if len(v.columns) == 1 and not v.columns[0].parsed.model.strip()][:10]
@@ -112,7 +120,7 @@ def _with_confidence(values: list[Value], wants_labels: bool) -> list[Value]:
             by_values = (
                 not _is_hard(score) and len(sure.cells) >= _TELLING_LINES and len(set(called.filled)) > 1
             )
-            by_values = by_values and bool(np.all(np.abs(sample_numbers(sure.filled) - 0.75) <= 0.25))
+            by_values = by_values and _is_never_unsure(sure)
             if score is not label and (by_values or vocabulary.is_confidence(called.header, sure.header)):
                 both = Value("", (called,), is_label=True, confidence=None if wants_labels else sure)
                 return [both, *(value for value in values if value not in (label, score))]

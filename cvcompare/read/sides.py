@@ -86,7 +86,7 @@ def _target(columns: list[Column], tracks: list[Track], table: Table, options: O
         if (column := find(columns, options.target, table.label)) or in_files:
             return column
         raise no_such_column("--target", options.target, table.label, columns)
-    spare = (Role.INDEX, Role.ID, Role.FOLD, Role.USAGE, Role.WEIGHT)
+    spare = (Role.INDEX, Role.ID, Role.FOLD, Role.USAGE)
     rest = [c for c in columns if c.role not in spare and c.name != options.group and any(c.cells)]
     names = {column.header.casefold() for column in rest}
     # A submission's column is named after the target, and an out-of-fold file often has a copy of it.
@@ -99,7 +99,13 @@ def _target(columns: list[Column], tracks: list[Track], table: Table, options: O
     usual = [c for c in with_role(rest, Role.TARGET) if c.header.casefold() != "y" or not {"x", "z"} <= names]
     if in_files and not (submitted or usual):
         return None
-    found = submitted or usual or copied or [c for c in rest if c.role is not Role.LOOSE_ID] or rest
+    found = (
+        submitted
+        or usual
+        or copied
+        or [c for c in rest if c.role not in (Role.LOOSE_ID, Role.WEIGHT)]
+        or rest
+    )
     if len(found) == 1:
         return found[0]
     raise InputError(

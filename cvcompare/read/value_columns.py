@@ -16,6 +16,8 @@ from cvcompare.read.value import Company, Value, with_names
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import flag
 
+_COULD_BE_TARGET = (Role.TARGET, Role.OTHER, Role.IGNORED, Role.WEIGHT, Role.SIZE)
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -51,7 +53,8 @@ def choose_values(label: str, columns: list[Column], options: Options, company: 
         if len(targets) > 1:
             raise InputError(
                 f"{label} has several columns that could be the target: {names_of(targets)}.",
-                f"Name it, as in {flag('--target', targets[0].name)}.",
+                "Name it, as in "
+                f"{flag('--target', min(targets, key=lambda c: c.name.lower() == 'label').name)}.",
             )
         offered = named or [c for c in free if c not in summaries and c not in measured]
         values = prediction_values(label, offered, columns, options, company)
@@ -84,7 +87,7 @@ def _as_rows(columns: list[Column], options: Options, company: Company) -> list[
     predictions, features = [], []
     if options.truth is not None:
         asked = asked_metric(options)
-        free = [c for c in with_role(columns, Role.TARGET, Role.OTHER, Role.IGNORED) if any(c.cells)]
+        free = [c for c in with_role(columns, *_COULD_BE_TARGET) if any(c.cells)]
         copied = [c for c in free if c.role is Role.TARGET or vocabulary.plain(c.header) in company.in_truth]
         picked = [c for c in copied if c.name in options.column]
         if not (asked and asked.score):

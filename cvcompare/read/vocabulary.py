@@ -191,8 +191,15 @@ def has_words(name: str, part: str) -> bool:
 
 
 def is_no_model(name: str) -> bool:
-    """Whether a line's label is "Difference" or "train"."""
-    return plain(name) in _DIFFERENCES | _TRAINING
+    """Whether a line's label is "Difference", "train" or the like."""
+    return plain(name) in _DIFFERENCES | _TRAINING | {
+        "n",
+        "n_test",
+        "n_train",
+        "time",
+        "fit_time",
+        "score_time",
+    }
 
 
 def is_summary(label: str) -> bool:
@@ -227,6 +234,7 @@ def parse(name: str) -> Name:
     used = used or {place for place, token in enumerate(tokens) if token in anchors}
     generic = bool(used) and not metric and not prediction
     around = _STAGES | _FILLERS | _GENERIC | (_AROUND_PREDICTION if prediction else set())
+    around |= {"y"} if generic and tokens[0] == "y" else set()
     used = _grown(used, tokens, around)
     rest = [place for place in range(len(tokens)) if place not in used]
     summary = tokens[rest[-1]] if rest and (len(rest) == 1 or rest[-1] == len(tokens) - 1) else ""

@@ -5,7 +5,6 @@ import datetime
 import io
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 
@@ -17,25 +16,14 @@ from cvcompare.errors import InputError
 from cvcompare.read.files.delimited import read_delimited
 from cvcompare.read.files.memory import from_array
 from cvcompare.read.files.table import HEAD_LINES, Batch, Hints, Table, check_width, head_of, no_data
-from cvcompare.read.files.unpack import check_size, first_bytes, one_part
+from cvcompare.read.files.unpack import check_size, first_bytes, one_part, unless_damaged
 from cvcompare.read.numbers import looks_numeric
-
-
-@contextmanager
-def _reading(label: str, kind: str, *errors: type[Exception]) -> Iterator[None]:
-    expected: tuple[type[Exception], ...] = (OSError, ValueError, *errors)
-    try:
-        yield
-    except InputError:
-        raise
-    except expected as error:
-        raise InputError(f"{label} cannot be read as {kind}: {error}", "Save or copy it again.") from error
 
 
 def read_parquet(file: IO[bytes], label: str) -> Table:
     import pyarrow.parquet
 
-    reading = partial(_reading, label, "Parquet", pa.ArrowException)
+    reading = partial(unless_damaged, label, "read as Parquet")
     with reading():
         source = pyarrow.parquet.ParquetFile(file, pre_buffer=False)
         fields = [field.name for field in source.schema_arrow if not pa.types.is_nested(field.type)]
@@ -79,7 +67,7 @@ def read_parquet(file: IO[bytes], label: str) -> Table:
 
 
 def read_npy(file: IO[bytes], label: str) -> Table:
-    with _reading(label, "a numpy array", EOFError, SyntaxError, TypeError):
+    with unless_damaged(label, "read as a numpy array"):
         old = np.lib.format.read_magic(file) == (1, 0)
         shape, _, dtype = (
             np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
@@ -96,10 +84,10 @@ def read_npy(file: IO[bytes], label: str) -> Table:
 
 def read_workbook(file: IO[bytes], label: str, sheet: str | None, hints: Hints) -> Table:
     """A sheet has titles, gaps and totals as text files do, so it is read as one."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineWorkbook
 
     can_merge = b"opendocument" not in first_bytes(file, 128)
-    with _reading(label, "a workbook", CalamineError):
+    with unless_damaged(label, "read as a workbook"):
         book = CalamineWorkbook.from_filelike(file)
         names = [sheet] if sheet in book.sheet_names else book.sheet_names
         sheets = {name: _lines(book.get_sheet_by_name(name, load_merged_cells=can_merge)) for name in names}

@@ -4,8 +4,8 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -46,6 +46,17 @@ def line_too_long(label: str) -> InputError:
     )
 
 
+@contextmanager
+def unless_damaged(label: str, action: str) -> Iterator[None]:
+    """Each library has errors of its own for a damaged file, and few of them are documented."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"{label} cannot be {action}: {error}", "Save or copy it again.") from error
+
+
 def first_bytes(file: IO[bytes], count: int = 16) -> bytes:
     file.seek(0)
     start = file.read(count)
@@ -78,15 +89,11 @@ def open_bytes(path: str, label: str, part: str | None, stack: ExitStack) -> IO[
         file = _spooled(file, label, stack)
     for _ in range(_MOST_LAYERS):
         check_size(label, size_of(file))
-        try:
+        with unless_damaged(label, "unpacked"):
             if (packed := _unpacking(file, label, part)) is None:
                 return file
             with packed:
                 file = _spooled(packed, label, stack)
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # Each decompressor has errors of its own.
-            raise InputError(f"{label} cannot be unpacked: {error}.", "Save or copy it again.") from error
     raise InputError(f"{label} is packed several times over.", "Unpack it first.")
 
 
