@@ -139,12 +139,10 @@ def _overlapping_splits(facts: Facts) -> str | None:
             "Nadeau and Bengio's correction allows for that, but it "
             "is approximate, so confirm a close call on fresh data."
         )
-    count = len(facts.panel)
     return (
-        "Splits usually overlap: they reuse the same data, so they are not separate experiments, "
-        "and their SE "
-        "can be far too small. For a test that allows for that, say how they were made: "
-        f"--folds {count if 2 <= count <= 10 else 'K'}, or --test-fraction 0.2."
+        "Splits usually overlap: they reuse the same data, so they are not separate experiments, and their "
+        "SE can be far too small. For a test that allows for that, say how they were made, as in --folds 5 "
+        "or --test-fraction 0.2."
     )
 
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cvcompare.render import Screen, data, rendered
+from cvcompare.render import data
+from cvcompare.render.formats import FORMATS
+from cvcompare.render.screen import Screen
 from cvcompare.report import Report, as_data
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ class Result(Report):
         return pd.DataFrame(data.records(self))
 
     def to_markdown(self) -> str:
-        return rendered(self, "markdown", Screen())
+        return FORMATS["markdown"](self, Screen())
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """The matplotlib figure, also saved if a path that ends in .png, .svg or .pdf is given."""
@@ -37,7 +39,7 @@ class Result(Report):
         return plot(self, None if path is None else Path(path))
 
     def __repr__(self) -> str:
-        return rendered(self, "table", Screen()).rstrip("\n")
+        return FORMATS["table"](self, Screen()).rstrip("\n")
 
     def _repr_html_(self) -> str:
         from cvcompare.render.markup import html

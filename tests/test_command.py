@@ -15,7 +15,8 @@ import pytest
 import cvcompare
 from cvcompare.cli.commands import COMMANDS
 from cvcompare.options import KEYWORDS
-from cvcompare.render import FORMATS, plot_files
+from cvcompare.render import plot_files
+from cvcompare.render.formats import FORMATS
 from tests.support import SAMPLES, A, per_split, story
 
 ROWS = [SAMPLES / "losses/old.csv", SAMPLES / "losses/new.csv"]
@@ -203,6 +204,12 @@ def test_ascii_locales(env):
     with process("splits", f"é={a}", b, env=env) as child:
         out, err = child.communicate()
     assert out.isascii() and b"###" in out and not err
+
+
+def test_names_in_data_survive_an_ascii_locale():
+    a, b = story("reversal")
+    with process("splits", f"é={a}", b, "--get", "baseline", env={"PYTHONIOENCODING": "ascii"}) as child:
+        assert child.communicate()[0].decode() == "é\n"
 
 
 def test_a_closed_pipe_is_quiet_and_keeps_the_gates_code():

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from cvcompare import compare_rows, compare_splits
-from cvcompare.render import FORMATS, Screen, rendered
+from cvcompare.render.formats import FORMATS
+from cvcompare.render.screen import Screen
 from cvcompare.report import Wins
 from tests.support import A, B, codes, losses, refused, story
 
@@ -110,7 +111,7 @@ def test_every_format_copes_with_any_values(pairs, margin, width):
         compare_splits(models, metric="mse", independent=True, margin=margin),
         compare_rows(models, metric="mse", margin=margin, public_size=10),
     ):
-        texts = {form: rendered(result, form, Screen(width)) for form in FORMATS}
+        texts = {form: render(result, Screen(width)) for form, render in FORMATS.items()}
         assert json.loads(texts["json"], parse_constant=pytest.fail) == result.to_dict()
         assert max(map(len, texts["table"].splitlines())) <= width
 

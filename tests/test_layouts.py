@@ -267,6 +267,12 @@ def test_a_column_cannot_be_both_id_and_value():
         compare_splits(A, B, column="fold", id="fold")
 
 
+def test_a_line_named_mean_is_a_model_unless_it_is_the_mean(write):
+    for last, count in (("2,3", 2), ("9,9", 3)):
+        file = write("t.csv", f"model,fold1,fold2\nrf,1,2\nsvm,3,4\nMean,{last}")
+        assert len(compare_splits(file, metric="mse").models) == count
+
+
 def test_choosing_models():
     models = {"ridge": A, "ridge_tuned": B, "forest": A}
     found = compare_splits(models, metric="mse", baseline="ridge", candidate="tun").comparisons

@@ -96,6 +96,11 @@ def test_an_empty_model_column_is_no_pass_for_a_gate(write):
         )
 
 
+def test_a_total_among_text_ids_is_skipped_only_if_it_adds_up(pair):
+    assert pair(*["id,loss\nx,1\nz,2\nTotal,3"] * 2).comparisons[0].n == 2
+    assert pair(*["id,loss\nx,1\nz,2\nTotal,4"] * 2).comparisons[0].n == 3
+
+
 def test_by_position_ignores_ids(pair):
     result = pair("id,loss\n1,1\n2,2", "id,loss\n2,1\n1,2", by_position=True)
     assert (result.paired_by, result.comparisons[0].verdict) == ((), "identical")

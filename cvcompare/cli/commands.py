@@ -10,7 +10,7 @@ import click
 import cvcompare
 from cvcompare.cli import flags
 from cvcompare.cli.streams import print_error, print_out, screen, showing_progress
-from cvcompare.render import rendered
+from cvcompare.render.formats import FORMATS
 
 GATE_FAILED = 1
 
@@ -54,7 +54,7 @@ def _run(
 
             text = bare_values(result, get)
         else:
-            text = rendered(result, format or "table", screen(color))
+            text = FORMATS[format or "table"](result, screen(color))
         if plot is not None:
             result.plot(plot)
     for caution in result.cautions if get else ():

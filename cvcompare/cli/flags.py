@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cvcompare.render import FORMATS
+from cvcompare.render.formats import FORMATS
 
 
 class Flag(click.Option):

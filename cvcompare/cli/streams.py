@@ -10,7 +10,7 @@ from typing import TextIO
 
 from cvcompare import progress
 from cvcompare.errors import InputError
-from cvcompare.render import Screen
+from cvcompare.render.screen import Screen
 from cvcompare.text import printable
 
 _PATIENCE = 0.8  # Seconds before progress shows.
@@ -28,16 +28,14 @@ def screen(color: str | None) -> Screen:
     return Screen(shutil.get_terminal_size().columns, color == "always" or automatic, ascii_only)
 
 
-def _write(stream: TextIO | None, text: str) -> None:
-    if stream is not None:
-        encoding = stream.encoding or "utf-8"
-        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
-        stream.flush()
-
-
 def print_out(text: str) -> None:
+    """Always UTF-8, so that names in data survive any locale. On other screens a report is ASCII."""
     try:
-        _write(sys.stdout, text)
+        if sys.stdout is not None:
+            unwritten = memoryview(text.encode())
+            while unwritten:  # An unbuffered stream may take only a part.
+                unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+            sys.stdout.flush()
     except BrokenPipeError:  # The reader has what it wanted. A gate's exit code still stands.
         pass
     except OSError as error:
@@ -46,7 +44,8 @@ def print_out(text: str) -> None:
 
 def print_error(text: str) -> None:
     with suppress(OSError):
-        _write(sys.stderr, "\n".join(map(printable, text.split("\n"))) + "\n")
+        if sys.stderr is not None:
+            print(*map(printable, text.split("\n")), sep="\n", file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from cvcompare.read.columns import KEY_ROLES, Column, columns_of, find, names_of
 from cvcompare.read.files.table import Table
 from cvcompare.read.measure import asked_metric, matching_metric, one_of_several, wrong_metric
 from cvcompare.read.sheet import Sheet, load
-from cvcompare.read.summaries import summaries_only
+from cvcompare.read.summaries import adds_up, summaries_only
 from cvcompare.read.value import Company, Value
 from cvcompare.read.value_columns import Choice, choose_values
 from cvcompare.read.vocabulary import Role
@@ -22,6 +22,8 @@ from cvcompare.sources import Source
 from cvcompare.text import flag, listing
 
 MOST_MODELS = 10_000
+# One model a file, wide and long are read alike. Any other layout is first rewritten as one of them.
+REWRITERS = (unfolded,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +51,15 @@ def tracks_of(
 ) -> list[Track]:
     by_sklearn = not vocabulary.SKLEARN_COLUMNS.isdisjoint([*table.names, *table.head[0]])
     skipped = []
-    if across := unfolded(table, options):
-        table, skipped = across.table, [] if by_sklearn else across.summaries
+    if rewritten := next(filter(None, (rewrite(table, options) for rewrite in REWRITERS)), None):
+        table, skipped = rewritten.table, [] if by_sklearn else rewritten.summaries
     choice = choose_values(table.label, columns_of(table, options), options, company)
     check_model_count(table.label, len(choice.values))
     whole = _loaded(table, choice, options)
     sheet, values = _one_metric(_held_out(whole), choice, options)
     models = _by_model(sheet, options, may_be_feature=choice.predicts and not company.alone)
+    if closing := _closing_summary(models, values[0]):
+        models, skipped = closing[0], [*skipped, closing[1]]
     if len(models) > 1 and len(values) > 1:
         raise one_of_several(table.label, [value.name for value in values], "--column")
     if options.per_split and _only_summaries(models, choice):
@@ -181,6 +185,26 @@ def _by_model(sheet: Sheet, options: Options, *, may_be_feature: bool) -> dict[s
         )
     lines = np.split(np.argsort(codes.astype(np.int16), kind="stable"), np.bincount(codes).cumsum()[:-1])
     return {name: sheet.take(own, f"{name} in {sheet.label}") for name, own in zip(names, lines, strict=True)}
+
+
+def _closing_summary(models: dict[str, Sheet], value: Value) -> tuple[dict[str, Sheet], str] | None:
+    """Where the last model or the last row only sums up the others: the rest, and its name."""
+    *others, (name, last) = models.items()
+    column = value.columns[0]
+    if value.is_label:
+        return None
+    if others:
+        if not vocabulary.is_summary(name) or any(len(lines) != len(last) for _, lines in others):
+            return None
+        rest = np.array([lines.numbers(column) for _, lines in others])
+        return (dict(others), name) if adds_up(name, last.numbers(column), rest) else None
+    for ids in with_role(last.columns, Role.ID, Role.LOOSE_ID, Role.INDEX)[:1]:
+        label = labels.named(last.take(np.array([len(last) - 1])).key([ids]))[0]
+        if vocabulary.is_summary(label) and adds_up(
+            label, last.numbers(column)[-1:], last.numbers(column)[:-1]
+        ):
+            return {name: last.take(np.arange(len(last) - 1))}, label
+    return None
 
 
 def _only_summaries(models: dict[str, Sheet], choice: Choice) -> bool:

@@ -285,7 +285,8 @@ def _multiclass(tracks: list[Track], truth: Classes, metric: Metric) -> tuple[Ar
 
 def _needs_a_column_a_class(track: Track, truth: Classes) -> InputError:
     return InputError(
-        f"The target has {len(truth.names):,} classes, and {track.sheet.label} has no probability for each: "
+        f"The target has the classes {listing(truth.names, 6)}, "
+        f"and {track.sheet.label} has no probability for each: "
         f"it has {track.value.name}.",
         "Save one column for each class, summing to 1 on each line, or use --metric accuracy with labels.",
     )

@@ -45,8 +45,7 @@ def usage_column(sheet: Sheet) -> Column | None:
 
 def _is_usage(column: Column) -> bool:
     """A feature may be called "usage" or "public" too."""
-    kinds = {vocabulary.USAGES.get(cell.lower()) for cell in column.filled}
-    return column.flagged or "public" in kinds or (bool(kinds) and None not in kinds)
+    return column.flagged or any(cell.lower() in vocabulary.USAGES for cell in column.filled)
 
 
 def usages(sheet: Sheet, column: Column) -> tuple[Mask, Mask]:
@@ -56,7 +55,7 @@ def usages(sheet: Sheet, column: Column) -> tuple[Mask, Mask]:
     if odd := [repr(name) for name, kind in zip(names, kinds, strict=True) if kind is None]:
         raise InputError(
             f"{sheet.label} has {listing(odd, 3)} in its {column.name} column.",
-            "Use Public, Private or Ignored.",
+            "Use Public, Private or Ignored, or rename the column.",
         )
     return (np.array(kinds) == "public")[codes], (np.array(kinds) == "ignored")[codes]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from cvcompare.arrays import Mask
+from cvcompare.arrays import Floats, Mask
 from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.read import labels, vocabulary
@@ -102,3 +102,14 @@ def summary_lines(found: dict[Column, Labels], watched: dict[Column, bool]) -> t
         skipped |= suspect & labels.among(cells, words)
         names += words
     return (skipped, names) if names else None
+
+
+def adds_up(label: str, values: Floats, others: Floats) -> bool:
+    """A model may be called Mean, and a row Total. It is a summary only if it is that of `others`."""
+    if len(others) < 2 or not vocabulary.is_summary(label):
+        return False
+    with np.errstate(all="ignore"):
+        return any(
+            np.allclose(values, whole, rtol=2e-3, atol=0)
+            for whole in (others.sum(axis=0), others.mean(axis=0))
+        )

@@ -118,7 +118,8 @@ SPLIT_IN_NAME = re.compile(
     r"(?:(?<![a-z])(?:fold|split|cv|repeat|rep|resample|run|seed|trial)[\W_]*\d+[\W_]*)+", re.IGNORECASE
 )
 TRUE_OR_FALSE = re.compile("true|false", re.IGNORECASE)
-MISSING_LABELS = ("", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "null", "NULL", "?")
+MISSING_LABELS: tuple[str, ...] = ("", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "null", "NULL", "?")
+MISSING_LABELS += ("n/a", "inf", "Inf", "-inf", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
 USAGES = {"public": "public", "private": "private", "local": "private", "ignored": "ignored"}
 USAGES |= {"publictest": "public", "privatetest": "private"}
 USAGE_COLUMNS = {"", "usage", "split", "set", "subset", "partition", "leaderboard"}

@@ -36,7 +36,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Grid:
-    kinds: str  # A letter a column: n for names, t for text, f for figures, s for spans.
+    kinds: str  # A letter a column: n names, t text, f figures, v figures among words, s spans.
     rows: list[list[Cell]]
     header: list[str] | None = None
     footer: list[Cell] | None = None

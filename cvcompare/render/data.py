@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
 from cvcompare.errors import InputError
-from cvcompare.render import Screen
+from cvcompare.render.screen import Screen
 from cvcompare.report import Comparison, Report, as_data, public_fields
 from cvcompare.text import listing, printable
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from html import escape
 
-from cvcompare.render import Screen
 from cvcompare.render.blocks import Cell, Grid, Paragraph, Span, Words, line, ruler
 from cvcompare.render.document import document
+from cvcompare.render.screen import Screen
 from cvcompare.report import Report
 from cvcompare.text import printable
 

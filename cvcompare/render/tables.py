@@ -118,7 +118,7 @@ class Tables:
             rows.append(line("Range", self.between(comparison.min, comparison.max), ""))
         if comparison.sd is not None:
             rows.append(line("Spread (SD)", self.score(comparison.sd), ""))
-        return Grid("nnt" if max(len(a), len(b)) > 12 else "ttt", rows + self._uncertainty(comparison))
+        return Grid("nvt", rows + self._uncertainty(comparison))
 
     def between(self, low: float | None, high: float | None) -> str:
         return f"{self.gain(low).text} to {self.gain(high).text}"

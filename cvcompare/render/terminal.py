@@ -7,9 +7,9 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from cvcompare.render import Screen
 from cvcompare.render.blocks import Cell, Grid, Paragraph, Ruler, Span, Tone, Words, ruler
 from cvcompare.render.document import document
+from cvcompare.render.screen import Screen
 from cvcompare.report import Report
 from cvcompare.text import printable
 
@@ -120,7 +120,7 @@ class _Page:
     def widths(self, grid: Grid, needs: dict[int, tuple[int, int, int]]) -> dict[int, int]:
         widths = {place: need[0] for place, need in needs.items()}
         spare = self.width - 1 - sum(widths.values()) - _GAP * (len(widths) - 1)
-        for kinds, level in (("f", 1), ("nt", 1), ("fnt", 2), ("s", 2)):
+        for kinds, level in (("fv", 1), ("nt", 1), ("fnt", 2), ("s", 2)):
             for place in sorted(needs, key=lambda at: needs[at][level] - widths[at]):
                 if grid.kinds[place] in kinds:
                     more = max(0, min(spare, needs[place][level] - widths[place]))

@@ -135,7 +135,11 @@ def _evidence(field: Contest, candidate: Contestant) -> Evidence:
         or pair.untied >= ENOUGH_UNTIED
         or all(paired.zero_or_one(model.scored.values) for model in (baseline, candidate))
     )
-    comparison = replace(_described(field, candidate, pair), test=test, deciding_rows=deciding_rows)
+    # Under the sign test, the wins say all that a histogram could.
+    drawn = field.whole and len(field.models) == 2 and pair.is_mean and not (test and test.method == "sign")
+    histogram = paired.histogram(pair.differences.values) if drawn else None
+    described = _described(field, candidate, pair)
+    comparison = replace(described, test=test, deciding_rows=deciding_rows, histogram=histogram)
     return Evidence(comparison, pair.untied == 0, on_few_rows, by_folds, enough_untied)
 
 
@@ -160,8 +164,6 @@ def _t_test(field: Contest, pair: Paired, noise: Uncertainty | None) -> Test | N
 
 def _described(field: Contest, candidate: Contestant, pair: Paired) -> Comparison:
     baseline, found, spread = field.models[0], pair.differences, pair.moments
-    drawn = field.whole and len(field.models) == 2 and pair.is_mean
-    histogram = paired.histogram(found.values) if drawn else None
     own_errors = (baseline.moments.se or 0.0, candidate.moments.se or 0.0)
     return Comparison(
         baseline=baseline.entry.name,
@@ -181,7 +183,6 @@ def _described(field: Contest, candidate: Contestant, pair: Paired) -> Compariso
         test=None,
         verdict="untested",
         splits=_splits(field, candidate),
-        histogram=histogram,
     )
 
 

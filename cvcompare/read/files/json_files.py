@@ -21,7 +21,8 @@ from cvcompare.read.vocabulary import SPLIT_LABEL, parse
 DEEPEST = 100
 Path = tuple[str, ...]
 
-_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{"\]])')
+# A comment or a fence before it makes for a clearer error as JSON than as delimited text.
+_JSON = re.compile(rb'(?:\s*(?://|```|# ).*\n)?\s*(\{\s*["}]|\[\s*[\[{"\]])')
 _PRINTED_LIST = re.compile(rb"\s*(?:array\()?\[([^\[\]{}\"]*)(?:\]\)?\s*)?")
 _R_PRINT = re.compile(rb"(?m)^ *\[\d+\] (?=.*\d)")
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")

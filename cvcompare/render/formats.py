@@ -1,0 +1,27 @@
+"""The choices of --format."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from cvcompare.render.screen import Screen
+
+if TYPE_CHECKING:
+    from cvcompare.report import Report
+
+Format = Callable[["Report", Screen], str]
+
+
+def _on_demand(module: str, function: str) -> Format:
+    """--help lists the formats, and should not wait for their libraries."""
+    return lambda report, screen: getattr(import_module(f"cvcompare.render.{module}"), function)(
+        report, screen
+    )
+
+
+FORMATS: dict[str, Format] = {
+    "table": _on_demand("terminal", "terminal"),
+    "json": _on_demand("data", "as_json"),
+    "csv": _on_demand("data", "as_csv"),
+    "markdown": _on_demand("markup", "markdown"),
+}

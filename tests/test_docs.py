@@ -1,0 +1,63 @@
+"""The docs show real output, and leave nothing out."""
+
+import re
+from dataclasses import is_dataclass
+
+import pytest
+
+from cvcompare import report
+from cvcompare.cautions import CAUTIONS
+from cvcompare.cli.commands import COMMANDS
+from cvcompare.metrics import COMPUTED
+from tests.examples import GOLDEN, PAGES, examples, output_of
+from tests.support import ROOT
+
+MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
+EXAMPLES = {f"{page.stem}-{n}": each for page in PAGES + GOLDEN for n, each in enumerate(examples(page), 1)}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_examples_show_real_output(name):
+    command, shown = EXAMPLES[name]
+    assert output_of(command) == shown
+
+
+def test_no_example_is_missed():
+    assert sum(command.count("cvcompare") > 0 for page in PAGES for command, _ in examples(page)) >= len(
+        re.findall(r"\$ cvcompare", MANUAL)
+    )
+
+
+def test_python_examples_run(monkeypatch, tmp_path):
+    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL):
+        exec(code, names)
+    assert names["result"].comparisons
+
+
+def test_every_flag_is_documented():
+    flags = {
+        flag for command in COMMANDS for param in command.params for flag in param.opts if flag[0] == "-"
+    }
+    page = (ROOT / "docs/commands.md").read_text("utf-8")
+    assert {flag for flag in flags if not re.search(rf"`{flag}[` ]", page)} == set()
+
+
+def test_every_json_key_and_caution_is_documented():
+    kinds = [kind for kind in vars(report).values() if is_dataclass(kind) and kind is not report.Histogram]
+    names = {name for kind in kinds for name in report.public_fields(kind)} | set(CAUTIONS)
+    page = (ROOT / "docs/scripting.md").read_text("utf-8")
+    assert {name for name in names if f"`{name}`" not in page} == set()
+
+
+def test_every_computed_metric_is_documented():
+    page = (ROOT / "docs/statistics.md").read_text("utf-8")
+    assert {name for name in COMPUTED if f"`{name}`" not in page} == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
