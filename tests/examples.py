@@ -38,7 +38,9 @@ def examples(page):
 def picture():
     console = Console(record=True, width=80, file=io.StringIO())
     console.print(Text.from_ansi(f"$ {PICTURED}\n{output_of(f'{PICTURED} --color always').rstrip()}"))
-    drawing = console.export_svg(title="", unique_id="report")
+    drawing = console.export_svg(title="", unique_id="report").replace(
+        "<svg ", '<svg xml:space="preserve" ', 1
+    )
     # The picture must not fetch a font.
     return re.sub(r"\s*@font-face \{.*?\}", "", drawing, flags=re.DOTALL).replace("Fira Code, ", "")
 

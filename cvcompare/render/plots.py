@@ -74,9 +74,9 @@ def _intervals(axes: Axes, report: Report, named: list[tuple[str, Comparison]]) 
 def _histogram(axes: Axes, found: Histogram, unit: str) -> None:
     centres = found.start + found.width * (np.arange(len(found.counts)) + 0.5)
     axes.bar(centres, found.counts, found.width, color=[_colour(centre) for centre in centres])
-    axes.set_ylabel(unit.title())
+    axes.set_ylabel(unit.capitalize())
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
-    unseen = {"ties": found.zeros, "further left": found.below, "further right": found.above}
+    unseen = {"tied": found.zeros, "further left": found.below, "further right": found.above}
     if any(unseen.values()):
         axes.set_title(
             "Not drawn: " + ", ".join(f"{n:,} {what}" for what, n in unseen.items() if n), fontsize=8.5
@@ -102,7 +102,7 @@ def _pair(figure: Figure, report: Report, comparison: Comparison) -> None:
     if not per_split or comparison.n > 10 * _MOST_LABELS:
         _histogram(top, comparison.histogram, f"{answers.unit(report)}s")
         _difference_axis(top, report, f"Difference per {answers.unit(report)}")
-        bottom.set_xlabel(f"Mean difference in {printable(report.metric.label)}")
+        bottom.set_xlabel(bottom.get_xlabel().partition("\n")[0].replace("Difference", "Mean difference", 1))
         return
     gains = [split.gain or 0.0 for split in comparison.splits or ()]
     top.barh(range(len(gains)), gains, color=[_colour(gain) for gain in gains], height=0.6)
