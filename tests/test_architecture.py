@@ -51,3 +51,11 @@ def test_import_directions(part):
             if top == "cvcompare" and rest:
                 assert rest[0] in COMMON | MAY_IMPORT[name] | {name}, path
             assert name in LIBRARY_HOMES.get(top, {name}), path
+
+
+def test_the_reader_has_layers_too():
+    order = ["vocabulary", "cells", "files", "layout", "pair"]
+    for place, layer in enumerate(order[1:], 1):
+        for path in (ROOT / "cvcompare/read" / layer).glob("*.py"):
+            used = {parts[2] for parts in imported(path) if parts[:2] == ["cvcompare", "read"]}
+            assert used <= set(order[: place + 1]), path

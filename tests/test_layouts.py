@@ -273,6 +273,13 @@ def test_a_line_named_mean_is_a_model_unless_it_is_the_mean(write):
         assert len(compare_splits(file, metric="mse").models) == count
 
 
+def test_a_long_table_of_rows_in_any_order():
+    table = pd.DataFrame(
+        {"id": np.arange(200_000) // 2, "model": ["a", "b"] * 100_000, "loss": [1.5, 1] * 100_000}
+    )
+    assert compare_rows(table.sample(frac=1, random_state=0), baseline="a").comparisons[0].gain == 0.5
+
+
 def test_choosing_models():
     models = {"ridge": A, "ridge_tuned": B, "forest": A}
     found = compare_splits(models, metric="mse", baseline="ridge", candidate="tun").comparisons

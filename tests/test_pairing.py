@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cvcompare import compare_rows, compare_splits
-from cvcompare.read import index
-from cvcompare.read.labels import texts
+from cvcompare.read.cells import index
+from cvcompare.read.cells.labels import texts
 from tests.support import A, B, codes, gains, per_split, refused
 
 

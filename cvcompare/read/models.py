@@ -3,11 +3,16 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
+
 from cvcompare.errors import InputError
 from cvcompare.options import Options
-from cvcompare.read.columns import names_of, with_role
-from cvcompare.read.layouts import Track, check_model_count
-from cvcompare.read.measure import one_of_several
+from cvcompare.panel import Findings
+from cvcompare.read.layout.columns import names_of, with_role
+from cvcompare.read.layout.long import check_model_count
+from cvcompare.read.layout.measure import one_of_several
+from cvcompare.read.layout.tracks import Track
+from cvcompare.read.pair import mismatch
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import flag, listing
 
@@ -102,3 +107,17 @@ def _only_one(track: Track) -> InputError:
     return InputError(
         f"{sheet.label} holds only one model ({track.value.name}), and it takes two to compare.", fix + "."
     )
+
+
+def without_failed_fits(tracks: list[Track], options: Options, findings: Findings) -> list[Track]:
+    """In a ranking, a model with no value at all is dropped, and not every split for its sake."""
+    if not options.drop_incomplete or options.picks or len(tracks) < 3:
+        return tracks
+    numeric = [track for track in tracks if not track.value.is_label]
+    failed = [t for t in numeric if np.isnan(t.sheet.numbers(t.value.columns[0])).all()]
+    if not failed or len(tracks) - len(failed) < 2:
+        return tracks
+    for track in failed:
+        mismatch.check_numbers(track.sheet, track.value.columns[0], [], np.arange(len(track.sheet)), options)
+    findings.dropped.append(f"all of {listing((track.name for track in failed), 3)}")
+    return [track for track in tracks if track not in failed]

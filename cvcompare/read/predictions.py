@@ -1,7 +1,6 @@
 """The truth and each model's predictions, in the form that the metric takes."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,34 +10,18 @@ from cvcompare.arrays import Floats, Ints
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import Options
-from cvcompare.read import labels, mismatch, vocabulary
-from cvcompare.read.columns import Column
-from cvcompare.read.labels import Labels
-from cvcompare.read.layouts import Track
-from cvcompare.read.numbers import looks_numeric
-from cvcompare.read.prediction_columns import SUMS_TO_ONE
-from cvcompare.read.sheet import Sheet
+from cvcompare.read.cells import labels
+from cvcompare.read.cells.labels import Labels
+from cvcompare.read.cells.numbers import looks_numeric
+from cvcompare.read.classes import Classes, canonical, class_columns, classes_of, named_class, renumbered
+from cvcompare.read.layout.columns import Column
+from cvcompare.read.layout.prediction_columns import SUMS_TO_ONE
+from cvcompare.read.layout.sheet import Sheet
+from cvcompare.read.layout.tracks import Track
+from cvcompare.read.pair import mismatch
 from cvcompare.text import flag, listing
 
 Array = NDArray[Any]
-
-
-@dataclass(frozen=True)
-class Classes:
-    codes: Ints
-    names: list[str]
-
-
-def _canonical(label: str) -> str:
-    return {"true": "1", "false": "0"}.get(label.lower(), label)
-
-
-def _classes(cells: Labels) -> Classes:
-    codes, written = labels.coded(cells)
-    names = list(dict.fromkeys(map(_canonical, written)))
-    if len(names) < len(written):
-        codes = np.array([names.index(_canonical(label)) for label in written])[codes]
-    return Classes(codes, names)
 
 
 def agreed_target(
@@ -53,8 +36,8 @@ def agreed_target(
         if isinstance(ours, np.ndarray) and ours.dtype.kind == "f":
             differs = ~np.isclose(ours, theirs, rtol=1e-6, atol=0)  # One file may have been float32.
         else:
-            a, b = _classes(ours), _classes(theirs)
-            differs = a.codes != _renumbered(b, a.names)
+            a, b = classes_of(ours), classes_of(theirs)
+            differs = a.codes != renumbered(b, a.names)
         if len(places := np.flatnonzero(differs)):
             cells = [labels.named([each], places[:1])[0] for each in (ours, theirs)]
             raise InputError(
@@ -66,18 +49,12 @@ def agreed_target(
     return ours
 
 
-def _renumbered(found: Classes, names: list[str]) -> Ints:
-    """Class numbers by another list of names, with -1 for a class that it lacks."""
-    numbers = {name: number for number, name in enumerate(names)}
-    return np.array([numbers.get(name, -1) for name in found.names])[found.codes]
-
-
 def prepared(
     tracks: list[Track], target: Labels, metric: Metric, options: Options
 ) -> tuple[Array, list[Array]]:
     if metric.takes is Takes.NUMBERS:
         return target, [track.sheet.numbers(track.value.columns[0]) for track in tracks]
-    truth = _classes(target)
+    truth = classes_of(target)
     if any(looks_numeric(name) and not re.fullmatch(r"-?\d+", name) for name in truth.names[:100]):
         raise InputError(
             f"{metric.label} needs classes, and the target has values such as {listing(truth.names, 3)}.",
@@ -105,7 +82,7 @@ def prepared(
 def _positive(truth: Classes, tracks: list[Track], metric: Metric, options: Options) -> str:
     zero_one = set(truth.names) <= {"0", "1"} or set(truth.names) <= {"-1", "1"}
     if options.positive is not None:
-        positive = _canonical(labels.to_list(labels.to_labels(labels.texts([options.positive])))[0])
+        positive = canonical(labels.to_list(labels.to_labels(labels.texts([options.positive])))[0])
         if positive not in truth.names and len(truth.names) > 1:
             raise InputError(
                 f"{flag('--positive', options.positive)} is not a class of the target.",
@@ -117,7 +94,7 @@ def _positive(truth: Classes, tracks: list[Track], metric: Metric, options: Opti
     # Where each model says which class it speaks of, the choice matters to F1 alone.
     plain = [track for track in tracks if len(track.value.columns) == 1 and not track.value.confidence]
     named = {
-        _named_class(track, truth, tracks, options) for track in plain if not _is_hard(track, truth, metric)
+        named_class(track, truth, tracks, options) for track in plain if not _is_hard(track, truth, metric)
     }
     if None not in named and (metric.takes is not Takes.BINARY_LABELS or len(named) == 1):
         return max(filter(None, named), default=max(truth.names))
@@ -125,43 +102,6 @@ def _positive(truth: Classes, tracks: list[Track], metric: Metric, options: Opti
         f"The target's classes are {listing(truth.names)}, and nothing says which is the positive one.",
         f"Name the class that the predictions speak of, as in {flag('--positive', max(truth.names))}.",
     )
-
-
-def _named_class(track: Track, truth: Classes, tracks: list[Track], options: Options) -> str | None:
-    """The class that a lone column of probabilities is named after."""
-    column = track.value.columns[0]
-    found = _class_in_name(column, truth)
-    differing = [other for other in tracks if _class_in_name(other.value.columns[0], truth) != found]
-    if found is None or any(other.sheet is track.sheet for other in differing):
-        return None  # As in `pred_0,pred_1`, where the numbers are the models'.
-    # A number may also be a model's or, where the classes are 1 and 2, a column's place.
-    if not column.header[-1:].isdigit() or (
-        "2" not in truth.names and (found == "1" or (column.parsed.probability and not differing))
-    ):
-        return found
-    if options.positive is None:
-        raise InputError(
-            f"{column.name} in {track.sheet.label} may or may not be the probability of class {found}.",
-            "Name the class that every model's column speaks of, "
-            f"as in {flag('--positive', max(truth.names))}.",
-        )
-    return None
-
-
-def _class_in_name(column: Column, truth: Classes) -> str | None:
-    own = [word for word in vocabulary.words(column.parsed.model) if word not in ("class", "is", "of")]
-    if own and set(truth.names) <= {"0", "1"}:
-        own[-1] = next(
-            ("10"[pair.index(own[-1])] for pair in vocabulary.ONE_AND_ZERO if own[-1] in pair), own[-1]
-        )
-    fits = [name for name in truth.names if (end := vocabulary.words(name)) and own[-len(end) :] == end]
-    best = max(fits, key=len, default=None)
-    if best is None or sum(len(name) == len(best) for name in fits) > 1:
-        return None
-    if looks_numeric(best) and not (column.parsed.prediction and len(own) == 1):
-        return None
-    denied = own[: -len(vocabulary.words(best))][-1:] in (["not"], ["non"], ["no"])
-    return next((name for name in truth.names if name != best), None) if denied else best
 
 
 def _is_hard(track: Track, truth: Classes, metric: Metric) -> bool:
@@ -178,7 +118,7 @@ def _labels(track: Track, truth: Classes, tracks: list[Track], metric: Metric, o
     """The number of the class that the model calls on each row, or -1."""
     if len(track.value.columns) > 2 or (len(track.value.columns) == 2 and len(truth.names) > 2):
         numbers = np.full(len(track.value.columns), -1)
-        numbers[_class_columns(track, truth)] = np.arange(len(truth.names))
+        numbers[class_columns(track, truth)] = np.arange(len(truth.names))
         return np.asarray(numbers[_probabilities(track, metric).argmax(axis=1)])
     if _is_hard(track, truth, metric):
         return _called(track, truth)
@@ -193,7 +133,7 @@ def _labels(track: Track, truth: Classes, tracks: list[Track], metric: Metric, o
 
 def _called(track: Track, truth: Classes) -> Ints:
     cells = track.sheet.labels(track.value.columns[0])
-    called = _classes(cells if track.value.is_label else cells.clip(-(2.0**62), 2.0**62).astype(np.int64))
+    called = classes_of(cells if track.value.is_label else cells.clip(-(2.0**62), 2.0**62).astype(np.int64))
     ours, theirs = set(truth.names), set(called.names)
     strange = theirs - ours
     numeric = all(re.fullmatch(r"-?\d{1,18}", name) for name in ours)
@@ -214,7 +154,7 @@ def _called(track: Track, truth: Classes) -> Ints:
             f"{listing(map(repr, sorted(ours)), 6)}.",
             "Write the predicted labels as the target writes them.",
         )
-    return _renumbered(called, truth.names)
+    return renumbered(called, truth.names)
 
 
 def _probabilities(track: Track, metric: Metric) -> Floats:
@@ -264,9 +204,9 @@ def _chances(
         number = truth.names.index(positive) if positive in truth.names else -1
         return np.where(_called(track, truth) == number, matrix[:, 0], 1 - matrix[:, 0])
     if len(track.value.columns) == 2:
-        place = int(_class_columns(track, truth)[0])
+        place = int(class_columns(track, truth)[0])
         return matrix[:, place if truth.names[0] == positive else 1 - place]
-    if _named_class(track, truth, tracks, options) in (None, positive):
+    if named_class(track, truth, tracks, options) in (None, positive):
         return matrix[:, 0]
     return -matrix[:, 0] if metric.takes is Takes.RANKS else 1 - matrix[:, 0]
 
@@ -277,7 +217,7 @@ def _multiclass(tracks: list[Track], truth: Classes, metric: Metric) -> tuple[Ar
     for track in tracks:
         if len(track.value.columns) == 1:
             raise _needs_a_column_a_class(track, truth)
-        order = _class_columns(track, truth).tolist()
+        order = class_columns(track, truth).tolist()
         order += [place for place in range(len(track.value.columns)) if place not in order]
         matrices.append(_probabilities(track, metric)[:, order])
     return truth.codes, matrices
@@ -289,28 +229,4 @@ def _needs_a_column_a_class(track: Track, truth: Classes) -> InputError:
         f"and {track.sheet.label} has no probability for each: "
         f"it has {track.value.name}.",
         "Save one column for each class, summing to 1 on each line, or use --metric accuracy with labels.",
-    )
-
-
-def _class_columns(track: Track, truth: Classes) -> Ints:
-    """For each class of the target, the place of its column: by name, else by order."""
-    headers = [re.sub(r"[\s_.]+", "_", column.header.casefold()) for column in track.value.columns]
-    classes = [re.sub(r"[\s_.]+", "_", name.casefold()) for name in truth.names]
-    for one, zero in vocabulary.ONE_AND_ZERO:
-        spelled = [{"1": one, "0": zero}.get(name, name) for name in classes]
-        for header in headers:
-            for found in re.finditer(f"(?={re.escape(spelled[0])})", header):
-                before, after = header[: found.start()], header[found.start() + len(spelled[0]) :]
-                wanted = [before + name + after for name in spelled]
-                frames_all = all(each.startswith(before) and each.endswith(after) for each in headers)
-                if frames_all and len(set(wanted) & set(headers)) == len(wanted):
-                    return np.array([headers.index(name) for name in wanted])
-    if set(truth.names) <= {str(number) for number in range(len(headers))}:
-        numbers = [[int(n) for n in re.findall(r"\d+", header)] for header in headers]
-        if not all(numbers) or numbers == sorted(numbers):
-            return np.array([int(name) for name in truth.names])
-    raise InputError(
-        f"The columns {track.value.name} in {track.sheet.label} do not match the target's classes, "
-        f"{listing(truth.names)}.",
-        "Name each column after its class, or number the classes from 0 in the order of the columns.",
     )

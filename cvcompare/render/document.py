@@ -1,6 +1,6 @@
 """A report as one document, which the terminal, Markdown and notebooks all show."""
 
-from cvcompare.render import answers, tables
+from cvcompare.render import answers, charts
 from cvcompare.render.blocks import Block, Grid, Paragraph, bar, line, say
 from cvcompare.render.tables import Tables
 from cvcompare.report import Comparison, Power, Report
@@ -61,7 +61,7 @@ def _pair(page: Tables, comparison: Comparison) -> list[Block]:
             )
         )
     if comparison.histogram and comparison.n > 1:
-        blocks.append(tables.histogram(comparison.histogram, ("Difference", "Rows")))
+        blocks.append(charts.histogram(comparison.histogram, ("Difference", "Rows")))
     blocks += [*page.splits(comparison), *page.sides(comparison), *page.gaps()]
     if comparison.looks_worse is not None:
         leader = page.short_names[comparison.gain > 0]
@@ -83,7 +83,7 @@ def _power(report: Report, power: Power) -> list[Block]:
     size, needed, blocks = answers.focus(power), power.rows_needed, list[Block]()
     if power.local_spread is not None:
         blocks += _lesson(report, power)
-    blocks.append(tables.sizes(power))
+    blocks.append(charts.sizes(power))
     blocks.append(
         say(
             "Score wanders: the SD of the baseline's public score. Finds: "
@@ -94,10 +94,10 @@ def _power(report: Report, power: Power) -> list[Block]:
     )
     if size.histogram:
         blocks.append(
-            tables.histogram(size.histogram, (f"Gain on {size.size:,} rows", "Samples"), power.gain)
+            charts.histogram(size.histogram, (f"Gain on {size.size:,} rows", "Samples"), power.gain)
         )
     if size.looks_worse is not None:
-        bars = [line(name, percent(share), bar(share, tone)) for name, share, tone in tables.chances(size)]
+        bars = [line(name, percent(share), bar(share, tone)) for name, share, tone in charts.chances(size)]
         blocks.append(Grid("tfs", bars, [f"On {size.size:,} public rows", "Chance", ""], axis=(0, 1)))
     if needed.paired and needed.unpaired:
         text = f"Rows needed for an 80% chance: {needed.paired:,} paired, or {needed.unpaired:,} unpaired."

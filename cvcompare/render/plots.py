@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from cvcompare.render import answers, tables
+from cvcompare.render import answers, charts
 from cvcompare.report import Comparison, Histogram, Power, Report
 from cvcompare.text import percent, printable, shortened
 
@@ -134,7 +134,7 @@ def _power(figure: Figure, report: Report, power: Power) -> None:
         label="True gain, as assumed" if report.comparisons else "True gain",
     )
     left.legend(frameon=False)
-    names, shares, _ = zip(*tables.chances(size), strict=True)
+    names, shares, _ = zip(*charts.chances(size), strict=True)
     bars = right.bar(
         [textwrap.fill(name, 14) for name in names], shares, color=[ORANGE, GREY, BLUE], width=0.6
     )

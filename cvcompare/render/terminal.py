@@ -18,7 +18,7 @@ _STYLES: dict[Tone, str] = {
     "plain": "",
     "strong": "bold",
     "quiet": "dim",
-    "good": "bold green",
+    "good": "green",
     "bad": "bold red",
     "unsure": "bold",
     "baseline": "yellow",

@@ -13,11 +13,11 @@ import pyarrow as pa
 
 from cvcompare import progress
 from cvcompare.errors import InputError
+from cvcompare.read.cells.numbers import looks_numeric
 from cvcompare.read.files.delimited import read_delimited
 from cvcompare.read.files.memory import from_array
 from cvcompare.read.files.table import HEAD_LINES, Batch, Hints, Table, check_width, head_of, no_data
 from cvcompare.read.files.unpack import check_size, first_bytes, one_part, unless_damaged
-from cvcompare.read.numbers import looks_numeric
 
 
 def read_parquet(file: IO[bytes], label: str) -> Table:

@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from cvcompare.errors import InputError
+from cvcompare.read.cells.labels import TEXT, edge, matching, texts
+from cvcompare.read.cells.numbers import looks_numeric
 from cvcompare.read.files.blocks import BLOCK, blocks
 from cvcompare.read.files.header import Shape, shape_of
 from cvcompare.read.files.rows import GAPS, WRAPPING, Row
 from cvcompare.read.files.table import Batch, Hints, Table, check_width, from_columns, head_lines
-from cvcompare.read.labels import TEXT, edge, matching, texts
-from cvcompare.read.numbers import looks_numeric
 from cvcompare.text import shortened
 
 _BOM = "\ufeff"

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from cvcompare.errors import InputError
+from cvcompare.read.cells.numbers import is_missing, looks_numeric
 from cvcompare.read.files.rows import GAPS, ONE_COLUMN, SAMPLE, Row, first_lines, separator_of, split
 from cvcompare.read.files.table import Hints, no_data
-from cvcompare.read.numbers import is_missing, looks_numeric
 from cvcompare.read.vocabulary import SPLIT_LABEL, Role, is_known, role_of
 
 

@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from cvcompare.errors import InputError
+from cvcompare.read.cells.labels import TEXT, Text, as_text, texts
+from cvcompare.read.cells.numbers import looks_numeric
 from cvcompare.read.files.blocks import BLOCK, as_utf8, blocks
 from cvcompare.read.files.table import Batch, Table, check_width, from_columns, head_lines, no_data
 from cvcompare.read.files.unpack import first_bytes
-from cvcompare.read.labels import TEXT, Text, as_text, texts
-from cvcompare.read.numbers import looks_numeric
 from cvcompare.read.vocabulary import SPLIT_LABEL, parse
 
 DEEPEST = 100

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from cvcompare.errors import InputError
+from cvcompare.read.cells.labels import texts
 from cvcompare.read.files.table import Table, from_columns
-from cvcompare.read.labels import texts
 
 
 def read_object(data: Any, label: str) -> Table:

@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
+from cvcompare.read.cells.labels import SPACES
+from cvcompare.read.cells.numbers import looks_numeric
 from cvcompare.read.files.table import HEAD_LINES, Hints
 from cvcompare.read.files.unpack import LONGEST_LINE
-from cvcompare.read.labels import SPACES
-from cvcompare.read.numbers import looks_numeric
 
 ONE_COLUMN = "\x1f"
 GAPS = "  "  # Columns lined up with two or more spaces, so that a name may hold one.

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from cvcompare.errors import InputError
-from cvcompare.read.labels import SPACES, as_text
+from cvcompare.read.cells.labels import SPACES, as_text
 
 MOST_COLUMNS = 50_000
 HEAD_LINES = 200

@@ -20,6 +20,7 @@ MOST_BYTES = 8 << 30
 LONGEST_LINE = 16 << 20
 ZIP = b"PK\x03\x04"
 _IN_MEMORY = 64 << 20
+_ENOUGH_TO_PROJECT = 256 << 20  # Unpacking all the way to the limit would take many seconds.
 _MOST_LAYERS = 3
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": lambda file: import_module("gzip").open(file),
@@ -88,12 +89,13 @@ def open_bytes(path: str, label: str, part: str | None, stack: ExitStack) -> IO[
     if path == "-" or not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
         file = _spooled(file, label, stack)
     for _ in range(_MOST_LAYERS):
-        check_size(label, size_of(file))
+        check_size(label, size := size_of(file))
+        is_zip = first_bytes(file).startswith(ZIP)
         with unless_damaged(label, "unpacked"):
             if (packed := _unpacking(file, label, part)) is None:
                 return file
             with packed:
-                file = _spooled(packed, label, stack)
+                file = _spooled(packed, label, stack, None if is_zip else (file, size))
     raise InputError(f"{label} is packed several times over.", "Unpack it first.")
 
 
@@ -115,7 +117,10 @@ def _unpacking(file: IO[bytes], label: str, part: str | None) -> Any:
     return archive.open(name)
 
 
-def _spooled(stream: IO[bytes], label: str, stack: ExitStack) -> IO[bytes]:
+def _spooled(
+    stream: IO[bytes], label: str, stack: ExitStack, packed: tuple[IO[bytes], int] | None = None
+) -> IO[bytes]:
+    """A copy that can be read twice. `packed` is the file that the stream unpacks, and its size."""
     copy = stack.enter_context(SpooledTemporaryFile(_IN_MEMORY))  # noqa: SIM115
     line, by_lines = 0, None
     with progress.task(f"Receiving {label}") as task:
@@ -127,5 +132,8 @@ def _spooled(stream: IO[bytes], label: str, stack: ExitStack) -> IO[bytes]:
                 raise line_too_long(label)
             task.done += copy.write(block)
             check_size(label, task.done)
+            if packed and task.done > _ENOUGH_TO_PROJECT:
+                projected = task.done * packed[1] // max(1, packed[0].tell())
+                check_size(f"{label}, to judge by its start,", projected)
     copy.seek(0)
     return copy

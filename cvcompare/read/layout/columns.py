@@ -9,8 +9,8 @@ from itertools import pairwise
 from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.read import vocabulary
+from cvcompare.read.cells.numbers import is_missing, looks_numeric
 from cvcompare.read.files.table import Table
-from cvcompare.read.numbers import is_missing, looks_numeric
 from cvcompare.read.vocabulary import Name, Role
 from cvcompare.text import listing
 
@@ -137,7 +137,12 @@ def columns_of(table: Table, options: Options) -> list[Column]:
     has_row_ids = not options.per_split and any(c.is_distinct for c in with_role(columns, Role.ID))
     for place, column in enumerate(columns):
         # As in `id,y,baseline,model`: a column that names models would repeat the ids, or not vary.
-        if has_row_ids and column.role is Role.MODEL and not column.flagged and len(set(column.cells)) > 1:
+        if (
+            has_row_ids
+            and column.role is Role.MODEL
+            and not (column.flagged or column.is_text)
+            and len(set(column.cells)) > 1
+        ):
             columns[place] = replace(column, role=Role.OTHER)
     return _with_unnamed_ids(columns, table)
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from cvcompare.arrays import Ints
 from cvcompare.parallel import by_pieces, for_pieces
-from cvcompare.read.labels import Key, Labels, Text, as_text, equal, layout, same, take
+from cvcompare.read.cells.labels import Key, Labels, Text, as_text, equal, layout, same, take
 
 Prints = NDArray[np.uint64]
 

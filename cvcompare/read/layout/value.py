@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from cvcompare.metrics import Metric
-from cvcompare.read.columns import Column, repeated_name
+from cvcompare.read.layout.columns import Column, repeated_name
 from cvcompare.text import listing
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvcompare.arrays import Floats
-from cvcompare.read.labels import SPACES, Text, as_text, cast, holds, matching, texts, trimmed
+from cvcompare.read.cells.labels import SPACES, Text, as_text, cast, holds, matching, texts, trimmed
 
 Meaning = Literal["decimal", "thousands"] | None
 

@@ -13,14 +13,14 @@ from cvcompare.arrays import Floats, Ints
 from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.parallel import in_threads
-from cvcompare.read import labels
-from cvcompare.read.columns import Column, find
+from cvcompare.read.cells import labels
+from cvcompare.read.cells.growing import GrowingColumn
+from cvcompare.read.cells.index import Index
+from cvcompare.read.cells.labels import Key, Labels
+from cvcompare.read.cells.numbers import Marks, marks_given, marks_shown, to_numbers
 from cvcompare.read.files.table import Batch, Table, no_data
-from cvcompare.read.growing import GrowingColumn
-from cvcompare.read.index import Index
-from cvcompare.read.labels import Key, Labels
-from cvcompare.read.numbers import Marks, marks_given, marks_shown, to_numbers
-from cvcompare.read.summaries import summaries_only, summary_lines, watched_for_summaries
+from cvcompare.read.layout.columns import Column, find
+from cvcompare.read.layout.summaries import summaries_only, summary_lines, watched_for_summaries
 from cvcompare.text import listing
 
 

@@ -1,6 +1,6 @@
 """From a table in any layout to one track for each of its models."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,20 +8,21 @@ from cvcompare.errors import InputError
 from cvcompare.metrics import Takes
 from cvcompare.options import Options
 from cvcompare.panel import Findings
-from cvcompare.read import labels, vocabulary
-from cvcompare.read.across import unfolded
-from cvcompare.read.columns import KEY_ROLES, Column, columns_of, find, names_of, with_role
+from cvcompare.read import vocabulary
+from cvcompare.read.cells import labels
 from cvcompare.read.files.table import Table
-from cvcompare.read.measure import asked_metric, matching_metric, one_of_several, wrong_metric
-from cvcompare.read.sheet import Sheet, load
-from cvcompare.read.summaries import adds_up, summaries_only
-from cvcompare.read.value import Company, Value
-from cvcompare.read.value_columns import Choice, choose_values
+from cvcompare.read.layout.across import unfolded
+from cvcompare.read.layout.columns import KEY_ROLES, Column, columns_of, find, names_of, with_role
+from cvcompare.read.layout.long import by_model, check_model_count, held_out, one_metric
+from cvcompare.read.layout.measure import asked_metric, one_of_several
+from cvcompare.read.layout.sheet import Sheet, load
+from cvcompare.read.layout.summaries import adds_up, summaries_only
+from cvcompare.read.layout.value import Company, Value
+from cvcompare.read.layout.value_columns import Choice, choose_values
 from cvcompare.read.vocabulary import Role
 from cvcompare.sources import Source
-from cvcompare.text import flag, listing
+from cvcompare.text import listing
 
-MOST_MODELS = 10_000
 # One model a file, wide and long are read alike. Any other layout is first rewritten as one of them.
 REWRITERS = (unfolded,)
 
@@ -56,8 +57,8 @@ def tracks_of(
     choice = choose_values(table.label, columns_of(table, options), options, company)
     check_model_count(table.label, len(choice.values))
     whole = _loaded(table, choice, options)
-    sheet, values = _one_metric(_held_out(whole), choice, options)
-    models = _by_model(sheet, options, may_be_feature=choice.predicts and not company.alone)
+    sheet, values = one_metric(held_out(whole), choice, options)
+    models = by_model(sheet, options, may_be_feature=choice.predicts and not company.alone)
     if closing := _closing_summary(models, values[0]):
         models, skipped = closing[0], [*skipped, closing[1]]
     if len(models) > 1 and len(values) > 1:
@@ -86,14 +87,6 @@ def tracks_of(
     ]
 
 
-def check_model_count(label: str, count: int) -> None:
-    if count > MOST_MODELS:
-        raise InputError(
-            f"{label} has {count:,} models, and the limit is {MOST_MODELS:,}.",
-            "Keep some of them with --where COL=VALUE, or name the right column with --model-column COL.",
-        )
-
-
 def target_is_number(options: Options) -> bool:
     metric = asked_metric(options)
     return metric is not None and metric.takes is Takes.NUMBERS
@@ -116,75 +109,6 @@ def _loaded(table: Table, choice: Choice, options: Options) -> Sheet:
     if options.per_split:
         as_labels += [c for c in columns if vocabulary.DATA_SET.fullmatch(vocabulary.plain(c.header))]
     return load(table, columns, as_labels, as_numbers, options)
-
-
-def _held_out(sheet: Sheet) -> Sheet:
-    for column in with_role(sheet.columns, Role.STAGE):
-        stages = labels.coded(sheet.labels(column))[1]
-        others = [stage for stage in stages if not vocabulary.TRAIN_STAGE.fullmatch(stage)]
-        if others and len(others) < len(stages):
-            raise InputError(
-                f"{sheet.label} mixes training lines with held-out ones: {column.name} is {listing(stages)}.",
-                f"Keep one kind, as in {flag('--where', f'{column.name}={others[0]}')}.",
-            )
-    return sheet
-
-
-def _one_metric(sheet: Sheet, choice: Choice, options: Options) -> tuple[Sheet, list[Value]]:
-    """Where metrics are stacked, keep the lines of one."""
-    stacks = with_role(sheet.columns, Role.METRIC)
-    if (
-        not stacks
-        or choice.predicts
-        or any(value.metric and not value.metric.vague for value in choice.values)
-    ):
-        return sheet, choice.values
-    codes, names = labels.coded(sheet.labels(stacks[0]))
-    offered = [name for name in names if vocabulary.role_of(name) is not Role.IGNORED] or names
-    chosen = matching_metric(offered, options) or matching_metric(names, options)
-    if not chosen and (len(offered) > 1 or vocabulary.parse(offered[0]).metric):
-        raise wrong_metric(sheet.label, offered, options)
-    name, *others = chosen or offered
-    if others:
-        raise one_of_several(sheet.label, chosen, "--metric")
-    metric = vocabulary.parse(name).metric
-    values = [replace(value, metric=metric, stacked=name) for value in choice.values]
-    return sheet.take(np.flatnonzero(codes == names.index(name))), values
-
-
-def _by_model(sheet: Sheet, options: Options, *, may_be_feature: bool) -> dict[str, Sheet]:
-    """Each model's lines, by its name. The name is empty where no column names models."""
-    models = sorted(
-        with_role(sheet.columns, Role.MODEL),
-        key=lambda column: (not column.flagged, not sheet.varies(column)),
-    )
-    naming = models[:1]
-    keys = with_role(sheet.columns, Role.ID, Role.FOLD, Role.REPEAT) or with_role(sheet.columns, *KEY_ROLES)
-    if naming and may_be_feature and not naming[0].flagged and sheet.varies(naming[0]):
-        naming = naming if keys and not sheet.identifies(keys) else []
-    # Settings, such as tidymodels' .config, name the model only as far as the lines need it.
-    settings = sorted(with_role(sheet.columns, Role.SETTING), key=lambda column: column.header != "params")
-    for column in [] if not keys or options.model_column else [*models[1:], *settings]:
-        if sheet.varies(column) and not sheet.identifies([*keys, *naming]):
-            before, after = (
-                len(labels.numbered(sheet.key(c))[1]) if c else 1 for c in (naming, [*naming, column])
-            )
-            naming += [column] if before < after < len(sheet) else []
-    if not naming:
-        return {"": sheet}
-    naming = [column for column in naming if len(naming) == 1 or sheet.varies(column)]
-    key = sheet.key(naming)
-    codes, firsts = labels.numbered(key)
-    check_model_count(sheet.label, len(firsts))
-    names = labels.named(key, firsts)
-    if len(names) == 1:
-        return {names[0]: sheet}
-    if not all(names):
-        raise InputError(
-            f"{sheet.label} has lines with nothing in {names_of(naming)}.", "Name the model on every line."
-        )
-    lines = np.split(np.argsort(codes.astype(np.int16), kind="stable"), np.bincount(codes).cumsum()[:-1])
-    return {name: sheet.take(own, f"{name} in {sheet.label}") for name, own in zip(names, lines, strict=True)}
 
 
 def _closing_summary(models: dict[str, Sheet], value: Value) -> tuple[dict[str, Sheet], str] | None:
@@ -226,3 +150,7 @@ def _check_orientation(sheet: Sheet, values: list[Value], options: Options) -> N
             f"Add a header: {'split' if options.per_split else 'id'},a,b if each column is a model"
             + (", or model,fold1,fold2 if each line is." if options.per_split else "."),
         )
+
+
+def sheets_of(tracks: list[Track]) -> list[Sheet]:
+    return list(dict.fromkeys(track.sheet for track in tracks))

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cvcompare.read import labels
-from cvcompare.read.labels import Labels
+from cvcompare.read.cells import labels
+from cvcompare.read.cells.labels import Labels
 
 
 class _Buffer:

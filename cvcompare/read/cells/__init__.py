@@ -1,0 +1,1 @@
+"""Columns of cells: labels, numbers, and finding one among others."""

@@ -1,0 +1,1 @@
+"""What a table means: its columns, its models and their values."""

@@ -1,0 +1,1 @@
+"""Which line goes with which, across the inputs."""
