@@ -32,6 +32,7 @@ def pair(write):
         ("row_id,loss\n5,1\n6,2", ",loss\n6,2\n5,1", {}),
         ("city,loss\nOslo,1\nRome,2", "city,loss\nRome,2\nOslo,1", {}),
         ("date,loss\n2020-01-01,1\n2020-01-02,2", "date,loss\n2020-01-02,2\n2020-01-01,1", {}),
+        ("time,loss\n2020-01-01,1\n2020-01-02,2", "time,loss\n2020-01-02,2\n2020-01-01,1", {}),
         ("u,v,loss\n1,23,1\n12,3,2", "v,u,loss\n3,12,2\n23,1,1", {"id": ["u", "v"]}),
         ("patient_id,scan_id,loss\np,s,1\np,t,2", "patient_id,scan_id,loss\np,t,2\np,s,1", {}),
     ],
@@ -57,6 +58,7 @@ def test_the_same_rows_in_another_order(pair, first, second, options):
         ("id,loss\n9,1\n3,2", "loss\n1\n2", ["out of order"]),
         ("id,image,loss\n1,x,1\n2,y,2", "id,image,loss\n1,y,2\n2,x,1", ["--id image"]),
         ("id,day,loss\n1,mon,1\n1,tue,2", "id,day,loss\n1,mon,1\n1,tue,2", ["--where day=mon", "--group id"]),
+        ("step,loss\n1,1.5\n2,2.5", "step,loss\n2,2.5\n1,1.5", ["--id step"]),
         ("fold,loss\n1,1\n2,2", "fold,loss\n1,1\n2,2", ["cvcompare splits"]),
     ],
 )

@@ -15,6 +15,7 @@ from cvcompare.read.vocabulary import Name, Role
 from cvcompare.text import listing
 
 KEY_ROLES = (Role.FOLD, Role.REPEAT, Role.SEED, Role.ID, Role.LOOSE_ID, Role.INDEX)
+SPARE_ROLES = (Role.OTHER, Role.CONTEXT, Role.SETTING, Role.IGNORED)  # Any may hold ids after all.
 _LABELLING = (
     Role.FOLD,
     Role.REPEAT,
@@ -26,6 +27,7 @@ _LABELLING = (
     Role.LOOSE_ID,
 )
 _WHOLE = re.compile(r"-?\d+(\.0+)?|\d(\.\d*[1-9])?0*[eE]\+\d+")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
 _SHOWN = 40  # Cells enough to tell what kind a column is.
 
 
@@ -191,6 +193,8 @@ def _role(column: Column, is_first: bool, table: Table) -> Role:
         return Role.STAGE
     if role is Role.ID and column.all_match(vocabulary.SPLIT_LABEL):
         return Role.REPEAT if column.cells[0].lower().startswith("rep") else Role.FOLD
+    if role is Role.IGNORED and column.header.lower() == "time" and column.all_match(_DATE):
+        return Role.LOOSE_ID
     if role is Role.INDEX and column.is_text and names_metrics(column):
         return Role.METRIC
     if role is Role.OTHER and vocabulary.plain(column.header) == "variable":  # What pandas' melt writes.

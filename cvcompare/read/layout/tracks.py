@@ -12,7 +12,15 @@ from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
 from cvcompare.read.files.table import Table
 from cvcompare.read.layout.across import unfolded
-from cvcompare.read.layout.columns import KEY_ROLES, Column, columns_of, find, names_of, with_role
+from cvcompare.read.layout.columns import (
+    KEY_ROLES,
+    SPARE_ROLES,
+    Column,
+    columns_of,
+    find,
+    names_of,
+    with_role,
+)
 from cvcompare.read.layout.long import by_model, check_model_count, held_out, one_metric
 from cvcompare.read.layout.measure import asked_metric, one_of_several
 from cvcompare.read.layout.sheet import Sheet, load
@@ -104,7 +112,7 @@ def _loaded(table: Table, choice: Choice, options: Options) -> Sheet:
         (as_labels if value.is_label else as_numbers).extend(value.columns)
         as_numbers.extend([value.confidence] if value.confidence else [])
     if not with_role(columns, Role.ID, Role.FOLD):  # These may show that the lines are out of order.
-        spare = with_role(columns, Role.OTHER, Role.CONTEXT, Role.SETTING)
+        spare = with_role(columns, *SPARE_ROLES)
         as_labels += [c for c in spare if c not in as_numbers and c.is_distinct and c.is_whole]
     if options.per_split:
         as_labels += [c for c in columns if vocabulary.DATA_SET.fullmatch(vocabulary.plain(c.header))]

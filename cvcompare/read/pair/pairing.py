@@ -10,6 +10,7 @@ from cvcompare.options import Options
 from cvcompare.panel import Findings
 from cvcompare.read.cells import labels
 from cvcompare.read.cells.index import Match
+from cvcompare.read.layout.columns import SPARE_ROLES
 from cvcompare.read.layout.sheet import Sheet
 from cvcompare.read.layout.tracks import Track, sheets_of
 from cvcompare.read.pair import mismatch
@@ -134,7 +135,7 @@ def _check_other_ids(sheets: list[Sheet], tracks: list[Track], keys: Keys) -> No
     """An `id` may only number the lines of each file, while another column holds the real ids."""
     baseline = sheets[0]
     values = {column for track in tracks for column in track.value.read}
-    for link in shared(sheets, Role.ID, Role.LOOSE_ID, Role.OTHER, Role.CONTEXT, Role.SETTING):
+    for link in shared(sheets, Role.ID, Role.LOOSE_ID, *SPARE_ROLES):
         column = link[baseline.table]
         is_read = all(sheet.has(link[sheet.table]) and link[sheet.table] not in values for sheet in sheets)
         if not is_read or column in keys.of(baseline) or not column.is_distinct:
