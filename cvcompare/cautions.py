@@ -277,10 +277,11 @@ def _by_position(facts: Facts) -> str | None:
 
 @_caution("dropped")
 def _dropped(facts: Facts) -> str | None:
-    if not facts.panel.findings.dropped:
+    if not (dropped := facts.panel.findings.dropped):
         return None
+    more = "; and more" if len(dropped) > 4 else ""
     return (
-        f"Dropped as incomplete: {listing(facts.panel.findings.dropped, 3)}. A model that fails on the hard "
+        f"Dropped as incomplete: {'; '.join(dropped[:4])}{more}. A model that fails on the hard "
         "cases looks better without them, so find out why they are missing."
     )
 

@@ -22,7 +22,7 @@ def listing(items: Iterable[str], most: int = 8, total: int | None = None, last:
     """'a, b and c', or 'a, b and 7 more'. Pass `total` when `items` are only the first few."""
     shown = [shortened(item) for item in items]
     total = len(shown) if total is None else total
-    shown = shown[:most]
+    shown = shown if total == most + 1 else shown[:most]
     if total > len(shown):
         shown.append(f"{total - len(shown):,} more")
     return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} {last} {shown[-1]}"

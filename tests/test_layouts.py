@@ -91,6 +91,13 @@ def table(header, line):
             {"metric": "mse"},
         ),
         (f'[{{"model": "rf", "mse": {A}}}, {{"model": "svm", "mse": {B}}}]', ["rf", "svm"], {}),
+        (
+            table("model,seed,fold,mse", "x,{n},1,{a}\nz,{n},1,{b}")
+            .replace(",3,1,", ",0,2,")
+            .replace(",4,1,", ",1,2,"),
+            ["x", "z"],
+            {},
+        ),
         (table("fold,x,y", "{n},{a},{b}"), ["x", "y"], {"metric": "mse"}),
         (table("fold,0.1,1.0", "{n},{a},{b}"), ["0.1", "1.0"], {"metric": "mse"}),
         (table("fold,a,b,mean,std", "{n},{a},{b},{a},0.1"), ["a", "b"], {"metric": "mse"}),

@@ -74,7 +74,7 @@ def test_dropping_takes_a_unit_from_every_model(write):
     )
     result = compare_splits(*files, drop_incomplete=True, folds=5)
     assert (gains(result), result.models[0].score) == ([1, 4], 2.5)
-    assert "splits 2, 3 and 5 and split 6" in result.cautions[-1].message
+    assert "splits 2, 3 and 5; split 6" in result.cautions[-1].message
 
 
 @pytest.mark.parametrize(

@@ -121,13 +121,12 @@ def _split_ids(sheets: list[Sheet]) -> list[Link]:
     if not links:
         unique = [link for link in seeds if baseline.identifies([link[baseline.table]])]
         return unique[:1] or ([] if shared(sheets, Role.ID) else seeds)
-    for link in seeds:
-        # A seed that is new on every line belongs to the fit, and says nothing of the split.
-        if not baseline.identifies(columns_in(baseline, links)) and not baseline.identifies(
-            [link[baseline.table]]
-        ):
-            links = [link, *links]
-    return links
+    if baseline.identifies(columns_in(baseline, links)):
+        return links
+    # A seed that is new on every line belongs to the fit, and says nothing of the split.
+    seeds = [link for link in seeds if not baseline.identifies([link[baseline.table]])]
+    wider = [*([link, *links] for link in seeds), seeds + links]
+    return next((each for each in wider if baseline.identifies(columns_in(baseline, each))), links)
 
 
 def _row_ids(sheets: list[Sheet], options: Options) -> list[Link]:
