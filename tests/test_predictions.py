@@ -162,6 +162,13 @@ def test_a_feature_is_no_usage_column():
     assert compare_rows({"a": P, "b": Q}, truth=truth, metric="auc").comparisons[0].public is None
 
 
+@pytest.mark.parametrize("target", [None, "fox"])
+def test_a_one_hot_truth_is_refused(target):
+    truth = pd.DataFrame(np.eye(3, dtype=int), columns=["cat", "dog", "fox"])
+    with refused("a column for each class"):
+        compare_rows(truth * 0.7 + 0.1, truth * 0.4 + 0.2, truth=truth, metric="logloss", target=target)
+
+
 def test_a_zero_probability_is_clipped():
     result = compare_rows({"a": [0.0, 0.2], "b": [0.5, 0.5]}, truth=[1, 0], metric="logloss", clip=1e-3)
     assert scores(result)[0] == pytest.approx(-(np.log(1e-3) + np.log(0.8)) / 2)

@@ -10,6 +10,7 @@ from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
+from cvcompare.read.cells.numbers import sample_numbers
 from cvcompare.read.files import open_table
 from cvcompare.read.files.table import Hints, Table
 from cvcompare.read.layout.columns import Column, columns_of, find, names_of, no_such_column, with_role
@@ -80,7 +81,25 @@ def read_truth(table: Table, tracks: list[Track], naming: list[Column], options:
     return Side(load(table, columns, as_labels, as_numbers, options), ids, target)
 
 
+def _refuse_one_hot(columns: list[Column], track: Track, table: Table) -> None:
+    """No one of its columns is the target, and --target must not make it so."""
+    classes = [c for c in columns if c.header and c.header in track.sheet.table.names and c.is_whole]
+    if len(classes) < 2 or any(column.is_whole for column in track.value.columns):
+        return
+    marks = np.array([sample_numbers(column.cells) for column in classes])
+    if (
+        np.isin(marks, (0, 1)).all()
+        and np.all(marks.sum(axis=0) == 1)
+        and track.value.columns[0].header in table.names
+    ):
+        raise InputError(
+            f"{table.label} marks the true class in a column for each class: {names_of(classes)}.",
+            "Save the true class in one column, by its name.",
+        )
+
+
 def _target(columns: list[Column], tracks: list[Track], table: Table, options: Options) -> Column | None:
+    _refuse_one_hot(columns, tracks[0], table)
     in_files = any(track.target for track in tracks)
     if options.target is not None:
         if (column := find(columns, options.target, table.label)) or in_files:
