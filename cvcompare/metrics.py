@@ -192,7 +192,7 @@ METRICS = (
 
     _error("loss", "losses", low=-math.inf, vague=True),
     _error("error", "err", vague=True),
-    _error("error rate", "classifce mmce misclassification misclassificationrate zerooneloss"),
+    _error("error rate", "classifce mmce misclassification misclassificationrate zerooneloss", high=1),
     _error("MSLE", "meansquaredlogerror meansquaredlogarithmicerror"),
     _error("MAPE", "meanabsolutepercentageerror meanabsolutepercenterror"),
     _error("median absolute error", "medae"),
@@ -205,8 +205,8 @@ METRICS = (
     _error("AIC", low=-math.inf),
     _error("BIC", low=-math.inf),
     _error("ECE", "calibrationerror expectedcalibrationerror"),
-    _error("FPR", "falsepositiverate"),
-    _error("FNR", "falsenegativerate"),
+    _error("FPR", "falsepositiverate", high=1),
+    _error("FNR", "falsenegativerate", high=1),
     *map(_error, ("sMAPE", "WAPE", "wMAPE", "MASE", "RMSSE", "RMSPE", "NRMSE", "CRPS", "WER", "CER", "FID")),
     *map(_error, ("hinge loss", "Hamming loss", "Huber loss", "focal loss", "Dice loss", "CTC loss")),
 

@@ -227,6 +227,7 @@ def test_metric_names(header, model, metric, better):
         ("fold,score\n1,1\n2,2", "fold,score\n1,2\n2,1", ["--better"]),
         ("fold,rmse\n1,-1\n2,-2", "fold,rmse\n1,-2\n2,-1", ["-2", "--better"]),
         ("fold,acc\n1,0.8\n2,0.9", "fold,acc\n1,81\n2,88", ["percent"]),
+        ("fold,error_rate\n1,15\n2,14", "fold,error_rate\n1,0.16\n2,0.2", ["percent"]),
         ("fold,mse\n1,1\n2,2", "fold,rmse\n1,2\n2,1", ["MSE", "RMSE"]),
         ("fold,n,mse\n1,10,1\n2,90,2", "fold,n,mse\n1,50,2\n2,50,1", ["size of split 1"]),
         ("fold,cv_auc,test_auc\n1,1,1", "fold,cv_auc,test_auc\n1,1,1", ["--column test_auc"]),
@@ -285,6 +286,24 @@ def test_a_long_table_of_rows_in_any_order():
         {"id": np.arange(200_000) // 2, "model": ["a", "b"] * 100_000, "loss": [1.5, 1] * 100_000}
     )
     assert compare_rows(table.sample(frac=1, random_state=0), baseline="a").comparisons[0].gain == 0.5
+
+
+def test_scores_that_happen_to_count_up_are_no_ids(write):
+    file = write("t.csv", "a,b,c\n80,70.5,60.5\n81,71.5,62.5\n82,70.1,61.5\n")
+    assert [model.name for model in compare_splits(file, metric="accuracy").models] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("text", ["a,b\n-,-\n2,3.5\n1,2\n", "dataset,a,b\nx,1,2.5\nz,2,1\nwine a b,,\n"])
+def test_a_line_of_missing_values_is_no_units_row_or_note(write, text):
+    with refused("--drop-incomplete"):
+        compare_splits(write("t.csv", text), metric="mse")
+
+
+def test_a_metric_that_contradicts_the_named_columns_is_refused():
+    with refused("RMSE", "accuracy"):
+        compare_splits(
+            pd.DataFrame({"a_rmse": A, "b_rmse": B}), column=["a_rmse", "b_rmse"], metric="accuracy"
+        )
 
 
 def test_choosing_models():

@@ -23,7 +23,7 @@ from cvcompare.text import shortened
 
 _BOM = "\ufeff"
 _SPARE = 16  # Room for empty cells after the last column.
-_PROSE = r"(?:#|(?i:notes?|source)\b|[^{0}\r\n]*(?:: |(?:\w[^\w{0}\r\n]+){{2}}[^\W\d]))[^{0}\r\n]*"
+_PROSE = r"(?:#|(?i:notes?|source)\b|[^{0}\r\n]*: )[^{0}\r\n]*"
 
 
 def read_delimited(file: IO[bytes], label: str, hints: Hints, separator: str | None = None) -> Table:

@@ -93,7 +93,9 @@ def _shape(rows: list[Row], separator: str, label: str, hints: Hints) -> Shape:
         below = rows[start]
         if not header[0] and below.filled == 1 and is_known(below.cells[0]):  # pandas names its index here.
             header[0], start = below.cells[0], start + 1
-        elif _holds_units(below):
+        elif _holds_units(below) and (
+            role_of(header[0]) is not Role.OTHER or not all(map(is_missing, below.cells))
+        ):
             start += 1
     if not (data := [row for row in rows[start:] if not row.is_comment]):
         raise no_data(label)

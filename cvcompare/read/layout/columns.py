@@ -244,7 +244,9 @@ def _with_unnamed_ids(columns: list[Column], table: Table) -> list[Column]:
 
 
 def _numbers_lines(column: Column, used: list[Column]) -> bool:
-    looks_like_ids = column.counts_up or (column.is_distinct and len(column.cells) >= 20)
+    # 80, 81, 82 may be scores. A count starts at 0 or 1, or is of years.
+    counts = column.counts_up and not 1 < float(column.filled[0]) < 1000
+    looks_like_ids = counts or (column.is_distinct and len(column.cells) >= 20)
     return looks_like_ids and not any(other.is_whole for other in with_role(used[1:], Role.OTHER))
 
 

@@ -76,8 +76,19 @@ def agreed_metric(found: dict[str, Metric | None], options: Options) -> Metric |
             f"The models were scored differently: {each}.",
             "Score every model with one metric.",
         )
-    if kinds:
-        return next(iter(kinds))
+    for metric, place in kinds.items():
+        if (
+            asked
+            and asked.better
+            and not asked.vague
+            and not options.better
+            and not vocabulary.has_words(metric.name, asked.name)
+        ):
+            raise InputError(
+                f"{place} has {metric.label}, and --metric says {asked.label}.",
+                "Leave out --metric, or choose another column.",
+            )
+        return metric
     vague = next(filter(None, found.values()), None)
     return replace(asked, better=asked.better or (vague.better if vague else None)) if asked else None
 
