@@ -1,4 +1,4 @@
-"""Array types, and the size of the pieces that long arrays are worked in."""
+"""Array types, and the few operations that plain numpy does slowly."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
@@ -18,7 +19,7 @@ def pieces(end: int, start: int = 0) -> Iterator[slice]:
     return (slice(at, min(end, at + PIECE)) for at in range(start, end, PIECE))
 
 
-def selected(values: NDArray[Any], chosen: Mask) -> NDArray[Any]:
+def selected(values: Array, chosen: Mask) -> Array:
     """`values[chosen]`, several times faster where the chosen rows are scattered."""
     found, count = np.empty((np.count_nonzero(chosen), *values.shape[1:]), values.dtype), 0
     for piece in pieces(len(values)):
@@ -26,3 +27,34 @@ def selected(values: NDArray[Any], chosen: Mask) -> NDArray[Any]:
         values[piece].take(rows, axis=0, out=found[count : count + len(rows)], mode="clip")
         count += len(rows)
     return found
+
+
+def ratio(above: Array, below: Array) -> Floats:
+    """`above / below`, and zero where there is nothing to divide by."""
+    return np.asarray(np.divide(above, below, out=np.zeros(np.shape(below)), where=below > 0))
+
+
+def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
+    """The values sorted, and `argsort(values)`. On long arrays this is several times as fast."""
+    if len(values) < PIECE // 8:
+        order = np.argsort(values)
+        return values[order], order
+    # numpy sorts plain numbers far faster than places, so each place rides in the last bits of its value.
+    last_bits = (1 << len(values).bit_length()) - 1
+    packed = values.view(np.int64) & ~last_bits
+    if values.min() < 0:  # As integers, negative floats run backwards.
+        packed ^= (packed >> 63) & (2**63 - 1) & ~last_bits
+    packed |= np.arange(len(values))
+    packed.sort()
+    packed &= last_bits
+    ranked = values.take(packed)
+    if np.any(ranked[1:] < ranked[:-1]):  # Some differed only in those bits. Little is left to sort.
+        rest = np.argsort(ranked, kind="stable")
+        return ranked[rest], packed[rest]
+    return ranked, packed
+
+
+def lines_by_code(codes: Ints, count: int) -> list[Ints]:
+    """For each code below `count`, the places that hold it, in order."""
+    order = np.argsort(codes.astype(np.min_scalar_type(count), copy=False), kind="stable")
+    return np.split(order, np.bincount(codes, minlength=count).cumsum()[:-1])

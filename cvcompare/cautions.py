@@ -190,7 +190,7 @@ def _small_sample(facts: Facts) -> str | None:
     few = [counted(len(panel), "row")] if len(panel) < 30 else []
     if groups is not None and groups < 10:
         few.append(counted(groups, "block" if facts.contest.method == "blocks" else "group"))
-    if panel.truth is not None and panel.metric.takes in (Takes.RANKS, Takes.BINARY_LABELS):
+    if panel.truth is not None and panel.metric.takes in (Takes.CLASS_SCORES, Takes.BINARY_LABELS):
         positives = int(np.count_nonzero(panel.truth))
         rarer = round(min(positives, len(panel) - positives) / panel.lines_per_row)
         few += [f"{counted(rarer, 'row')} of the rarer class"] if rarer < 50 else []

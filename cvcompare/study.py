@@ -71,7 +71,7 @@ def _check_fit(panel: Panel, options: Options) -> None:
     if (
         options.require == "consistent"
         and panel.truth is not None
-        and metric.takes in (Takes.RANKS, Takes.BINARY_LABELS)
+        and metric.takes in (Takes.CLASS_SCORES, Takes.BINARY_LABELS)
     ):
         raise InputError(
             f"--require consistent counts wins, and {metric.label} has no winner on a single row.",

@@ -6,7 +6,6 @@ import pytest
 from sklearn import metrics
 
 from cvcompare import compare_rows
-from cvcompare.metrics import COMPUTED
 from tests.support import codes, refused
 
 REFERENCES = {
@@ -38,7 +37,7 @@ def scores(result):
     return [model.score for model in result.models]
 
 
-@pytest.mark.parametrize("metric", COMPUTED)
+@pytest.mark.parametrize("metric", REFERENCES)
 def test_scores_equal_scikit_learns_on_all_rows_each_side_and_each_fold(metric):
     y, a, b = study(metric)
     table = pd.DataFrame({"id": range(600), "fold": np.arange(600) % 3, "y": y, "a": a, "b": b})

@@ -53,6 +53,9 @@ def prepared(
     tracks: list[Track], target: Labels, metric: Metric, options: Options
 ) -> tuple[Array, list[Array]]:
     if metric.takes is Takes.NUMBERS:
+        for values in (target, *(track.sheet.numbers(track.value.columns[0]) for track in tracks)):
+            if metric.predicted_domain and metric.predicted_domain.rejects(np.asarray(values, float)).any():
+                raise InputError(f"{metric.label} needs {metric.predicted_domain.needs}.")
         return target, [track.sheet.numbers(track.value.columns[0]) for track in tracks]
     truth = classes_of(target)
     if any(looks_numeric(name) and not re.fullmatch(r"-?\d+", name) for name in truth.names[:100]):
@@ -62,7 +65,7 @@ def prepared(
         )
     # The rows may lack a class that the models have a column for.
     many = len(truth.names) > 2 or any(len(track.value.columns) > 2 for track in tracks)
-    if many and metric.takes in (Takes.RANKS, Takes.BINARY_LABELS):
+    if many and metric.takes in (Takes.CLASS_SCORES, Takes.BINARY_LABELS):
         raise InputError(
             f"{metric.label} is for two classes, and there are more: the target has {listing(truth.names)}.",
             "Use --metric logloss, brier or accuracy.",
@@ -163,7 +166,7 @@ def _probabilities(track: Track, metric: Metric) -> Floats:
     each = [track.sheet.numbers(column) for column in columns]
     for column, values in zip(columns, each, strict=True):
         low, high = values.min(), values.max()
-        if (low < 0 or high > 1) and (metric.takes is not Takes.RANKS or track.value.confidence):
+        if (low < 0 or high > 1) and (metric.takes is not Takes.CLASS_SCORES or track.value.confidence):
             raise InputError(
                 f"{track.sheet.label} has {low if low < 0 else high:.10g} in {column.name}, "
                 f"and {metric.label} "
@@ -208,7 +211,7 @@ def _chances(
         return matrix[:, place if truth.names[0] == positive else 1 - place]
     if named_class(track, truth, tracks, options) in (None, positive):
         return matrix[:, 0]
-    return -matrix[:, 0] if metric.takes is Takes.RANKS else 1 - matrix[:, 0]
+    return -matrix[:, 0] if metric.takes is Takes.CLASS_SCORES else 1 - matrix[:, 0]
 
 
 def _multiclass(tracks: list[Track], truth: Classes, metric: Metric) -> tuple[Array, list[Array]]:

@@ -7,14 +7,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from cvcompare.arrays import Floats, Mask
-from cvcompare.metrics import Predictions, Scored, Undefined
+from cvcompare.metrics import Predictions, Undefined
 from cvcompare.options import Options
 from cvcompare.panel import Entry, Panel
 from cvcompare.parallel import in_threads
 from cvcompare.report import Comparison, Split, Test
 from cvcompare.stats import inference, paired
 from cvcompare.stats.inference import Uncertainty
-from cvcompare.stats.paired import Moments, Paired
+from cvcompare.stats.paired import Moments, Paired, Scored
 from cvcompare.stats.verdict import ENOUGH_UNTIED, Evidence, judged
 
 LARGEST = 1e140  # Squares of sums must stay finite.
@@ -84,7 +84,9 @@ def _contestant(panel: Panel, options: Options, entry: Entry) -> Contestant:
         if panel.truth is None or panel.metric.score is None:
             scored = Scored(entry.values)
         else:
-            scored = panel.metric.score(Predictions(panel.truth, entry.values, options.clip))
+            scored = paired.scored_rows(
+                panel.metric.score(Predictions(panel.truth, entry.values, clip=options.clip))
+            )
         spread = paired.moments(scored.values)
     if not abs(spread.mean) + (spread.sd or 0) < LARGEST:
         raise Undefined(f"the values of {entry.name} are too large to work with")
@@ -104,8 +106,8 @@ def _split_scores(panel: Panel, options: Options, entry: Entry, scored: Scored) 
     for fold, rows in enumerate(np.split(np.argsort(codes, kind="stable"), sizes.cumsum()[:-1])):
         try:
             if len(rows):
-                part = Predictions(panel.truth[rows], entry.values[rows], options.clip)
-                scores[fold] = panel.metric.score(part).values.mean()
+                part = Predictions(panel.truth[rows], entry.values[rows], clip=options.clip)
+                scores[fold] = panel.metric.score(part).value
         except Undefined:
             continue
     return scores

@@ -6,7 +6,6 @@ import numpy as np
 
 from cvcompare.arrays import Floats, Mask
 from cvcompare.metrics import METRICS, Predictions
-from cvcompare.options import Options
 from cvcompare.panel import Entry, Panel
 
 WEIGHTS = np.array([1.0, -0.75, 0.45, 0.3, 0.16])
@@ -69,4 +68,4 @@ def _fit(x: Floats, y: Mask) -> Floats:
 
 def _losses(x: Floats, y: Mask, weights: Floats) -> Floats:
     assert LOG_LOSS.score is not None
-    return LOG_LOSS.score(Predictions(y, _chances(x, weights), Options.clip)).values
+    return np.asarray(LOG_LOSS.score(Predictions(y, _chances(x, weights))).influence)

@@ -6,11 +6,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from cvcompare.arrays import Floats, Ints, pieces
-from cvcompare.metrics import Scored
+from cvcompare.metrics import Score
 from cvcompare.report import Histogram, Pattern, Wins
 
 TIE = 1e-12
 BINS = 10
+
+
+@dataclass(frozen=True)
+class Scored:
+    values: Floats
+    basis: Floats | None = None
+    basis_is_loss: bool = False
+    normal: bool = False
+    has_se: bool = True
+    clipped: int = 0
+
+
+def scored_rows(score: Score) -> Scored:
+    assert score.influence is not None
+    calls = score.influence if score.calls is None else score.calls.astype(np.float64)
+    basis = None if score.is_mean else calls if score.row_loss is None else score.row_loss
+    is_loss = score.row_loss is not None
+    return Scored(score.influence, basis, is_loss, score.is_delong, score.testable, score.clipped)
 
 
 @dataclass(frozen=True)

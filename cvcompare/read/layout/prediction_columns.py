@@ -15,6 +15,7 @@ from cvcompare.read.layout.value import Company, Value
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import listing
 
+_READABLE = ("mse", "rmse", "mae", "rmsle", "r2", "logloss", "brier", "accuracy", "f1", "auc")
 SUMS_TO_ONE = 0.021  # Probabilities may have been rounded to two places.
 _TELLING_LINES = 12  # Enough that a pattern in the values is no accident.
 
@@ -25,12 +26,12 @@ def prediction_values(
     if not offered:
         return []
     metric = asked_metric(options)
-    if metric is None or metric.takes is None:
+    if metric is None or metric.name not in COMPUTED or metric.name not in _READABLE:
         targets = listing(column.name for column in with_role(columns, Role.TARGET)) or "a target"
         problem = f"cvcompare cannot compute {options.metric} from them" if metric else "they need a metric"
         raise InputError(
             f"{label} holds predictions of {targets}, and {problem}.",
-            f"Pass --metric with {listing(COMPUTED, 20, last='or')}. "
+            f"Pass --metric with {listing(_READABLE, 20, last='or')}. "
             "If the values are scores already, pass --column COL and --better lower or higher.",
         )
     if len(offered) == 1 and _is_never_unsure(

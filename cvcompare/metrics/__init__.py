@@ -1,0 +1,19 @@
+"""Every metric that cvcompare knows. Each family keeps its entries beside its arithmetic."""
+
+from cvcompare.metrics import classes, confusion, errors, named, ranks
+from cvcompare.metrics.base import Direction, Metric, Padding, Predictions, Score, Takes, Undefined
+
+__all__ = [
+    "COMPUTED",
+    "METRICS",
+    "Direction",
+    "Metric",
+    "Padding",
+    "Predictions",
+    "Score",
+    "Takes",
+    "Undefined",
+]
+
+METRICS = (*errors.METRICS, *classes.METRICS, *confusion.METRICS, *ranks.METRICS, *named.METRICS)
+COMPUTED = {metric.name: metric for metric in METRICS if metric.score}

@@ -1,0 +1,140 @@
+"""What a metric is, what it is given, and what it gives back."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any, Literal
+
+import numpy as np
+
+from cvcompare.arrays import Array, Floats, Mask
+
+Direction = Literal["lower", "higher"]
+
+
+class Takes(Enum):
+    """The form in which a metric wants `y_true` and `y_pred`. Classes are numbered in sorted order."""
+
+    NUMBERS = auto()
+    LABELS = auto()  # Both are class numbers.
+    ORDERED_LABELS = auto()  # The same, where the order of the classes matters.
+    BINARY_LABELS = auto()  # Both are true for the positive class.
+    BINARY_SCORES = auto()  # A binary truth, and any score that rises with the positive class.
+    CLASS_SCORES = auto()  # The same or, with more classes, class numbers and a column for each class.
+    PROBABILITIES = auto()  # As CLASS_SCORES, where the scores must be probabilities.
+    TOP_LABELS = auto()  # How many labels are right for each row, and which of the top K guesses are.
+    AS_SAVED = auto()  # For the user's own function.
+
+    @property
+    def wants_labels(self) -> bool:
+        return self in (Takes.LABELS, Takes.ORDERED_LABELS, Takes.BINARY_LABELS)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One fit of one model, on some rows."""
+
+    y_true: Array
+    y_pred: Array
+    weights: Floats | None = None
+    clip: float = 1e-15
+    parameter: float = 0.0  # The Q of pinball@Q, or the K of map@K.
+
+    def mean(self, values: Array) -> float:
+        """The mean over the rows, weighted if there are weights."""
+        return float(np.average(values, weights=self.weights))
+
+
+@dataclass(frozen=True)
+class Padding:
+    """The influence of imagined rows that a model gets right, and of the same rows got wrong."""
+
+    right: Floats
+    wrong: Floats
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float
+    # A figure for each row, whose mean is the value and whose spread gives its SE. None asks for a bootstrap.
+    influence: Floats | None = None
+    is_mean: bool = False  # Those figures are the rows' own scores.
+    row_loss: Floats | None = None  # Where they are not: what tells a win from a loss on one row.
+    calls: Array | None = None  # Failing that too: what tells whether two models differ on a row.
+    padding: Padding | None = None
+    is_delong: bool = False
+    testable: bool = True
+    clipped: int = 0
+    # Where a loss has no bound: what each row would have lost under each label.
+    loss_by_label: Callable[[], Floats] | None = None
+
+
+def mean_of(rows: Predictions, values: Floats) -> Score:
+    """The score of a metric that is the mean of one figure a row."""
+    return Score(rows.mean(values), values, is_mean=True)
+
+
+class Undefined(Exception):
+    """The metric has no value on these rows, for the reason given."""
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The values that a metric cannot take, so that the reader can name their file and row."""
+
+    needs: str
+    rejects: Callable[[Floats], Mask]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    letter: str
+    needs: str
+    accepts: Callable[[float], bool]
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    better: Direction | None
+    aliases: str = ""  # Further spellings, in lower case and without separators.
+    low: float = -math.inf
+    high: float = math.inf
+    per_row: bool = True  # Whether a file may hold a value of it for each row.
+    vague: bool = False  # It names a direction only, so --metric may say what it is.
+    takes: Takes | None = None
+    score: Callable[[Predictions], Score] | None = None
+    true_domain: Domain | None = None
+    predicted_domain: Domain | None = None
+    chance: float | None = None  # What any constant prediction scores, if that is always the same.
+    needs_parameter: Parameter | None = None
+    parameter: float = 0.0
+
+    @property
+    def sign(self) -> int:
+        """Multiplies candidate minus baseline, so that positive favours the candidate."""
+        return 1 if self.better == "higher" else -1
+
+    def flipped(self, word: str, origin: float) -> "Metric":
+        """`origin` minus this metric, such as neg MSE or 1 - AUC."""
+        return Metric(
+            name=f"{word.replace(' ', '_')}_{self.name}",
+            label=f"{word} {self.label}",
+            better="higher" if self.better == "lower" else "lower",
+            low=origin - self.high,
+            high=origin - self.low,
+            per_row=self.per_row,
+            vague=self.vague,
+        )
+
+
+def loss(label: str, aliases: str = "", **more: Any) -> Metric:
+    """A metric from zero up, which is better when lower."""
+    return replace(Metric(label.lower().replace(" ", "_"), label, "lower", aliases, low=0), **more)
+
+
+def share(label: str, aliases: str = "", **more: Any) -> Metric:
+    """A metric from zero to one, which is better when higher."""
+    return replace(loss(label, aliases, better="higher", high=1), **more)

@@ -1,0 +1,169 @@
+"""Metrics of ranks, and correlations."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from cvcompare.arrays import Array, Floats, Mask, ratio, sort_with_order
+from cvcompare.metrics.base import Predictions, Score, Takes, Undefined, share
+
+FEWEST_POSITIVES = 20  # For a test of average precision.
+
+
+class _Ranking:
+    """The rows from the lowest score up. Rows that tie share a level."""
+
+    def __init__(self, scores: Floats) -> None:
+        ranked, self.order = sort_with_order(scores)
+        self._starts = np.flatnonzero(np.concatenate(([True], ranked[1:] != ranked[:-1])))
+        self.sizes = np.diff(self._starts, append=len(scores))
+
+    def totals(self, ranked_values: Array) -> Floats:
+        """For each level, the sum of values that are in ranked order."""
+        if len(self._starts) == len(ranked_values):
+            return ranked_values.astype(np.float64)
+        return np.asarray(np.add.reduceat(ranked_values, self._starts, dtype=np.float64))
+
+    def spread(self, by_level: Floats) -> Floats:
+        """For each row in ranked order, the value of its level."""
+        return by_level if len(by_level) == len(self.order) else by_level.repeat(self.sizes)
+
+    def restored(self, ranked_values: Floats) -> Floats:
+        values = np.empty(len(ranked_values))
+        values[self.order] = ranked_values
+        return values
+
+    def weight_below(self, weights: Array) -> Floats:
+        """For each row, the weight of the rows below it. A tie counts half."""
+        return self.restored(self.spread(_below(self.totals(weights[self.order]))))
+
+
+def _below(totals: Floats) -> Floats:
+    return np.asarray(totals.cumsum() - totals / 2)
+
+
+def _by_class(ranking: _Ranking, rows: Predictions) -> tuple[Mask, Floats, Floats]:
+    """Which ranked rows are positive, and the positive and the negative weight on each level."""
+    is_positive = rows.y_true[ranking.order]
+    if rows.weights is None:
+        positives = ranking.totals(is_positive)
+        negatives = ranking.sizes - positives
+    else:
+        weights = rows.weights[ranking.order]
+        positives, negatives = ranking.totals(weights * is_positive), ranking.totals(weights * ~is_positive)
+    if not positives.any() or not negatives.any():
+        raise Undefined("the target has only one class")
+    return is_positive, positives, negatives
+
+
+def _binary_auc(rows: Predictions) -> Score:
+    ranking = _Ranking(rows.y_pred)
+    is_positive, positives, negatives = _by_class(ranking, rows)
+    # A row's placement is the share of the other class that it is ranked rightly against.
+    as_positive = _below(negatives) / negatives.sum()
+    as_negative = 1 - _below(positives) / positives.sum()
+    auc = float(np.einsum("i,i", as_positive, positives) / positives.sum())
+    n, sizes = len(is_positive), (float(positives.sum()), float(negatives.sum()))
+    if rows.weights is None:  # These make SD / sqrt(n) DeLong's SE, which divides by n-1 within each class.
+        scales = [math.sqrt(n * (n - 1) / (size * max(1, size - 1))) for size in sizes]
+    else:
+        scales = [sum(sizes) / size for size in sizes]
+    influence = np.where(
+        is_positive,
+        ranking.spread(auc + (as_positive - auc) * scales[0]),
+        ranking.spread(auc + (as_negative - auc) * scales[1]),
+    )
+    testable = 1 < np.count_nonzero(is_positive) < n - 1
+    return Score(auc, ranking.restored(influence), is_delong=rows.weights is None, testable=bool(testable))
+
+
+def _auc(rows: Predictions) -> Score:
+    """With more than two classes: the mean of each against the rest."""
+    if rows.y_pred.ndim == 1:
+        return _binary_auc(rows)
+    present = np.flatnonzero(np.bincount(rows.y_true))
+    value, influence, testable = 0.0, np.zeros(len(rows.y_true)), True
+    for number in present:
+        score = _binary_auc(replace(rows, y_true=rows.y_true == number, y_pred=rows.y_pred[:, number]))
+        assert score.influence is not None
+        value += score.value
+        influence += score.influence
+        testable &= score.testable
+    return Score(value / len(present), influence / len(present), testable=testable)
+
+
+def _gini(rows: Predictions) -> Score:
+    auc = _binary_auc(rows)
+    assert auc.influence is not None
+    return replace(auc, value=2 * auc.value - 1, influence=2 * auc.influence - 1)
+
+
+def _average_precision(rows: Predictions) -> Score:
+    ranking = _Ranking(rows.y_pred)
+    is_positive, positives, negatives = _by_class(ranking, rows)
+    hits = positives[::-1].cumsum()[::-1]  # On this level or above.
+    called = (positives + negatives)[::-1].cumsum()[::-1]
+    terms = positives * ratio(hits, called)
+    total, count = float(terms.sum()), float(hits[0])
+    testable = bool(np.count_nonzero(is_positive) >= FEWEST_POSITIVES)
+    if rows.weights is not None:
+        return Score(total / count, calls=rows.y_pred, testable=testable)
+
+    # The exact jackknife. Leaving out a row changes the precision on its level and those below.
+    above = total - terms.cumsum()
+    with_one_less = ratio(hits - 1, called - 1)
+    without_negative = (above + (positives * ratio(hits, called - 1)).cumsum()) / count
+    without_positive = (above + (positives * with_one_less).cumsum() - with_one_less) / max(1, count - 1)
+    left_out = np.where(is_positive, ranking.spread(without_positive), ranking.spread(without_negative))
+    influence = total / count + (len(left_out) - 1) * (left_out.mean() - left_out)
+    return Score(total / count, ranking.restored(influence), testable=testable)
+
+
+def _standardised(rows: Predictions, values: Floats, what: str) -> tuple[Floats, float]:
+    """The values in SDs from their mean, and that SD."""
+    centred = values - rows.mean(values)
+    sd = math.sqrt(rows.mean(np.square(centred)))
+    if values.min() == values.max() or not sd:
+        raise Undefined(f"the {what} never varies")
+    return centred / sd, sd
+
+
+def _pearson(rows: Predictions) -> Score:
+    u, _ = _standardised(rows, rows.y_true, "target")
+    v, _ = _standardised(rows, rows.y_pred, "prediction")
+    r, n = rows.mean(u * v), len(u)
+    if rows.weights is not None:
+        return Score(r, calls=v)
+    left_out = ratio((n - 1) * r - u * v, np.sqrt(np.maximum((n - 1 - u * u) * (n - 1 - v * v), 0)))
+    return Score(r, r + (n - 1) * (left_out.mean() - left_out), testable=n > 3)
+
+
+def _spearman(rows: Predictions) -> Score:
+    by_truth, by_prediction = _Ranking(rows.y_true), _Ranking(rows.y_pred)
+    weights = np.ones(len(rows.y_true), bool) if rows.weights is None else rows.weights
+    u, true_sd = _standardised(rows, by_truth.weight_below(weights), "target")
+    v, predicted_sd = _standardised(rows, by_prediction.weight_below(weights), "prediction")
+    r = rows.mean(u * v)
+    if rows.weights is not None:
+        return Score(r, calls=v)
+    # Pearson's influence on the ranks, less what the row does to the ranks of the others.
+    moved = by_truth.weight_below(v - r * u) / true_sd + by_prediction.weight_below(u - r * v) / predicted_sd
+    influence = r + u * v - r * (u * u + v * v) / 2 - (moved - moved.mean())
+    return Score(r, influence, calls=v, testable=len(u) > 3)
+
+
+_of_ranks = partial(share, per_row=False, takes=Takes.BINARY_SCORES)
+_correlation = partial(share, low=-1, takes=Takes.NUMBERS, chance=0)
+
+METRICS = (
+    _of_ranks(
+        "AUC", "rocauc aucroc auroc roc areaundercurve", takes=Takes.CLASS_SCORES, score=_auc, chance=0.5
+    ),
+    _of_ranks("AUC ovr", takes=Takes.CLASS_SCORES, score=_auc, chance=0.5),
+    _of_ranks("Gini", "normalizedgini", low=-1, score=_gini, chance=0),
+    _of_ranks("average precision", "prauc aucpr auprc aupr avgprecision", score=_average_precision),
+    _correlation("Pearson correlation", "pearson pearsonr", score=_pearson),
+    _correlation("Spearman correlation", "spearman spearmanr", score=_spearman),
+)

@@ -1,0 +1,59 @@
+"""The arithmetic under the metrics, against plain and slow versions of it."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+from cvcompare.arrays import sort_with_order
+from cvcompare.metrics import COMPUTED, Predictions
+
+SPREADS = {
+    "positive": lambda rng: rng.random(20_000),
+    "both signs and zeros": lambda rng: rng.normal(size=20_000).round(1),
+    "differing in the last bits": lambda rng: 1 + rng.integers(0, 5000, 20_000) * 2.0**-52,
+    "negative, in the last bits": lambda rng: -1 - rng.integers(0, 5000, 20_000) * 2.0**-52,
+}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+def test_the_fast_sort_equals_numpys(spread):
+    values = SPREADS[spread](np.random.default_rng(0))
+    ranked, order = sort_with_order(values)
+    assert np.array_equal(ranked, np.sort(values)) and np.array_equal(values[order], ranked)
+    assert np.array_equal(np.sort(order), np.arange(len(values)))
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), min_size=4, max_size=30))
+def test_average_precision_has_the_exact_jackknife(rows):
+    y, scores = (np.array(column) for column in zip(*rows, (True, 1), (True, 4), (False, 2), strict=True))
+    found = COMPUTED["average_precision"].score(Predictions(y, scores.astype(float)))
+    left_out = np.array(
+        [metrics.average_precision_score(np.delete(y, row), np.delete(scores, row)) for row in range(len(y))]
+    )
+    assert found.influence - found.value == pytest.approx(
+        (len(y) - 1) * (left_out.mean() - left_out), abs=1e-9
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [
+        ("f1_macro", lambda y, p: metrics.f1_score(y, p, average="macro")),
+        ("mcc", metrics.matthews_corrcoef),
+        ("qwk", lambda y, p: metrics.cohen_kappa_score(y, p, weights="quadratic")),
+    ],
+)
+def test_a_cell_has_the_influence_of_leaving_out_one_of_its_rows(name, reference):
+    rng = np.random.default_rng(1)
+    y = rng.integers(2, size=40)
+    called = np.where(rng.random(40) < 0.7, y, 1 - y)
+    found = COMPUTED[name].score(Predictions(y, called))
+    # With two classes, the imagined rows are one in each cell.
+    padded_y, padded_called = np.r_[y, 0, 0, 1, 1], np.r_[called, 0, 1, 0, 1]
+    left_out = np.array(
+        [reference(np.delete(padded_y, row), np.delete(padded_called, row)) for row in range(40)]
+    )
+    expected = 43 * (left_out.mean() - left_out) * np.sqrt(40 * 39 / (44 * 43))
+    assert found.influence - found.value == pytest.approx(expected)
