@@ -8,8 +8,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from cvcompare.errors import InputError
-from cvcompare.options import DemoKeywords, PowerKeywords, RowsKeywords, SplitsKeywords, checked
-from cvcompare.panel import Panel
+from cvcompare.read.options import DemoKeywords, PowerKeywords, RowsKeywords, SplitsKeywords, checked
+from cvcompare.read.panel import Panel
 from cvcompare.result import Result
 from cvcompare.sources import source_of
 from cvcompare.study import demo_study, study

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cvcompare.metrics import Takes
-from cvcompare.panel import Panel
+from cvcompare.read.panel import Panel
 from cvcompare.report import Caution, Comparison, Guard, Report
 from cvcompare.stats.compare import Contest
 from cvcompare.stats.paired import TIE

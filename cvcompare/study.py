@@ -9,8 +9,8 @@ from cvcompare import progress
 from cvcompare.cautions import cautions
 from cvcompare.errors import InputError
 from cvcompare.metrics import Takes, Undefined
-from cvcompare.options import Options
-from cvcompare.panel import Panel
+from cvcompare.read.options import Options
+from cvcompare.read.panel import Panel
 from cvcompare.report import Comparison, Design, Gap, Gate, Measure, Model, Report
 from cvcompare.stats import competition, leaderboard, power
 from cvcompare.stats.compare import Contest, comparisons, contest

@@ -7,18 +7,19 @@ import pytest
 from tests.support import ROOT
 
 COMMON = {"text", "errors", "arrays", "parallel", "progress", "options", "sources", "writing"}
+COMMON |= {"keywords", "validation", "lazy"}
 MAY_IMPORT = {
     **{name: set() for name in COMMON},
     "metrics": set(),
-    "panel": {"metrics"},
-    "read": {"metrics", "panel"},
+    "data": {"metrics"},
+    "read": {"metrics", "read"},
     "report": set(),
-    "stats": {"metrics", "panel", "report"},
-    "cautions": {"metrics", "panel", "report", "stats"},
-    "study": {"metrics", "panel", "report", "stats", "cautions"},
+    "stats": {"metrics", "read", "report"},
+    "cautions": {"metrics", "read", "report", "stats"},
+    "study": {"metrics", "read", "report", "stats", "cautions"},
     "render": {"report"},
     "result": {"report", "render"},
-    "api": {"panel", "read", "study", "result"},
+    "api": {"read", "study", "result"},
     "cli": {"render"},
     "__init__": {"api", "result"},
     "__main__": {"cli"},

@@ -14,7 +14,7 @@ import pytest
 
 import cvcompare
 from cvcompare.cli.commands import COMMANDS
-from cvcompare.options import KEYWORDS
+from cvcompare.read.options import KEYWORDS
 from cvcompare.render import plot_files
 from cvcompare.render.formats import FORMATS
 from tests.support import SAMPLES, A, per_split, story

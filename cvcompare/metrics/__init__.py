@@ -1,12 +1,11 @@
 """Every metric that cvcompare knows. Each family keeps its entries beside its arithmetic."""
 
 from cvcompare.metrics import classes, confusion, errors, named, ranks
-from cvcompare.metrics.base import Direction, Metric, Padding, Predictions, Score, Takes, Undefined
+from cvcompare.metrics.base import Metric, Padding, Predictions, Score, Takes, Undefined
 
 __all__ = [
     "COMPUTED",
     "METRICS",
-    "Direction",
     "Metric",
     "Padding",
     "Predictions",

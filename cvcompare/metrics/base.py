@@ -4,13 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from cvcompare.arrays import Array, Floats, Mask
-
-Direction = Literal["lower", "higher"]
+from cvcompare.options import Direction
 
 
 class Takes(Enum):

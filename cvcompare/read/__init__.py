@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from cvcompare.errors import InputError
-from cvcompare.options import Options
-from cvcompare.panel import Findings, Panel
 from cvcompare.parallel import in_threads
 from cvcompare.read import models, vocabulary
 from cvcompare.read.assemble import assembled
@@ -16,9 +14,11 @@ from cvcompare.read.layout.columns import find, no_such_column
 from cvcompare.read.layout.sheet import Sheet
 from cvcompare.read.layout.tracks import sheets_of, tracks_of
 from cvcompare.read.layout.value import Company
+from cvcompare.read.options import Options
 from cvcompare.read.pair.keys import choose_keys
 from cvcompare.read.pair.pairing import aligned
 from cvcompare.read.pair.sides import open_truth, read_public_ids, read_truth
+from cvcompare.read.panel import Findings, Panel
 from cvcompare.read.vocabulary import Role
 from cvcompare.sources import Source, told_apart
 

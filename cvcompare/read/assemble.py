@@ -7,16 +7,16 @@ import numpy as np
 from cvcompare.arrays import Ints
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import Options
-from cvcompare.panel import Entry, Findings, Panel
 from cvcompare.read import predictions
 from cvcompare.read.cells import labels
 from cvcompare.read.layout import measure
 from cvcompare.read.layout.sheet import Sheet
 from cvcompare.read.layout.tracks import sheets_of
+from cvcompare.read.options import Options
 from cvcompare.read.pair import mismatch, structure
 from cvcompare.read.pair.keys import Keys
 from cvcompare.read.pair.pairing import Aligned
+from cvcompare.read.panel import Entry, Findings, Panel
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import flag
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from cvcompare.arrays import Ints
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
 from cvcompare.read.cells.labels import Labels
 from cvcompare.read.cells.numbers import looks_numeric
 from cvcompare.read.layout.columns import Column
 from cvcompare.read.layout.tracks import Track
+from cvcompare.read.options import Options
 from cvcompare.text import flag, listing
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.layout import measure
 from cvcompare.read.layout.tracks import Track
+from cvcompare.read.options import Options
 
 
 def settled_metric(tracks: list[Track], options: Options) -> Metric:

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from cvcompare.errors import InputError
-from cvcompare.options import Options
-from cvcompare.panel import Findings
 from cvcompare.read.layout.columns import names_of, with_role
 from cvcompare.read.layout.long import check_model_count
 from cvcompare.read.layout.measure import one_of_several
 from cvcompare.read.layout.tracks import Track
+from cvcompare.read.options import Options
 from cvcompare.read.pair import mismatch
+from cvcompare.read.panel import Findings
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import flag, listing
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from cvcompare.arrays import Floats, Ints
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
-from cvcompare.options import Options
 from cvcompare.read.cells import labels
 from cvcompare.read.cells.labels import Labels
 from cvcompare.read.cells.numbers import looks_numeric
@@ -18,6 +17,7 @@ from cvcompare.read.layout.columns import Column
 from cvcompare.read.layout.prediction_columns import SUMS_TO_ONE
 from cvcompare.read.layout.sheet import Sheet
 from cvcompare.read.layout.tracks import Track
+from cvcompare.read.options import Options
 from cvcompare.read.pair import mismatch
 from cvcompare.text import flag, listing
 

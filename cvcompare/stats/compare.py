@@ -8,9 +8,9 @@ import numpy as np
 
 from cvcompare.arrays import Floats, Mask
 from cvcompare.metrics import Predictions, Undefined
-from cvcompare.options import Options
-from cvcompare.panel import Entry, Panel
 from cvcompare.parallel import in_threads
+from cvcompare.read.options import Options
+from cvcompare.read.panel import Entry, Panel
 from cvcompare.report import Comparison, Split, Test
 from cvcompare.stats import inference, paired
 from cvcompare.stats.inference import Uncertainty

@@ -6,7 +6,7 @@ import numpy as np
 
 from cvcompare.arrays import Floats, Mask
 from cvcompare.metrics import METRICS, Predictions
-from cvcompare.panel import Entry, Panel
+from cvcompare.read.panel import Entry, Panel
 
 WEIGHTS = np.array([1.0, -0.75, 0.45, 0.3, 0.16])
 COMPETITIONS = 20

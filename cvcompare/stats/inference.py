@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvcompare.arrays import Floats, Ints
-from cvcompare.options import Options
+from cvcompare.read.options import Options
 from cvcompare.report import Test, Wins
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from cvcompare import progress
 from cvcompare.arrays import PIECE, Floats
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.parallel import in_threads
+from cvcompare.read.options import Options
 from cvcompare.report import Comparison, Power, RowsNeeded, Size
 from cvcompare.stats import inference, paired
 from cvcompare.stats.compare import Contest

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells.labels import Text, as_text, texts
 from cvcompare.read.files.table import Table, from_columns
 from cvcompare.read.layout.columns import Column, columns_of, names_metrics, repeated_name, with_role
+from cvcompare.read.options import Options
 from cvcompare.read.vocabulary import Role
 
 

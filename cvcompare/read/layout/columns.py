@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells.numbers import is_missing, looks_numeric
 from cvcompare.read.files.table import Table
+from cvcompare.read.options import Options
 from cvcompare.read.vocabulary import Name, Role
 from cvcompare.text import listing
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
 from cvcompare.read.layout.columns import KEY_ROLES, names_of, with_role
@@ -13,6 +12,7 @@ from cvcompare.read.layout.measure import matching_metric, one_of_several, wrong
 from cvcompare.read.layout.sheet import Sheet
 from cvcompare.read.layout.value import Value
 from cvcompare.read.layout.value_columns import Choice
+from cvcompare.read.options import Options
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import flag, listing
 

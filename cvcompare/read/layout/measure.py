@@ -6,8 +6,8 @@ from dataclasses import replace
 from cvcompare.arrays import Floats
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
+from cvcompare.read.options import Options
 from cvcompare.text import flag, listing
 
 _SLACK = 1e-6

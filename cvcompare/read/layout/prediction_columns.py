@@ -6,12 +6,12 @@ import numpy as np
 
 from cvcompare.errors import InputError
 from cvcompare.metrics import COMPUTED, Takes
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells.numbers import looks_numeric, sample_numbers
 from cvcompare.read.layout.columns import Column, with_role
 from cvcompare.read.layout.measure import asked_metric
 from cvcompare.read.layout.value import Company, Value
+from cvcompare.read.options import Options
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import listing
 

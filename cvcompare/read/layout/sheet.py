@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from cvcompare.arrays import Floats, Ints
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.parallel import in_threads
 from cvcompare.read.cells import labels
 from cvcompare.read.cells.growing import GrowingColumn
@@ -21,6 +20,7 @@ from cvcompare.read.cells.numbers import Marks, marks_given, marks_shown, to_num
 from cvcompare.read.files.table import Batch, Table, no_data
 from cvcompare.read.layout.columns import Column, find
 from cvcompare.read.layout.summaries import summaries_only, summary_lines, watched_for_summaries
+from cvcompare.read.options import Options
 from cvcompare.text import listing
 
 

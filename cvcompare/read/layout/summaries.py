@@ -5,12 +5,12 @@ import pyarrow.compute as pc
 
 from cvcompare.arrays import Floats, Mask
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
 from cvcompare.read.cells.labels import Labels
 from cvcompare.read.cells.numbers import sample_numbers
 from cvcompare.read.layout.columns import KEY_ROLES, Column, with_role
+from cvcompare.read.options import Options
 from cvcompare.read.vocabulary import Role
 
 

@@ -6,8 +6,6 @@ import numpy as np
 
 from cvcompare.errors import InputError
 from cvcompare.metrics import Takes
-from cvcompare.options import Options
-from cvcompare.panel import Findings
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
 from cvcompare.read.files.table import Table
@@ -27,6 +25,8 @@ from cvcompare.read.layout.sheet import Sheet, load
 from cvcompare.read.layout.summaries import adds_up, summaries_only
 from cvcompare.read.layout.value import Company, Value
 from cvcompare.read.layout.value_columns import Choice, choose_values
+from cvcompare.read.options import Options
+from cvcompare.read.panel import Findings
 from cvcompare.read.vocabulary import Role
 from cvcompare.sources import Source
 from cvcompare.text import listing

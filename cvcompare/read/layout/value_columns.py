@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells.numbers import sample_numbers
 from cvcompare.read.layout.columns import Column, find, names_of, no_such_column, with_role
@@ -13,6 +12,7 @@ from cvcompare.read.layout.measure import asked_metric, matching_metric, one_of_
 from cvcompare.read.layout.prediction_columns import prediction_values
 from cvcompare.read.layout.summaries import summaries_only, summary_columns
 from cvcompare.read.layout.value import Company, Value, with_names
+from cvcompare.read.options import Options
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import flag
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
 from cvcompare.read.files.table import Table
 from cvcompare.read.layout.across import one_value_a_split
 from cvcompare.read.layout.columns import Column, no_such_column, with_role
 from cvcompare.read.layout.sheet import Sheet
+from cvcompare.read.options import Options
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import flag
 

@@ -6,16 +6,16 @@ import numpy as np
 
 from cvcompare.arrays import Ints, Mask
 from cvcompare.errors import InputError
-from cvcompare.options import Options
-from cvcompare.panel import Findings
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
 from cvcompare.read.cells.index import Match
 from cvcompare.read.layout.columns import Column
 from cvcompare.read.layout.sheet import Sheet
+from cvcompare.read.options import Options
 from cvcompare.read.pair import mismatch
 from cvcompare.read.pair.keys import Keys
 from cvcompare.read.pair.sides import Side
+from cvcompare.read.panel import Findings
 
 NOWHERE = np.empty(0, np.intp)
 

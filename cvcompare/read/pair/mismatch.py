@@ -4,11 +4,11 @@ import numpy as np
 
 from cvcompare.arrays import Ints
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.read.cells import labels
 from cvcompare.read.cells.numbers import is_ambiguous, is_missing
 from cvcompare.read.layout.columns import Column, names_of
 from cvcompare.read.layout.sheet import Sheet, load
+from cvcompare.read.options import Options
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import counted, flag, listing, shortened
 

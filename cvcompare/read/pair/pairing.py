@@ -6,19 +6,19 @@ import numpy as np
 
 from cvcompare.arrays import Ints, Mask
 from cvcompare.errors import InputError
-from cvcompare.options import Options
-from cvcompare.panel import Findings
 from cvcompare.read.cells import labels
 from cvcompare.read.cells.index import Match
 from cvcompare.read.layout.columns import SPARE_ROLES
 from cvcompare.read.layout.sheet import Sheet
 from cvcompare.read.layout.tracks import Track, sheets_of
+from cvcompare.read.options import Options
 from cvcompare.read.pair import mismatch
 from cvcompare.read.pair.keys import Keys, columns_in, shared
 from cvcompare.read.pair.ledger import NOWHERE, Ledger, check_values, match_by_position, shifted_by_one
 from cvcompare.read.pair.public_rows import public_rows
 from cvcompare.read.pair.sides import Side
 from cvcompare.read.pair.truth_rows import check_truth, match_truth
+from cvcompare.read.panel import Findings
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import flag, listing
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from cvcompare.arrays import Mask
 from cvcompare.errors import InputError
-from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
 from cvcompare.read.cells.numbers import sample_numbers
@@ -16,6 +15,7 @@ from cvcompare.read.files.table import Hints, Table
 from cvcompare.read.layout.columns import Column, columns_of, find, names_of, no_such_column, with_role
 from cvcompare.read.layout.sheet import Sheet, load
 from cvcompare.read.layout.tracks import Track, target_is_number
+from cvcompare.read.options import Options
 from cvcompare.read.vocabulary import Role
 from cvcompare.sources import source_of
 from cvcompare.text import flag, listing

@@ -4,14 +4,14 @@ import numpy as np
 
 from cvcompare.arrays import Floats, Ints
 from cvcompare.errors import InputError
-from cvcompare.options import Options
-from cvcompare.panel import Findings, Folds, Groups
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import labels
 from cvcompare.read.layout.columns import find, no_such_column, with_role
 from cvcompare.read.layout.sheet import Sheet
+from cvcompare.read.options import Options
 from cvcompare.read.pair import mismatch
 from cvcompare.read.pair.keys import Keys, columns_in, natural, shared
+from cvcompare.read.panel import Findings, Folds, Groups
 from cvcompare.read.vocabulary import Role
 from cvcompare.text import counted, flag
 

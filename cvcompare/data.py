@@ -1,0 +1,108 @@
+"""What reading hands to the statistics: each model's values on the same units, and how the units relate."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from cvcompare.arrays import Array, Ints, Mask, selected
+from cvcompare.metrics import Metric
+
+
+class Unit(Enum):
+    """What a column says of each unit. A unit is a split or a row."""
+
+    SPLIT = auto()  # Its name, on `splits`.
+    FOLD = auto()
+    GROUP = auto()
+    BLOCK = auto()
+    REPEAT = auto()  # The row that it is one line of.
+    UNDECLARED_GROUP = auto()
+    UNDECLARED_TIME = auto()  # Already cut into blocks.
+    SEGMENT = auto()
+    WEIGHT = auto()
+    SIZE = auto()  # A weight or a size that is not applied.
+    PUBLIC = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class UnitColumn:
+    kind: Unit
+    name: str
+    values: Array  # Codes, numbers or a mask.
+    labels: Sequence[str] = ()  # What each code stands for, where reports show it.
+    binds: bool = True  # For segments: whether a gate must hold in them.
+
+
+@dataclass(frozen=True, eq=False)
+class ModelValues:
+    """One model. Each run holds its scores or, where there is a target, its predictions."""
+
+    name: str
+    runs: tuple[Array, ...]
+    run_names: tuple[str, ...] = ()
+    file: str | None = None
+    column: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """`y_true` has a column for each name if there are several, and so then has each run."""
+
+    names: tuple[str, ...]
+    y_true: Array
+    threshold: float | None = None  # Where probabilities were cut into labels.
+
+
+@dataclass(frozen=True, eq=False)
+class PairedData:
+    """The baseline comes first, unless the models are to be `ranked`."""
+
+    metric: Metric
+    models: tuple[ModelValues, ...]
+    target: Target | None = None
+    units: tuple[UnitColumn, ...] = ()
+    ranked: bool = False
+    lines_per_row: float = 1.0  # Above 1 in repeated cross-validation.
+    segment_metrics: tuple[Metric, ...] = ()  # Where each data set has a metric of its own.
+
+    def __len__(self) -> int:
+        return len(self.models[0].runs[0])
+
+    def columns(self, *kinds: Unit) -> list[UnitColumn]:
+        return [column for column in self.units if column.kind in kinds]
+
+    def values(self, kind: Unit) -> Array | None:
+        return next((column.values for column in self.units if column.kind is kind), None)
+
+    def without(self, *kinds: Unit) -> "PairedData":
+        return replace(self, units=tuple(column for column in self.units if column.kind not in kinds))
+
+    def take(self, units: Mask | Ints) -> "PairedData":
+        """Some of the units: a fold, a segment, the public rows or a bootstrap's draw."""
+
+        def part(values: Array) -> Array:
+            return selected(values, units) if units.dtype == bool else values.take(units, axis=0)
+
+        return replace(
+            self,
+            models=tuple(replace(model, runs=tuple(map(part, model.runs))) for model in self.models),
+            target=self.target and replace(self.target, y_true=part(self.target.y_true)),
+            units=tuple(replace(column, values=part(column.values)) for column in self.units),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadNotes:
+    """What the reader saw that the user should hear of."""
+
+    paired_by: tuple[str, ...] = ()
+    by_position: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    summaries: tuple[str, ...] = ()
+    different_folds: bool = False
+    split_by_seed: bool = False  # The splits are told apart by a seed alone.
+    local_name: str = "local"
+    remarks: tuple[str, ...] = ()
+    name_rows: Callable[[Ints], list[str]] = lambda rows: [str(row + 1) for row in np.asarray(rows)]
