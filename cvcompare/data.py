@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from enum import Enum, auto
 
 import numpy as np
 
 from cvcompare.arrays import Array, Ints, Mask, selected
 from cvcompare.metrics import Metric
+from cvcompare.options import Role
 
 
 class Unit(Enum):
@@ -83,7 +85,7 @@ class PairedData:
         """Some of the units: a fold, a segment, the public rows or a bootstrap's draw."""
 
         def part(values: Array) -> Array:
-            return selected(values, units) if units.dtype == bool else values.take(units, axis=0)
+            return selected(values, units.view(bool)) if units.dtype == bool else values.take(units, axis=0)
 
         return replace(
             self,
@@ -106,3 +108,39 @@ class ReadNotes:
     local_name: str = "local"
     remarks: tuple[str, ...] = ()
     name_rows: Callable[[Ints], list[str]] = lambda rows: [str(row + 1) for row in np.asarray(rows)]
+
+
+@dataclass(frozen=True)
+class LogLine:
+    """One submission. The public score keeps its digits, which say how far it was rounded."""
+
+    name: str
+    local: float | None
+    public: Decimal | None
+
+
+@dataclass(frozen=True)
+class ColumnRole:
+    name: str
+    role: Role
+    reason: str
+
+
+@dataclass(frozen=True)
+class InputReading:
+    """How one input was read, as --explain shows it."""
+
+    file: str
+    layout: str | None
+    dialect: str
+    key: tuple[str, ...]
+    columns: tuple[ColumnRole, ...]
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The paired data for one metric."""
+
+    data: PairedData
+    notes: ReadNotes
+    answers_to: Callable[[str], bool]  # Whether a name in --margin or --require means this metric.

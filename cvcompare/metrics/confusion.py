@@ -72,9 +72,11 @@ def _agreement(label: str, aliases: str, of_matrix: Callable[[Confusion], Floats
     return share(label, aliases, score=partial(_beyond_chance, of_matrix), **settings)
 
 
-def _with_averages(label: str, aliases: str, of_class: OfClass) -> list[Metric]:
+def _with_averages(label: str, aliases: str, of_class: OfClass, **more: Any) -> list[Metric]:
     """The metric of the positive class, and its means over all the classes."""
-    binary = share(label, aliases, takes=Takes.BINARY_LABELS, score=partial(_of_positive_class, of_class))
+    binary = share(
+        label, aliases, takes=Takes.BINARY_LABELS, score=partial(_of_positive_class, of_class), **more
+    )
     means = [
         share(f"{label} {name}", takes=Takes.LABELS, score=partial(jackknife, partial(average, of_class)))
         for name, average in (("macro", _macro), ("weighted", _weighted))
@@ -85,7 +87,8 @@ def _with_averages(label: str, aliases: str, of_class: OfClass) -> list[Metric]:
 METRICS = (
     *_with_averages("F1", "fscore fmeasure fmeas", _f1),
     *_with_averages("precision", "prec ppv positivepredictivevalue pospredvalue", _precision),
-    *_with_averages("recall", "sensitivity sens tpr truepositiverate", _recall),
+    # Calling every row positive has a perfect recall, and is no yardstick.
+    *_with_averages("recall", "sensitivity sens tpr truepositiverate", _recall, chance=0),
     share(
         "balanced accuracy",
         "bacc balacc balaccuracy balancedacc",

@@ -105,8 +105,14 @@ METRICS = (
     _log_error(
         "RMSLE", "rootmeansquaredlogerror rootmeansquaredlogarithmicerror", score=_rmsle, per_row=False
     ),
-    _error("pinball loss", "pinball quantileloss meanpinballloss", score=_pinball, needs_parameter=_QUANTILE),
-    _error("median absolute error", "medae", score=_medae),
+    _error(
+        "pinball loss",
+        "quantileloss meanpinballloss",
+        name="pinball",
+        score=_pinball,
+        needs_parameter=_QUANTILE,
+    ),
+    _error("median absolute error", name="medae", score=_medae),
     share(
         "R2", "rsq rsquared rsquare", low=-math.inf, per_row=False, takes=Takes.NUMBERS, score=_r2, chance=0
     ),

@@ -76,7 +76,13 @@ def _binary_auc(rows: Predictions) -> Score:
         ranking.spread(auc + (as_negative - auc) * scales[1]),
     )
     testable = 1 < np.count_nonzero(is_positive) < n - 1
-    return Score(auc, ranking.restored(influence), is_delong=rows.weights is None, testable=bool(testable))
+    return Score(
+        auc,
+        ranking.restored(influence),
+        calls=rows.y_pred,
+        is_delong=rows.weights is None,
+        testable=bool(testable),
+    )
 
 
 def _auc(rows: Predictions) -> Score:
@@ -118,7 +124,7 @@ def _average_precision(rows: Predictions) -> Score:
     without_positive = (above + (positives * with_one_less).cumsum() - with_one_less) / max(1, count - 1)
     left_out = np.where(is_positive, ranking.spread(without_positive), ranking.spread(without_negative))
     influence = total / count + (len(left_out) - 1) * (left_out.mean() - left_out)
-    return Score(total / count, ranking.restored(influence), testable=testable)
+    return Score(total / count, ranking.restored(influence), calls=rows.y_pred, testable=testable)
 
 
 def _standardised(rows: Predictions, values: Floats, what: str) -> tuple[Floats, float]:
@@ -164,6 +170,6 @@ METRICS = (
     _of_ranks("AUC ovr", takes=Takes.CLASS_SCORES, score=_auc, chance=0.5),
     _of_ranks("Gini", "normalizedgini", low=-1, score=_gini, chance=0),
     _of_ranks("average precision", "prauc aucpr auprc aupr avgprecision", score=_average_precision),
-    _correlation("Pearson correlation", "pearson pearsonr", score=_pearson),
-    _correlation("Spearman correlation", "spearman spearmanr", score=_spearman),
+    _correlation("Pearson correlation", "pearsonr", name="pearson", score=_pearson),
+    _correlation("Spearman correlation", "spearmanr", name="spearman", score=_spearman),
 )
