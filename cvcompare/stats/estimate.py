@@ -1,0 +1,133 @@
+"""A figure from a sample of units, and how far it would move on another sample.
+
+A model's score and the gain of one model over another are both estimates.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cvcompare.arrays import Floats, Ints, pieces
+from cvcompare.lazy import lazy
+from cvcompare.stats.inference import Noise, group_totals, jackknife_se, kish_df
+
+_MOST_UNDEFINED = 0.1  # The share of a bootstrap's draws on which the metric may have no value.
+
+
+@dataclass(frozen=True)
+class Shape:
+    skew: float  # sum c^3 / (sum c^2)^1.5
+    carrying: float  # In effect, how many units make up the variance: (sum c^2)^2 / sum c^4.
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """The mean of one value a unit."""
+
+    value: float
+    values: Floats
+    weights: Floats | None = None
+    extra_variance: float = 0.0
+
+    @property
+    def n(self) -> int:
+        return len(self.values)
+
+    @lazy
+    def sd(self) -> float:
+        squares = sum(_dot(centred := self.values[piece] - self.value, centred) for piece in pieces(self.n))
+        return math.sqrt(squares / max(1, self.n - 1))
+
+    @lazy
+    def unweighted(self) -> "Linear":
+        """The jackknife's pseudo-values, which have the same mean and SE and need no weights."""
+        if self.weights is None:
+            return self
+        pulls = self._pulls(self.weights)
+        return Linear(self.value, self.value + (self.n - 1) * (pulls - pulls.mean()))
+
+    def _pulls(self, weights: Floats) -> Floats:
+        return np.asarray(weights * (self.values - self.value) / (weights.sum() - weights))
+
+    def noise(self, groups: Ints | None = None) -> Noise | None:
+        """The SE if the units, or else these groups of them, are independent."""
+        if groups is not None:
+            found = self._noise_by_groups(groups)
+        elif self.n < 2:
+            found = None
+        elif self.weights is None:
+            found = Noise(self.sd / math.sqrt(self.n), self.n - 1)
+        elif np.count_nonzero(self.weights) < 2:
+            found = None
+        else:
+            pulls = self._pulls(self.weights)
+            found = Noise(math.sqrt((self.n - 1) / self.n * _dot(pulls, pulls)), kish_df(self.weights))
+        if found is None or not self.extra_variance:
+            return found
+        return Noise(math.sqrt(found.se**2 + self.extra_variance), found.df)
+
+    def _noise_by_groups(self, groups: Ints) -> Noise | None:
+        sums, sizes = group_totals(self.values, groups, self.weights)
+        return Noise(float(jackknife_se(sums, sizes)), kish_df(sizes)) if len(sizes) > 1 else None
+
+    @lazy
+    def shape(self) -> Shape | None:
+        plain = self.unweighted
+        if not plain.sd:
+            return None
+        cubes = fourths = 0.0
+        for piece in pieces(self.n):
+            centred = plain.values[piece] - self.value
+            centred *= 1 / plain.sd
+            squares = centred * centred
+            cubes += _dot(squares, centred)
+            fourths += _dot(squares, squares)
+        return Shape(cubes / (self.n - 1) ** 1.5, (self.n - 1) ** 2 / fourths)
+
+    def minus(self, other: "Estimate") -> "Linear":
+        assert isinstance(other, Linear)
+        return Linear(self.value - other.value, self.values - other.values, self.weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    """Any figure, with its values on draws of the units or of whole groups. All models get the same draws."""
+
+    value: float
+    n: int
+    draw: Callable[[Ints | None], Floats]
+    weights: Floats | None = None
+
+    def draws(self, groups: Ints | None = None) -> Floats | None:
+        found = self.draw(groups)
+        defined = found[np.isfinite(found)]
+        return defined if len(defined) >= (1 - _MOST_UNDEFINED) * len(found) else None
+
+    def noise(self, groups: Ints | None = None) -> Noise | None:
+        """The SE if the units, or else these groups of them, are independent."""
+        sizes = np.ones(self.n) if self.weights is None else self.weights
+        sizes = sizes if groups is None else group_totals(sizes, groups, self.weights)[1]
+        if len(sizes) < 2 or (draws := self.draws(groups)) is None:
+            return None
+        # Drawing from a few groups understates their variance by this factor.
+        correction = 1 if groups is None else len(sizes) / (len(sizes) - 1)
+        return Noise(math.sqrt(correction * draws.var(ddof=1)), min(kish_df(sizes), len(draws) - 1))
+
+    def minus(self, other: "Estimate") -> "Resampled":
+        assert isinstance(other, Resampled)
+        return Resampled(
+            self.value - other.value,
+            self.n,
+            lambda groups: self.draw(groups) - other.draw(groups),
+            self.weights,
+        )
+
+
+Estimate = Linear | Resampled
+
+
+def _dot(a: Floats, b: Floats) -> float:
+    # Not `@`: BLAS would start threads of its own, and its last digits vary by machine.
+    return float(np.einsum("i,i", a, b))
