@@ -1,0 +1,136 @@
+"""Which of the statistics a request calls for, on one metric."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from cvcompare.data import PairedData, ReadNotes, Unit
+from cvcompare.errors import InputError
+from cvcompare.metrics import Undefined
+from cvcompare.options import Decision, Leaderboard, Request, Splitting
+from cvcompare.report import Comparison, Gap, Split
+from cvcompare.stats import datasets, leaderboard, power
+from cvcompare.stats.compare import ScoredData, gather_evidence, gather_sides, score_data, worst_rows
+from cvcompare.stats.design import design_of_splits
+from cvcompare.stats.scoring import BOOTSTRAP_DRAWS, Scoring
+from cvcompare.stats.segments import compare_segments
+from cvcompare.stats.verdict import decide_verdicts
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scored: ScoredData
+    comparisons: list[Comparison]
+    method: str | None
+    gaps: list[Gap | None] = field(default_factory=list)
+    mean_ranks: list[float] = field(default_factory=list)
+    cliques: tuple[tuple[int, int], ...] = ()
+    within: str | None = None
+
+
+def compare_models(data: PairedData, notes: ReadNotes, request: Request, decision: Decision) -> Outcome:
+    """Score the models, and compare each candidate with the baseline."""
+    draws = None if request.command == "power" else request.sampling.draws
+    scoring = Scoring(request.clip, draws or BOOTSTRAP_DRAWS, request.sampling.seed)
+    try:
+        if not request.reading.per_split:
+            outcome = _compare_units(score_data(data, scoring, None), decision, request.leaderboard)
+            return _with_worst_rows(outcome, request.worst, notes) if request.worst else outcome
+        if data.columns(Unit.SEGMENT):
+            return _compare_data_sets(data, scoring, request.splitting, decision)
+        return _compare_units(score_data(data, scoring, request.splitting), decision, Leaderboard())
+    except Undefined as reason:
+        raise InputError(
+            f"The {data.metric.label} cannot be compared here: {reason}.",
+            "Check the values, or choose another --metric.",
+        ) from None
+
+
+def _compare_units(scored: ScoredData, decision: Decision, board: Leaderboard) -> Outcome:
+    scored = scored.ranked() if scored.data.ranked else scored
+    data, alpha = scored.data, 1 - decision.level
+    sides = gather_sides(scored, in_full=True)
+    found, local, public = (
+        decide_verdicts(side, decision, ranked=data.ranked)
+        for side in (sides.whole, sides.local, sides.public)
+    )
+    gaps: list[Gap | None] = []
+    if board.public_size:
+        hidden = leaderboard.hidden_board(scored, board.public_size, alpha)
+        found, gaps = leaderboard.with_public_size(scored, found, hidden, board.public_scores)
+    elif (is_public := data.values(Unit.PUBLIC)) is not None:
+        found, gaps = leaderboard.with_public_rows(scored, is_public, (found, local, public), alpha)
+    if not scored.design.per_split:
+        found = [replace(each, rows_needed=_rows_needed(each, data, decision)) for each in found]
+    has_runs = not scored.design.per_split and any(model.run_spread for model in scored.models)
+    method = "runs" if has_runs else scored.design.method
+    return Outcome(scored, _with_segments(found, scored, decision), method, gaps)
+
+
+def _compare_data_sets(
+    data: PairedData, scoring: Scoring, splitting: Splitting, decision: Decision
+) -> Outcome:
+    scored = score_data(datasets.means_by_segment(data), scoring, Splitting())
+    ranks, order = datasets.mean_ranks(scored.data), list(range(len(data.models)))
+    if data.ranked:
+        order.sort(key=lambda place: (ranks[place], -scored.data.metric.sign * scored.models[place].value))
+    scored = scored.reordered(order)
+    outcome = Outcome(scored, decide_verdicts(gather_evidence(scored), decision), None)
+    if splitting.independent:
+        across = datasets.test_across(scored.data, outcome.comparisons, decision.level)
+        outcome = Outcome(
+            scored, across.comparisons, datasets.method_for(scored.data), cliques=across.cliques
+        )
+    within = design_of_splits(replace(splitting, independent=False))
+    by_split = replace(
+        scored, data=replace(data, models=tuple(data.models[at] for at in order)), design=within
+    )
+    return replace(
+        outcome,
+        comparisons=_with_segments(outcome.comparisons, by_split, decision),
+        mean_ranks=[ranks[place] for place in order],
+        within=within.method,
+    )
+
+
+def _with_segments(comparisons: list[Comparison], scored: ScoredData, decision: Decision) -> list[Comparison]:
+    if not scored.data.columns(Unit.SEGMENT):
+        return comparisons
+    by_candidate = compare_segments(scored, decision)
+    return [replace(each, segments=own) for each, own in zip(comparisons, by_candidate, strict=True)]
+
+
+def _with_worst_rows(outcome: Outcome, count: int, notes: ReadNotes) -> Outcome:
+    found = []
+    for comparison, candidate in zip(outcome.comparisons, outcome.scored.models[1:], strict=True):
+        rows = worst_rows(outcome.scored, candidate, count)
+        if rows is None:
+            return outcome
+        ids = notes.name_rows(np.array([row[0] for row in rows], np.intp))
+        worst = tuple(Split(name, *row[1:]) for name, row in zip(ids, rows, strict=True))
+        found.append(replace(comparison, worst=worst))
+    return replace(outcome, comparisons=found)
+
+
+def _rows_needed(comparison: Comparison, data: PairedData, decision: Decision) -> int | None:
+    """How many rows would settle the gate that was asked for or, without one, the verdict."""
+    test, gain, margin = comparison.test, comparison.gain, comparison.margin
+    if (
+        test is None
+        or test.se is None
+        or test.method == "runs"
+        or comparison.doubts
+        or comparison.gate_doubts
+    ):
+        return None
+    if "better" in decision.gates:
+        distance = 0 if comparison.verdict == "better" else gain - margin
+    elif "not-worse" in decision.gates:
+        distance = 0 if comparison.not_worse else gain + margin
+    else:
+        distance = abs(abs(gain) - margin) if comparison.verdict == "undecided" else 0
+    rows = comparison.n / data.lines_per_row
+    needed = power.rows_needed(max(0, distance), test.se * math.sqrt(rows), 1 - decision.level)
+    # The formula knows nothing of exact tests or of several comparisons, and may ask for rows already there.
+    return needed if needed and needed > rows else None
