@@ -1,0 +1,63 @@
+"""The main table of a report, for a paper. It needs the package booktabs."""
+
+import re
+
+from cvcompare.render import tables
+from cvcompare.render.blocks import Cell, Grid, Paragraph, Words
+from cvcompare.render.document import document
+from cvcompare.render.page import Page
+from cvcompare.render.screen import Screen
+from cvcompare.report import Report
+from cvcompare.text import printable
+
+_ESCAPES = {
+    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+    **{mark: f"{{{mark}}}" for mark in "[*"},  # After a line's end, these would be its options.
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def latex(report: Report, _: Screen) -> str:
+    whole = document(report, brief=False)
+    blocks = whole.main
+    if report.across_data_sets and len(report.comparisons) > 1 and not report.other_metrics:
+        blocks = tables.by_data_set(Page(report, brief=False))
+    said = [
+        *whole.answer,
+        *whole.key,
+        *(block for block in blocks if isinstance(block, Paragraph)),
+        *whole.cautions,
+    ]
+    lines = [f"% {printable(paragraph.words.text)}".replace("\\", "/") for paragraph in said]
+    for grid in (block for block in blocks if isinstance(block, Grid)):
+        lines += _tabular(grid)
+    return "\n".join(lines) + "\n"
+
+
+def _tabular(grid: Grid) -> list[str]:
+    places = [place for place, kind in enumerate(grid.kinds) if kind != "s"]
+
+    def row(cells: list[Cell], *, is_heading: bool = False) -> str:
+        texts = (_cell(cells[place], grid.kinds[place] == "f" and not is_heading) for place in places)
+        return " & ".join(texts) + r" \\"
+
+    alignment = "".join("r" if grid.kinds[place] == "f" else "l" for place in places)
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+    if grid.header:
+        lines += [row([Words(name) for name in grid.header], is_heading=True), r"\midrule"]
+    lines += map(row, grid.rows)
+    if grid.footer:
+        lines += [r"\midrule", row(grid.footer)]
+    return [*lines, r"\bottomrule", r"\end{tabular}"]
+
+
+def _cell(cell: Cell, is_figure: bool) -> str:
+    assert isinstance(cell, Words)
+    text = "".join(_ESCAPES.get(character, character) for character in printable(cell.text))
+    text = re.sub(r"(?<![\de])-(?=[\d)])", "$-$", text) if is_figure else re.sub(r"-(?=-)", "-{}", text)
+    return rf"\textbf{{{text}}}" if cell.tone == "strong" else text

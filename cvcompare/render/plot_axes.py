@@ -1,0 +1,54 @@
+"""What the figures share: colours, labels, and intervals on an axis of differences."""
+
+import math
+import textwrap
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from cvcompare.render.page import Page
+from cvcompare.report import Comparison
+from cvcompare.text import printable
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#777777"
+MOST_LABELS = 30
+
+
+def label(text: str) -> str:
+    """A long name wraps, so that two never look the same."""
+    return textwrap.fill(printable(text), 48, max_lines=3, break_on_hyphens=False)
+
+
+def colour(gain: float) -> str:
+    return BLUE if gain > 0 else ORANGE if gain < 0 else GREY
+
+
+def difference_axis(axes: Axes, page: Page, what: str = "Difference") -> None:
+    report, metric = page.report, page.report.metric
+    a = printable(page.name(report.models[0].name))
+    b = printable(page.name(report.models[1].name)) if len(report.models) == 2 else "the model"
+    units = f" ({printable(metric.units)})" if metric.units else ""
+    sides = textwrap.fill(f"negative favours {a}, positive favours {b}", 70, max_lines=3)
+    axes.set_xlabel(f"{what} in {printable(metric.label)}{units}\n{sides}")
+    axes.axvline(0, color="black", linewidth=0.8)
+    axes.xaxis.set_major_locator(MaxNLocator(6))
+
+
+def intervals(axes: Axes, page: Page, named: list[tuple[str, Comparison]]) -> None:
+    """A line for each comparison, with the interval that its verdict rests on."""
+    for place, (_, comparison) in enumerate(named):
+        shade, span = colour(comparison.gain), comparison.span
+        if span and math.isfinite(span[1] - span[0]):
+            axes.hlines(place, *span, color=shade, linewidth=2)
+        decided = comparison.verdict in ("better", "worse")
+        axes.plot(comparison.gain, place, "o", color=shade, markerfacecolor=shade if decided else "white")
+        if comparison.margin:
+            edges = [-comparison.margin, comparison.margin]
+            axes.fill_between(edges, place - 0.5, place + 0.5, color=GREY, alpha=0.15, linewidth=0)
+    axes.set_yticks(range(len(named)), [label(name) for name, _ in named])
+    axes.set_ylim(len(named) - 0.5, -0.5)
+    difference_axis(axes, page)
+    if any(comparison.span for _, comparison in named):
+        shaded = "; the margin is shaded" if page.report.design.margin else ""
+        axes.set_title(f"{page.level} interval; hollow where neither better nor worse{shaded}", fontsize=8.5)

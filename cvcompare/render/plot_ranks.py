@@ -1,0 +1,66 @@
+"""The critical-difference diagram: mean ranks, with a bar across models that no test tells apart."""
+
+import math
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from cvcompare.render.page import Page
+from cvcompare.render.plot_axes import BLUE, GREY, MOST_LABELS, label
+from cvcompare.report import Report
+
+_BAR_STEP = 0.45
+
+
+def critical_difference(figure: Figure, page: Page) -> None:
+    report = page.report
+    models = sorted(report.models, key=lambda model: model.mean_rank or 0)[:MOST_LABELS]
+    ranks = [model.mean_rank or 0.0 for model in models]
+    bars, caption = _bars(report, ranks)
+    best, worst = 1, len(models) if len(models) == len(report.models) else math.ceil(ranks[-1])
+    reach, half, top = 0.04 * (worst - best), (len(models) + 1) // 2, 0.9 + _BAR_STEP * len(bars)
+    figure.set_size_inches(8.5, 1.9 + 0.28 * (top + half))
+    axes = figure.subplots()
+    for place, (model, rank) in enumerate(zip(models, ranks, strict=True)):
+        is_left = place < half
+        depth = top + (place if is_left else len(models) - 1 - place)
+        edge = best - reach if is_left else worst + reach
+        axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=0.9, clip_on=False)
+        axes.annotate(
+            f"{label(page.name(model.name))} ({rank:.2f})",
+            (edge, depth),
+            (-4 if is_left else 4, 0),
+            textcoords="offset points",
+            ha="right" if is_left else "left",
+            va="center",
+            annotation_clip=False,
+        )
+    for place, (low, high) in enumerate(bars, 1):
+        axes.plot([low, high], [_BAR_STEP * place] * 2, color=BLUE, linewidth=4, solid_capstyle="round")
+    axes.set(xlim=(best - reach, worst + reach), ylim=(top + half - 0.5, 0), yticks=[])
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines["top"].set_visible(True)
+    axes.xaxis.tick_top()
+    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True))
+    shown = (
+        f"The best {len(models)} of {len(report.models):,} models. "
+        if len(models) < len(report.models)
+        else ""
+    )
+    axes.set_xlabel(f"{shown}Mean rank, where 1 is best. {caption}", fontsize=8.5)
+
+
+def _bars(report: Report, ranks: list[float]) -> tuple[list[tuple[float, float]], str]:
+    """The ends of each bar, and what a bar means."""
+    if not any(comparison.test for comparison in report.comparisons):
+        return [], "No test was made."
+    if report.design.ranked:
+        cliques = [(first, min(last, len(ranks) - 1)) for first, last in report.design.cliques]
+        bars = [(ranks[first], ranks[last]) for first, last in cliques if first < last]
+        return bars, "A bar joins models that the test cannot tell apart."
+    baseline = report.models[0].mean_rank or 0.0
+    pairs = zip(report.models[1:], report.comparisons, strict=True)
+    bars = [
+        (baseline, model.mean_rank or 0.0) for model, each in pairs if each.verdict not in ("better", "worse")
+    ]
+    return bars[:MOST_LABELS], "A bar joins the baseline to a model that the test cannot tell from it."

@@ -1,0 +1,52 @@
+"""Public scores against local ones, with the band of sampling noise where it is known."""
+
+from statistics import median
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from cvcompare.render.page import Page
+from cvcompare.render.plot_axes import BLUE, GREY, ORANGE, label
+from cvcompare.report import Track
+from cvcompare.text import printable
+
+_MOST_NAMED = 8
+
+
+def public_against_local(figure: Figure, page: Page, track: Track) -> None:
+    figure.set_size_inches(7.5, 5.5)
+    axes, metric = figure.subplots(), page.report.metric
+    name = f"{printable(metric.label)} ({metric.better} is better)"
+    axes.set(xlabel=f"Local {name}", ylabel=f"Public {name}")
+    points = [(each, each.local, each.public) for each in track.submissions]
+    placed = [(each, x, y) for each, x, y in points if x is not None and y is not None]
+    if not placed:
+        return
+    reference = next((each for each, _, _ in placed if each.name == track.reference), None)
+    gap = (reference.gap if reference else track.usual_gap) or 0.0
+    ends = np.array([min(x for _, x, _ in placed), max(x for _, x, _ in placed)])
+    ends += np.array([-0.08, 0.08]) * (np.ptp(ends) or 0.01)
+    along = f"The gap of {label(page.name(reference.name))}" if reference else "The usual gap"
+    axes.plot(ends, ends + gap, color=GREY, linewidth=1, label=along)
+    if reaches := [each.reach for each, _, _ in placed if each.reach]:
+        band = median(reaches)
+        axes.fill_between(
+            ends, ends + gap - band, ends + gap + band, color=GREY, alpha=0.12, label="Typical noise"
+        )
+    for each, x, y in placed:
+        if each.reach:
+            own = "Each submission's own noise" if each.reach is reaches[0] else ""
+            axes.vlines(x, x + gap - each.reach, x + gap + each.reach, color=GREY, linewidth=0.6, label=own)
+        axes.plot(x, y, "D" if each.beyond_noise else "o", color=ORANGE if each.beyond_noise else BLUE)
+        if (
+            len(placed) <= _MOST_NAMED
+            or each.beyond_noise
+            or each.name in (track.best_local, track.best_public)
+        ):
+            is_right = x > ends.mean()
+            offset = (-6 if is_right else 6, -11 if each.name == track.best_local else 5)
+            text = label(page.name(each.name))
+            axes.annotate(
+                text, (x, y), offset, textcoords="offset points", ha="right" if is_right else "left", size=8.5
+            )
+    axes.legend(frameon=False, fontsize=8.5)
