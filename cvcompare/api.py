@@ -5,19 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-import numpy as np
-
-from cvcompare.errors import InputError
-from cvcompare.read.options import DemoKeywords, PowerKeywords, RowsKeywords, SplitsKeywords, checked
-from cvcompare.read.panel import Panel
+from cvcompare.keywords import DemoKeywords, PowerKeywords, RowsKeywords, SplitsKeywords
 from cvcompare.result import Result
-from cvcompare.sources import source_of
-from cvcompare.study import demo_study, study
+from cvcompare.study.demo import demo_study, files_to_try
+from cvcompare.study.reporting import study
+from cvcompare.validation import validate_options
 from cvcompare.writing import create_all
 
 __all__ = ["Result", "compare_rows", "compare_splits", "demo", "power"]
-
-_WRITTEN_PUBLIC_ROWS = 1000
 
 
 def compare_splits(*inputs: object, **options: Unpack[SplitsKeywords]) -> Result:
@@ -45,35 +40,19 @@ def power(*inputs: object, **options: Unpack[PowerKeywords]) -> Result:
 
 def demo(**options: Unpack[DemoKeywords]) -> Result:
     """The study of `power` on constructed competitions. `write` names a folder to save one of them in."""
-    asked = checked("demo", options)
-    report, first = demo_study(asked)
-    if asked.write is not None:
-        create_all(Path(asked.write), _files_to_try(first, asked.seed))
+    request = validate_options("demo", options)
+    report, first = demo_study(request.sampling, request.level)
+    if request.write is not None:
+        create_all(Path(request.write), files_to_try(first, request.sampling.seed))
         command = "cvcompare rows baseline.csv candidate.csv --public-ids public_ids.txt"
-        report = replace(
-            report, notes=(*report.notes, f"Save one competition in {asked.write}. There, try: {command}")
-        )
+        note = f"Save one competition in {request.write}. There, try: {command}"
+        report = replace(report, notes=(*report.notes, note))
     return Result(**vars(report))
 
 
 def _compare(command: str, inputs: tuple[object, ...], keywords: Mapping[str, Any]) -> Result:
-    from cvcompare.read import read_panel  # The demo reads nothing, and is spared pandas.
-    from cvcompare.read.inputs import sources_of
+    from cvcompare.read.bridge import read_measured  # The demo reads nothing, and is spared Arrow.
 
-    options = checked(command, keywords)
-    sources = sources_of(inputs)
-    sides = [source_of(side, "") for side in (options.truth, options.public_ids) if side is not None]
-    paths = tuple(source.path for source in (*sources, *sides) if source.path)
-    if paths.count("-") > 1:
-        raise InputError("Standard input can be read only once.", "Give the other inputs as files.")
-    return Result(**vars(replace(study(read_panel(sources, options), options), inputs=paths)))
-
-
-def _files_to_try(panel: Panel, seed: int) -> dict[str, str]:
-    files = {
-        f"{entry.name}.csv": "id,loss\n"
-        + "".join(f"{row},{loss:.6f}\n" for row, loss in enumerate(entry.values))
-        for entry in panel.entries
-    }
-    public = np.sort(np.random.default_rng(seed).choice(len(panel), _WRITTEN_PUBLIC_ROWS, replace=False))
-    return files | {"public_ids.txt": "".join(f"{row}\n" for row in public)}
+    request = validate_options(command, keywords)
+    measured, paths = read_measured(command, inputs, keywords)
+    return Result(**vars(replace(study([measured], (), request), inputs=paths)))

@@ -1,14 +1,16 @@
 """The frozen result types. Their fields are the keys of the JSON report, but for those marked private."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
 from typing import Any, ClassVar, Literal
 
+from cvcompare.data import InputReading
 from cvcompare.options import Direction, Requirement
 
 Pattern = Literal["identical", "consistent", "mixed", "conflicting", "majority"]
 Verdict = Literal["identical", "untested", "better", "worse", "equivalent", "undecided"]
-Guard = Literal["few-rows", "folds", "local", "untied"]
 
 
 def _private(default: Any) -> Any:
@@ -25,19 +27,27 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignSummary:
     """How the units were taken to relate, and what was asked of the test."""
 
     method: str | None
     level: float
-    margin: float
+    margin: float = 0.0
     folds: int | None = None
     test_fraction: float | None = None
     group: str | None = None
     groups: int | None = None
     ranked: bool = False
     public_size: int | None = None
+    weight: str | None = None
+    threshold: float | None = None
+    by: tuple[str, ...] = ()
+    covers_retraining: bool = False
     local_name: str = _private("local")
+    grouping: tuple[str, ...] = _private(())  # Each way in which the test took the rows to go together.
+    checked_for: tuple[str, ...] = _private(())  # The undeclared groups and times.
+    within: str | None = _private(None)  # The method inside each data set.
+    cliques: tuple[tuple[int, int], ...] = _private(())
 
 
 @dataclass(frozen=True)
@@ -51,12 +61,28 @@ class Wins:
 class Test:
     method: str
     level: float
-    se: float
+    se: float | None  # A test across data sets has no SE and no interval.
     df: float | None
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     p: float
     p_adjusted: float
+
+
+@dataclass(frozen=True)
+class CheckInterval:
+    name: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A check that stood in the way of a claim."""
+
+    name: str
+    doubt: str
+    advice: str
 
 
 @dataclass(frozen=True)
@@ -93,35 +119,55 @@ class Histogram:
     zeros: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Comparison:
     baseline: str
     candidate: str
     n: int
-    baseline_score: float
+    baseline_score: float  # NaN in a segment on which the metric has no value, as is the gain.
     candidate_score: float
-    wins: Wins | None
-    pattern: Pattern | None
+    wins: Wins | None = None
+    pattern: Pattern | None = None
     gain: float
-    median: float | None
-    min: float | None
-    max: float | None
-    sd: float | None
-    paired_se: float | None
-    unpaired_se: float | None
-    test: Test | None
-    verdict: Verdict
+    median: float | None = None
+    min: float | None = None
+    max: float | None = None
+    sd: float | None = None
+    paired_se: float | None = None
+    unpaired_se: float | None = None
+    test: Test | None = None
+    checks: tuple[CheckInterval, ...] = ()
+    verdict: Verdict = "untested"
     splits: tuple[Split, ...] | None = None
     public: "Comparison | None" = None
     local: "Comparison | None" = None
     gap: Gap | None = None
     looks_worse: float | None = None
     rows_needed: int | None = None
-    unguarded: Verdict | None = _private(None)  # The verdict that `guards` lowered.
-    guards: tuple[Guard, ...] = _private(())
-    deciding_rows: float | None = _private(None)  # Set where a few rows carry the variance.
+    segments: "tuple[Segment, ...] | None" = None
+    worst: tuple[Split, ...] | None = None
+    margin: float = _private(0.0)
+    by_test: Verdict | None = _private(None)  # The verdict before any check.
+    doubts: tuple[Doubt, ...] = _private(())  # What lowered it.
     not_worse: bool = _private(False)
+    gate_doubts: tuple[Doubt, ...] = _private(())  # What alone kept it from being not worse.
+    span: tuple[float, float] | None = _private(None)  # The interval that allows for checks and other models.
+    unit_noise: tuple[float, float | None] | None = _private(None)  # SE and df, less the luck of training.
+    deciding_rows: float | None = _private(None)  # Set where a few rows carry the variance.
     histogram: Histogram | None = _private(None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segment(Comparison):
+    by: str
+    value: str
+    binds: bool = _private(True)
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    score: float
 
 
 @dataclass(frozen=True)
@@ -132,6 +178,9 @@ class Model:
     gap: Gap | None = None
     file: str | None = None
     column: str | None = None
+    runs: int = 1
+    run_scores: tuple[Run, ...] | None = None
+    mean_rank: float | None = None
 
 
 @dataclass(frozen=True)
@@ -165,10 +214,36 @@ class Power:
 
 
 @dataclass(frozen=True)
+class Submission:
+    name: str
+    local: float | None
+    public: float | None
+    gap: float | None
+    beyond_noise: bool | None = None
+    reach: float | None = _private(None)  # How far noise can take its gap from that of the reference.
+
+
+@dataclass(frozen=True)
+class Track:
+    best_local: str | None
+    best_public: str | None
+    usual_gap: float | None
+    rank_correlation: float | None
+    submissions: tuple[Submission, ...]
+    reference: str | None = _private(None)  # The best local submission that has a public score.
+
+
+@dataclass(frozen=True)
 class Gate:
-    require: Requirement
+    require: str
     holds: bool
     failed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class GateFailure:
+    require: Requirement
+    comparison: Comparison  # The whole, or a segment.
 
 
 @dataclass(frozen=True)
@@ -182,16 +257,49 @@ class Report:
     schema: int = 1
     command: str
     metric: Measure
-    design: Design
+    design: DesignSummary
     paired_by: tuple[str, ...] = ()
     target: str | None = None
-    models: tuple[Model, ...]
+    models: tuple[Model, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     power: Power | None = None
+    track: Track | None = None
     gate: Gate | None = None
     cautions: tuple[Caution, ...] = ()
     notes: tuple[str, ...] = ()
+    reading: tuple[InputReading, ...] = ()
+    other_metrics: "tuple[Report, ...]" = ()
+    gates: tuple[Requirement, ...] = _private(())  # Those that bind this metric.
+    gate_failures: tuple[GateFailure, ...] = _private(())
+    short_names: Mapping[str, str] | None = _private(None)
+    explains: bool = _private(False)  # Only the reading was asked for.
     inputs: tuple[str, ...] = _private(())  # The paths that were read.
+
+    @property
+    def metrics(self) -> "tuple[Report, ...]":
+        """The report on each metric."""
+        return (self, *self.other_metrics)
+
+    @property
+    def across_data_sets(self) -> bool:
+        return self.command == "splits" and bool(self.design.by)
+
+    def shown(self, name: str) -> str:
+        """A model's name as people read it. Data keeps the whole name."""
+        return (self.short_names or {}).get(name, name)
+
+
+def explanation(command: str, reading: tuple[InputReading, ...], cautions: tuple[Caution, ...]) -> Report:
+    """What --explain gives: a reading, and no comparison."""
+    nothing = Measure("", "", "lower", None), DesignSummary(None, 0.95)
+    return Report(
+        command=command,
+        metric=nothing[0],
+        design=nothing[1],
+        reading=reading,
+        cautions=cautions,
+        explains=True,
+    )
 
 
 @cache
@@ -201,9 +309,14 @@ def public_fields(kind: type) -> tuple[str, ...]:
 
 def as_data(node: Any) -> Any:
     """Plain dicts, lists and numbers, as the JSON holds them."""
+    if isinstance(node, float):
+        return node if math.isfinite(node) else None
+    if isinstance(node, str):
+        return str(node)
     if isinstance(node, tuple):
         return [as_data(item) for item in node]
     kind: type = type(node)
-    if names := public_fields(kind):
-        return {name: as_data(getattr(node, name)) for name in names}
-    return node
+    names = public_fields(kind)
+    if isinstance(node, Report) and node.explains:
+        names = ("schema", "command", "reading", "cautions")
+    return {name: as_data(getattr(node, name)) for name in names} if names else node

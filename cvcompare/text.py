@@ -55,4 +55,8 @@ def percent(share: float) -> str:
     """A chance. Neither a simulation nor a normal curve can vouch for the far tails."""
     if share < 0.001:
         return "<0.1%"
-    return ">99.9%" if share > 0.999 else f"{figure(100 * share)}%"
+    return ">99.9%" if share > 0.999 else f"{share:.1%}"
+
+
+def p_value(p: float) -> str:
+    return figure(p) if p >= 1e-4 else f"{p:.2e}" if p > 1e-300 else "<1e-300"

@@ -7,17 +7,16 @@ import pytest
 from tests.support import ROOT
 
 COMMON = {"text", "errors", "arrays", "parallel", "progress", "options", "sources", "writing"}
-COMMON |= {"keywords", "validation", "lazy"}
+COMMON |= {"keywords", "validation", "lazy", "names"}
 MAY_IMPORT = {
     **{name: set() for name in COMMON},
     "metrics": set(),
     "data": {"metrics"},
-    "read": {"metrics", "read"},
-    "report": set(),
-    "stats": {"metrics", "read", "report"},
-    "cautions": {"metrics", "read", "report", "stats"},
-    "study": {"metrics", "read", "report", "stats", "cautions"},
-    "render": {"report"},
+    "read": {"metrics", "data"},
+    "report": {"data"},
+    "stats": {"metrics", "data", "report"},
+    "study": {"metrics", "data", "report", "stats"},
+    "render": {"data", "report"},
     "result": {"report", "render"},
     "api": {"read", "study", "result"},
     "cli": {"render"},
@@ -55,8 +54,8 @@ def test_import_directions(part):
 
 
 def test_the_reader_has_layers_too():
-    order = ["vocabulary", "cells", "files", "layout", "pair"]
-    for place, layer in enumerate(order[1:], 1):
+    order = ["options", "panel", "vocabulary", "cells", "files", "layout", "pair"]
+    for place, layer in enumerate(order[3:], 3):
         for path in (ROOT / "cvcompare/read" / layer).glob("*.py"):
             used = {parts[2] for parts in imported(path) if parts[:2] == ["cvcompare", "read"]}
             assert used <= set(order[: place + 1]), path

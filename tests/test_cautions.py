@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cvcompare import compare_rows, compare_splits
-from cvcompare.cautions import CAUTIONS
+from cvcompare.study.cautions import CAUTIONS
 from tests.support import A, B, codes, losses
 
 X, Y, Z = np.random.default_rng(9).normal(5, 1, (3, 400))
@@ -29,7 +29,13 @@ def predicted(lowest):
 
 CASES = {
     "identical": (lambda: splits(A, A), splits),
-    "unscored": (lambda: splits([0.8, 0.7], [0, 0], "auc"), lambda: splits([0.8, 0.7], [0, 0], "mse")),
+    "unscored": (lambda: splits([0.8, 0.7], [0, 0], "auc"), lambda: splits([0.8, 0.7], [0, 0.1], "mse")),
+    "worse-than-constant": (lambda: predicted(0.1), lambda: predicted(0.9)),
+    "unlike-scales": (
+        lambda: splits([1, 2, 50], [2, 1, 40], independent=True),
+        lambda: splits([1, 2, 5], [2, 1, 4], independent=True),
+    ),
+    "one-test-set": (lambda: splits(runs=True), splits),
     "one-split-decides": (splits, lambda: splits([3, 4, 5], [2, 2, 5.5])),
     "unequal-sizes": (
         lambda: splits([2, 1], [1, 1.3], columns={"n_test": [10, 90]}),

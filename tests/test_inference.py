@@ -127,7 +127,7 @@ def test_each_guard_lowers_the_verdict_and_keeps_the_test(guard):
     d, columns, options = GUARDED[guard]
     result = losses(9 + d, np.full(1000, 9.0), columns, **options)
     found = result.comparisons[0]
-    assert (found.verdict, found.guards) == ("undecided", (guard,))
+    assert (found.verdict, found.doubts[0].name) == ("undecided", guard)
     assert found.test.p == pytest.approx(stats.ttest_1samp(d, 0).pvalue)
     assert "not-confirmed" in codes(result)
 

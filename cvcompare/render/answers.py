@@ -52,13 +52,13 @@ def of_pair(report: Report, comparison: Comparison) -> Paragraph:
 
 def _undecided(report: Report, comparison: Comparison, change: str, margin: str) -> str:
     a, b, test = comparison.baseline, comparison.candidate, comparison.test
-    if test and report.design.margin and not test.low <= 0 <= test.high and not comparison.guards:
+    if test and report.design.margin and not test.low <= 0 <= test.high and not comparison.doubts:
         return (
             f"Undecided against the margin: {b}'s {change}, and the true difference may be above or below "
             f"{margin}. This is no proof that they are equal."
         )
-    if comparison.guards:
-        seems = f"{comparison.unguarded} than" if comparison.unguarded != "equivalent" else "as good as"
+    if comparison.doubts:
+        seems = f"{comparison.by_test} than" if comparison.by_test != "equivalent" else "as good as"
         text = f"Not confirmed: {b} looks {seems} {a}, but that fails a further check (see the notes)."
     elif comparison.gain:
         text = f"Too close to call: {b}'s {change}, but chance could explain that."

@@ -1,198 +1,204 @@
-"""Each candidate against the baseline, on one set of units. Splits and rows take the same path."""
+"""Each candidate against the baseline, on one set of units: all of them, a segment, or the public rows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
-from cvcompare.arrays import Floats, Mask
-from cvcompare.metrics import Predictions, Undefined
+from cvcompare.arrays import Ints, Mask
+from cvcompare.data import PairedData, Unit
+from cvcompare.metrics import Undefined
+from cvcompare.options import Splitting
 from cvcompare.parallel import in_threads
-from cvcompare.read.options import Options
-from cvcompare.read.panel import Entry, Panel
-from cvcompare.report import Comparison, Split, Test
-from cvcompare.stats import inference, paired
-from cvcompare.stats.inference import Uncertainty
-from cvcompare.stats.paired import Moments, Paired, Scored
-from cvcompare.stats.verdict import ENOUGH_UNTIED, Evidence, judged
+from cvcompare.report import Comparison, Split
+from cvcompare.stats import checks, paired
+from cvcompare.stats.design import Design, design_of_rows, design_of_splits
+from cvcompare.stats.estimate import Linear
+from cvcompare.stats.histogram import histogram
+from cvcompare.stats.inference import Noise
+from cvcompare.stats.paired import Pair
+from cvcompare.stats.scoring import ModelScore, Scoring, score_models, size_for_threads
+from cvcompare.stats.verdict import ENOUGH_UNTIED, Evidence
 
-LARGEST = 1e140  # Squares of sums must stay finite.
+
+@dataclass(frozen=True, eq=False)
+class ScoredData:
+    """The data with its models scored, the baseline first."""
+
+    data: PairedData
+    models: tuple[ModelScore, ...]
+    design: Design
+    scoring: Scoring
+
+    def reordered(self, order: Sequence[int]) -> "ScoredData":
+        data = replace(self.data, models=tuple(self.data.models[place] for place in order))
+        return replace(self, data=data, models=tuple(self.models[place] for place in order))
+
+    def ranked(self) -> "ScoredData":
+        """With the best model as the baseline."""
+        sign = self.data.metric.sign
+        return self.reordered(sorted(range(len(self.models)), key=lambda at: -sign * self.models[at].value))
+
+    def on(self, data: PairedData) -> "ScoredData | None":
+        """The same design on other units, where the metric has a value on them."""
+        try:
+            models = score_models(data, self.scoring)
+        except Undefined:
+            return None
+        design = self.design if self.design.per_split else design_of_rows(data, models[0])
+        return ScoredData(data, models, design, self.scoring)
+
+    def own_noise(self, model: ModelScore) -> Noise | None:
+        return self.design.noise(model.estimate) if model.score.testable else None
+
+
+def score_data(data: PairedData, scoring: Scoring, splitting: Splitting | None) -> ScoredData:
+    """`splitting` is None for rows. Raises `Undefined` where the metric has no value."""
+    models = score_models(data, scoring)
+    design = design_of_rows(data, models[0]) if splitting is None else design_of_splits(splitting)
+    return ScoredData(data, models, design, scoring)
 
 
 @dataclass(frozen=True)
-class Contestant:
-    entry: Entry
-    scored: Scored
-    moments: Moments
-    split_scores: Floats | None  # On each split or fold. NaN where the metric has no value.
+class Sides:
+    """The evidence on each candidate. A side is empty where the metric has no value on its rows."""
+
+    whole: list[Evidence]
+    local: list[Evidence]
+    public: list[Evidence]
 
 
-@dataclass(frozen=True)
-class Contest:
-    """A panel with its models scored, the baseline first."""
+def gather_sides(scored: ScoredData, *, in_full: bool) -> Sides:
+    """Only a report `in_full` needs the public rows by themselves, and a histogram."""
+    public = scored.data.values(Unit.PUBLIC)
+    if public is None:
+        return Sides(gather_evidence(scored, drawn=in_full), [], [])
 
-    panel: Panel
-    options: Options
-    models: tuple[Contestant, ...]
-    whole: bool = True  # False for the public or the local rows alone.
+    def on(rows: Mask | None) -> list[Evidence]:
+        if rows is None:
+            return gather_evidence(scored, drawn=in_full)
+        part = scored.on(scored.data.without(Unit.PUBLIC, Unit.SEGMENT, Unit.SIZE).take(rows))
+        return gather_evidence(part) if part else []
 
-    @cached_property
-    def method(self) -> str | None:
-        """The test that the design calls for, before any pair's differences are seen."""
-        if self.options.per_split:
-            design = inference.overlap(self.options)
-            return design and design[0]
-        if self.panel.groups:
-            return self.panel.groups.method
-        return "delong" if self.models[0].scored.normal else "paired-t"
-
-    def noise(self, values: Floats, spread: Moments) -> Uncertainty | None:
-        """The SE of the mean of `values` under the design, be they one model's or a pair's differences."""
-        if spread.sd is None or self.method is None:
-            return None
-        if self.panel.groups:
-            return inference.by_groups(values, self.panel.groups.codes)
-        _, overlap = inference.overlap(self.options) or ("", 0.0)
-        df = None if self.method == "delong" else spread.n - 1
-        return Uncertainty(spread.sd * math.sqrt(1 / spread.n + overlap), df)
-
-    def own_noise(self, model: Contestant) -> Uncertainty | None:
-        return self.noise(model.scored.values, model.moments) if model.scored.has_se else None
-
-    def ranked(self) -> "Contest":
-        models = tuple(sorted(self.models, key=lambda model: -self.panel.sign * model.moments.mean))
-        return Contest(replace(self.panel, entries=tuple(m.entry for m in models)), self.options, models)
-
-    def part(self, rows: Mask) -> "Contest | None":
-        """The same contest on some of the rows, where the metric has a value on them."""
-        try:
-            scored = contest(self.panel.part(rows), self.options) if rows.any() else None
-        except Undefined:
-            return None
-        return scored and replace(scored, whole=False)
+    sides = [None, ~public, *([public] if in_full else [])]
+    whole, local, *on_public = in_threads(on, sides, size_for_threads(scored.data))
+    if not public.all():
+        for place, evidence in enumerate(whole):
+            interval = (local[place] if local else Evidence(evidence.comparison)).interval
+            check = checks.local_check(interval, ranked=scored.data.ranked)
+            whole[place] = replace(evidence, checks={**evidence.checks, "local": check})
+    return Sides(whole, local, on_public[0] if on_public else [])
 
 
-def contest(panel: Panel, options: Options) -> Contest:
-    """Score every model. Raises `Undefined` where the metric has no value on these rows."""
-    models = in_threads(partial(_contestant, panel, options), panel.entries, len(panel))
-    return Contest(panel, options, tuple(models))
+def gather_evidence(scored: ScoredData, *, drawn: bool = False) -> list[Evidence]:
+    weigh = partial(_evidence, scored, drawn and len(scored.models) == 2)
+    return list(in_threads(weigh, scored.models[1:], size_for_threads(scored.data)))
 
 
-def _contestant(panel: Panel, options: Options, entry: Entry) -> Contestant:
-    with np.errstate(all="ignore"):
-        if panel.truth is None or panel.metric.score is None:
-            scored = Scored(entry.values)
-        else:
-            scored = paired.scored_rows(
-                panel.metric.score(Predictions(panel.truth, entry.values, clip=options.clip))
-            )
-        spread = paired.moments(scored.values)
-    if not abs(spread.mean) + (spread.sd or 0) < LARGEST:
-        raise Undefined(f"the values of {entry.name} are too large to work with")
-    return Contestant(entry, scored, spread, _split_scores(panel, options, entry, scored))
-
-
-def _split_scores(panel: Panel, options: Options, entry: Entry, scored: Scored) -> Floats | None:
-    if panel.folds is None:
-        return scored.values if options.per_split else None
-    codes, count = panel.folds.codes, len(panel.folds.labels)
-    sizes = np.bincount(codes, minlength=count)
-    scores = np.full(count, np.nan)
-    if scored.basis is None:
-        np.divide(np.bincount(codes, scored.values, count), sizes, out=scores, where=sizes > 0)
-        return scores
-    assert panel.truth is not None and panel.metric.score is not None
-    for fold, rows in enumerate(np.split(np.argsort(codes, kind="stable"), sizes.cumsum()[:-1])):
-        try:
-            if len(rows):
-                part = Predictions(panel.truth[rows], entry.values[rows], clip=options.clip)
-                scores[fold] = panel.metric.score(part).value
-        except Undefined:
-            continue
-    return scores
-
-
-def comparisons(field: Contest) -> list[Comparison]:
-    found = list(in_threads(partial(_evidence, field), field.models[1:], len(field.panel)))
-    p_values = [each.comparison.test.p if each.comparison.test else 1.0 for each in found]
-    adjustments = (inference.all_pairs if field.panel.ranked else inference.holm)(p_values)
-    return [judged(*both, field.options.margin) for both in zip(found, adjustments, strict=True)]
-
-
-def _evidence(field: Contest, candidate: Contestant) -> Evidence:
-    baseline, options = field.models[0], field.options
-    pair = paired.pair(baseline.scored, candidate.scored, field.panel.sign)
-    test = _test(field, pair)
-    deciding_rows = on_few_rows = by_folds = None
-    if test and test.method in ("paired-t", "delong"):
-        carrying = paired.carrying_rows(pair.differences.values, pair.moments)
-        if carrying < min(30, pair.moments.n / 10):
-            deciding_rows = carrying
-            on_few_rows = _t_test(field, pair, Uncertainty(test.se, carrying))
-    if test and field.panel.folds:
-        by_folds = _t_test(field, pair, inference.by_groups(pair.differences.values, field.panel.folds.codes))
+def _evidence(scored: ScoredData, drawn: bool, candidate: ModelScore) -> Evidence:
+    data, design = scored.data, scored.design
+    pair = paired.pair_models(scored.models[0], candidate, data.metric.sign)
+    unpaired = design.method == "welch"
+    identical = pair.baseline.run_scores == candidate.run_scores if unpaired else pair.untied == 0
+    noise = design.noise(pair.gain) if pair.testable and not identical else None
+    test = None if identical else design.test(pair, noise)
+    trial = test and checks.Trial(data, design, pair, noise, test)
+    found = checks.run_checks(trial) if trial and not (design.per_split and not unpaired) else {}
     enough_untied = (
-        options.per_split
+        design.per_split
         or pair.untied >= ENOUGH_UNTIED
-        or all(paired.zero_or_one(model.scored.values) for model in (baseline, candidate))
+        or all(paired.zero_or_one(model.score.influence) for model in (pair.baseline, candidate))
     )
     # Under the sign test, the wins say all that a histogram could.
-    drawn = field.whole and len(field.models) == 2 and pair.is_mean and not (test and test.method == "sign")
-    histogram = paired.histogram(pair.differences.values) if drawn else None
-    described = _described(field, candidate, pair)
-    comparison = replace(described, test=test, deciding_rows=deciding_rows, histogram=histogram)
-    return Evidence(comparison, pair.untied == 0, on_few_rows, by_folds, enough_untied)
+    drawn = drawn and not unpaired and not (test and test.method == "sign")
+    bins = histogram(pair.differences.values) if drawn and pair.differences else None
+    deciding_rows = checks.deciding_rows(trial.shape, len(data)) if trial else None
+    described = _describe_runs(pair) if unpaired else _describe(data, pair)
+    comparison = replace(
+        described, histogram=bins, deciding_rows=deciding_rows, unit_noise=_unit_noise(noise, pair)
+    )
+    return Evidence(comparison, identical, test, found, enough_untied)
 
 
-def _test(field: Contest, pair: Paired) -> Test | None:
-    found, se = pair.differences, pair.moments.se
-    if se is None:
-        return None
-    if field.method == "paired-t" and pair.is_mean and (size := paired.common_size(found)):
-        return inference.sign_test(found.wins, size, se, field.options.level)
-    return _t_test(field, pair, field.noise(found.values, pair.moments)) if se else None
+def _unit_noise(noise: Noise | None, pair: Pair) -> tuple[float, float | None] | None:
+    if noise is None:
+        return (0.0, None) if pair.untied == 0 and pair.testable and pair.gain.n > 1 else None
+    return paired.unless_rounding(noise.se, pair.rounding / math.sqrt(pair.gain.n)), noise.df
 
 
-def _t_test(field: Contest, pair: Paired, noise: Uncertainty | None) -> Test | None:
-    if (
-        noise is None
-        or field.method is None
-        or noise.se * math.sqrt(pair.moments.n) <= pair.differences.rounding
-    ):
-        return None
-    return inference.t_test(field.method, pair.moments.mean, noise, field.options.level)
-
-
-def _described(field: Contest, candidate: Contestant, pair: Paired) -> Comparison:
-    baseline, found, spread = field.models[0], pair.differences, pair.moments
-    own_errors = (baseline.moments.se or 0.0, candidate.moments.se or 0.0)
+def _describe_runs(pair: Pair) -> Comparison:
+    a, b = pair.baseline, pair.candidate
+    errors = [math.sqrt(runs.variance / runs.count) for runs in pair.run_spreads]
+    unpaired_se = math.hypot(*errors) if len(errors) == 2 else None
     return Comparison(
-        baseline=baseline.entry.name,
-        candidate=candidate.entry.name,
-        n=spread.n,
-        baseline_score=baseline.moments.mean,
-        candidate_score=candidate.moments.mean,
-        wins=pair.wins,
-        pattern=paired.pattern(pair.wins, spread.mean) if pair.wins else None,
-        gain=spread.mean,
-        median=paired.median_by_reordering(found) if pair.is_mean else None,
-        min=found.min if pair.is_mean else None,
-        max=found.max if pair.is_mean else None,
-        sd=spread.sd if pair.is_mean else None,
-        paired_se=spread.se,
-        unpaired_se=None if spread.se is None else math.hypot(*own_errors),
-        test=None,
-        verdict="untested",
-        splits=_splits(field, candidate),
+        baseline=a.name,
+        candidate=b.name,
+        n=len(a.run_scores),
+        baseline_score=a.value,
+        candidate_score=b.value,
+        gain=pair.gain.value,
+        unpaired_se=unpaired_se,
     )
 
 
-def _splits(field: Contest, candidate: Contestant) -> tuple[Split, ...] | None:
-    a, b, panel = field.models[0].split_scores, candidate.split_scores, field.panel
-    ids = panel.folds.labels if panel.folds else panel.split_ids
-    if a is None or b is None or ids is None:
+def _describe(data: PairedData, pair: Pair) -> Comparison:
+    a, b, gain, found = pair.baseline, pair.candidate, pair.gain, pair.differences
+    plain = gain.noise() if pair.testable else None
+    own = [model.estimate.noise() for model in (a, b)] if plain else []
+    sd = None
+    if plain and found and isinstance(gain, Linear) and gain.weights is None:
+        sd = paired.unless_rounding(gain.sd, pair.rounding)
+    splits = _splits(data, pair)
+    paired_se = _unit_noise(plain if pair.untied else None, pair)
+    return Comparison(
+        baseline=a.name,
+        candidate=b.name,
+        n=gain.n,
+        baseline_score=a.value,
+        candidate_score=b.value,
+        wins=pair.wins,
+        pattern=paired.pattern(pair.wins, gain.value) if pair.wins else None,
+        gain=gain.value,
+        min=found.min if found else None,
+        max=found.max if found else None,
+        sd=sd,
+        paired_se=paired_se[0] if paired_se else None,
+        unpaired_se=math.hypot(*(noise.se for noise in own if noise)) if plain else None,
+        splits=splits,
+        median=paired.median_by_reordering(found) if found else None,
+    )
+
+
+def _splits(data: PairedData, pair: Pair) -> tuple[Split, ...] | None:
+    """Each split's own scores or, on rows, each fold's."""
+    column = next(iter(data.columns(Unit.SPLIT, Unit.FOLD)), None)
+    if column is None:
         return None
-    gains = paired.differences(a, b, panel.sign).values
-    lines = zip(ids, a.tolist(), b.tolist(), gains.tolist(), strict=True)
+    if column.kind is Unit.SPLIT:
+        a, b = pair.baseline.score.influence, pair.candidate.score.influence
+        ids = [column.labels[code] for code in column.values.tolist()]
+    else:
+        a, b, ids = pair.baseline.fold_scores, pair.candidate.fold_scores, list(column.labels)
+    if a is None or b is None:
+        return None
+    is_whole = column.kind is Unit.SPLIT and pair.differences
+    gains = pair.differences if is_whole else paired.differences(a, b, data.metric.sign)
+    assert gains is not None
+    lines = zip(ids, a.tolist(), b.tolist(), gains.values.tolist(), strict=True)
     return tuple(Split(line[0], None, None, None) if math.isnan(line[3]) else Split(*line) for line in lines)
+
+
+def worst_rows(
+    scored: ScoredData, candidate: ModelScore, count: int
+) -> list[tuple[int, float, float, float]] | None:
+    """The rows on which the candidate loses most: the place, each model's own figure, and the gain."""
+    before, after, sign = scored.models[0].score, candidate.score, scored.data.metric.sign
+    a, b = (before.influence, after.influence) if before.is_mean else (before.row_loss, after.row_loss)
+    if a is None or b is None:
+        return None
+    gains = paired.differences(a, b, sign if before.is_mean else -1).values
+    rows: Ints = np.argpartition(gains, min(count, len(gains)) - 1)[:count]
+    rows = rows[np.lexsort((rows, gains[rows]))]
+    return [(row, float(a[row]), float(b[row]), float(gains[row])) for row in rows.tolist() if gains[row] < 0]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cvcompare.arrays import Floats, Mask
-from cvcompare.metrics import METRICS, Predictions
-from cvcompare.read.panel import Entry, Panel
+from cvcompare.data import ModelValues, PairedData
+from cvcompare.metrics import COMPUTED, Predictions
 
 WEIGHTS = np.array([1.0, -0.75, 0.45, 0.3, 0.16])
 COMPETITIONS = 20
@@ -14,7 +14,7 @@ DEVELOPMENT_ROWS = 3000
 HIDDEN_ROWS = 60_000
 FOLDS = 5
 DRAWS = 300
-LOG_LOSS = next(metric for metric in METRICS if metric.name == "logloss")
+LOG_LOSS = COMPUTED["logloss"]
 STEPS = (
     f"Make {COMPETITIONS} competitions, each with {len(WEIGHTS)} random features, "
     f"{DEVELOPMENT_ROWS:,} development rows and {HIDDEN_ROWS:,} hidden rows.",
@@ -28,15 +28,15 @@ STEPS = (
 
 @dataclass(frozen=True)
 class Competition:
-    hidden: Panel  # Both models' losses on the hidden rows.
+    hidden: PairedData  # Both models' losses on the hidden rows.
     local_loss: float  # The baseline's, out of fold.
 
 
 def competition(generator: np.random.Generator) -> Competition:
     x, y = _sample(generator, DEVELOPMENT_ROWS)
     hidden_x, hidden_y = _sample(generator, HIDDEN_ROWS)
-    entries = tuple(
-        Entry(name, _losses(hidden_x[:, :width], hidden_y, _fit(x[:, :width], y)))
+    models = tuple(
+        ModelValues(name, (_losses(hidden_x[:, :width], hidden_y, _fit(x[:, :width], y)),))
         for name, width in (("baseline", -1), ("candidate", None))
     )
     folds = np.arange(DEVELOPMENT_ROWS) % FOLDS
@@ -44,7 +44,7 @@ def competition(generator: np.random.Generator) -> Competition:
         _losses(x[folds == fold, :-1], y[folds == fold], _fit(x[folds != fold, :-1], y[folds != fold]))
         for fold in range(FOLDS)
     ]
-    return Competition(Panel(entries, LOG_LOSS), float(np.concatenate(out_of_fold).mean()))
+    return Competition(PairedData(LOG_LOSS, models), float(np.concatenate(out_of_fold).mean()))
 
 
 def _sample(generator: np.random.Generator, rows: int) -> tuple[Floats, Mask]:

@@ -1,106 +1,153 @@
 """Standard errors, intervals and p-values."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cvcompare.arrays import Floats, Ints
-from cvcompare.read.options import Options
-from cvcompare.report import Test, Wins
+from cvcompare.arrays import Array, Floats, Ints
+from cvcompare.report import Wins
+
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Uncertainty:
+class Noise:
     se: float
     df: float | None  # None stands for the normal distribution.
 
+    def interval(self, centre: float, alpha: float) -> Interval:
+        reach = critical(alpha, self.df) * self.se
+        return centre - reach, centre + reach
 
-def _special() -> Any:
-    # Splits that are only described need no distribution, and are spared this import.
+
+@dataclass(frozen=True)
+class Inference:
+    """A test of the gain. `interval` takes alpha, which is 1 - level."""
+
+    method: str
+    noise: Noise
+    p: float
+    interval: Callable[[float], Interval]
+
+
+@dataclass(frozen=True)
+class Adjusted:
+    p: float
+    multiplier: int
+
+
+def special() -> Any:
+    """scipy's special functions. Splits that are only described are spared the import."""
     from scipy import special
 
     return special
 
 
 def quantile(share: float, df: float | None = None) -> float:
-    return float(_special().ndtri(share) if df is None else _special().stdtrit(df, share))
+    return float(special().ndtri(share) if df is None else special().stdtrit(df, share))
 
 
-def critical(level: float, df: float | None = None) -> float:
+@lru_cache(maxsize=4096)
+def critical(alpha: float, df: float | None = None) -> float:
     """How many standard errors a two-sided interval reaches."""
-    return -quantile((1 - level) / 2, df)
+    return -quantile(alpha / 2, df)
 
 
 def below(value: float, df: float | None = None) -> float:
-    return float(_special().ndtr(value) if df is None else _special().stdtr(df, value))
+    return float(special().ndtr(value) if df is None else special().stdtr(df, value))
 
 
-def overlap(options: Options) -> tuple[str, float] | None:
-    """The declared design of the splits, and what Nadeau and Bengio add to 1/n for it."""
-    if options.folds is not None:
-        return "corrected-folds", 1 / (options.folds - 1)
-    if options.test_fraction is not None:
-        return "corrected-holdouts", options.test_fraction / (1 - options.test_fraction)
-    return ("independent", 0.0) if options.independent else None
+def outer(*intervals: Interval) -> Interval:
+    return min(low for low, _ in intervals), max(high for _, high in intervals)
 
 
-def group_totals(values: Floats, codes: Ints) -> tuple[Floats, Floats]:
-    """The sum and the count of each group that has rows."""
-    sizes = np.bincount(codes)
-    return np.bincount(codes, values)[sizes > 0].astype(np.float64), sizes[sizes > 0].astype(np.float64)
+def least_df(*noises: Noise) -> float | None:
+    return min((noise.df for noise in noises if noise.df is not None), default=None)
 
 
-def jackknife_se(sums: Floats, sizes: Floats) -> NDArray[Any]:
+def kish_df(sizes: Floats) -> float:
+    """One less than the number of equal units that these unequal ones are worth."""
+    return max(1.0, float(sizes.sum() ** 2 / np.einsum("i,i", sizes, sizes)) - 1)
+
+
+def group_totals(values: Floats, codes: Ints, weights: Floats | None = None) -> tuple[Floats, Floats]:
+    """The sum and the size of each group that has any."""
+    if codes.max() > 4 * len(codes):  # A small segment holds few of many groups.
+        codes = np.unique(codes, return_inverse=True)[1]
+    codes = codes.astype(np.intp, copy=False)
+    sizes = np.bincount(codes, weights).astype(np.float64)
+    sums = np.bincount(codes, values if weights is None else values * weights).astype(np.float64)
+    return sums[sizes > 0], sizes[sizes > 0]
+
+
+def jackknife_se(sums: Floats, sizes: Floats) -> Array:
     """The leave-one-group-out SE of a mean, with the groups along the last axis."""
     count, n = sums.shape[-1], sizes.sum(axis=-1, keepdims=True)
     shifts = (sums - sizes * (sums.sum(axis=-1, keepdims=True) / n)) / (n - sizes)
     return np.asarray(np.sqrt((count - 1) / count * np.square(shifts).sum(axis=-1)))
 
 
-def by_groups(values: Floats, codes: Ints) -> Uncertainty | None:
-    sums, sizes = group_totals(values, codes)
-    if len(sizes) < 2:
-        return None
-    df = max(1.0, float(sizes.sum() ** 2 / np.square(sizes).sum()) - 1)
-    return Uncertainty(float(jackknife_se(sums, sizes)), df)
+def with_structure(whole: Noise, plain: Noise, by_columns: Sequence[Noise]) -> Noise:
+    """`whole`, plus the variance that each way of grouping adds to that of `plain`."""
+    added = sum(max(noise.se**2 - plain.se**2, 0) for noise in by_columns)
+    return Noise(math.sqrt(whole.se**2 + added), least_df(whole, *by_columns))
 
 
-def t_test(method: str, gain: float, noise: Uncertainty, level: float) -> Test:
-    reach = critical(level, noise.df) * noise.se
+def t_test(method: str, gain: float, noise: Noise) -> Inference:
     p = 2 * below(-abs(gain) / noise.se, noise.df)
-    return Test(method, level, noise.se, noise.df, gain - reach, gain + reach, p, p)
+    return Inference(method, noise, p, lambda alpha: noise.interval(gain, alpha))
 
 
-def sign_test(wins: Wins, size: float, se: float, level: float) -> Test:
-    """McNemar's exact p, with the outermost ends of Clopper and Pearson's interval and Bonett and Price's."""
-    special = _special()
+def bootstrap_test(gain: float, noise: Noise, draws: Floats) -> Inference:
+    """The outer ends of the percentile interval and of Student's."""
+
+    def interval(alpha: float) -> Interval:
+        low, high = np.quantile(draws, [alpha / 2, 1 - alpha / 2])
+        return outer((float(low), float(high)), noise.interval(gain, alpha))
+
+    crossing = float(np.mean(draws * gain <= 0))
+    p = min(1.0, max(2 * crossing, t_test("bootstrap", gain, noise).p))
+    return Inference("bootstrap", noise, p, interval)
+
+
+def sign_p(wins: Array | int, losses: Array | int) -> Any:
+    """The exact two-sided p of the sign test."""
+    most, fewest = np.maximum(np.maximum(wins, losses), 1), np.minimum(wins, losses)
+    return np.minimum(1.0, 2 * special().betainc(most, fewest + 1, 0.5))
+
+
+def sign_test(wins: Wins, size: float, se: float) -> Inference:
+    """McNemar's exact p, with the outer ends of Clopper and Pearson's interval and Bonett and Price's."""
     b, c = wins.candidate, wins.baseline
-    n, tail = b + c + wins.ties, (1 - level) / 2
-    p = min(1.0, 2 * float(special.betainc(max(b, c), min(b, c) + 1, 0.5)))
-    share_low = float(special.betaincinv(b, c + 1, tail)) if b else 0.0
-    share_high = 1 - float(special.betaincinv(c, b + 1, tail)) if c else 1.0
-    u, v = (b + 1) / (n + 2), (c + 1) / (n + 2)
-    reach = critical(level) * math.sqrt((u + v - (u - v) ** 2) / (n + 2))
-    low = min((2 * share_low - 1) * (b + c) / n, u - v - reach)
-    high = max((2 * share_high - 1) * (b + c) / n, u - v + reach)
-    return Test("sign", level, se, None, size * low, size * high, p, p)
+    n = b + c + wins.ties
+
+    def interval(alpha: float) -> Interval:
+        share_low = float(special().betaincinv(b, c + 1, alpha / 2)) if b else 0.0
+        share_high = 1 - float(special().betaincinv(c, b + 1, alpha / 2)) if c else 1.0
+        exact = (2 * share_low - 1) * (b + c) / n, (2 * share_high - 1) * (b + c) / n
+        u, v = (b + 1) / (n + 2), (c + 1) / (n + 2)
+        wald = Noise(math.sqrt((u + v - (u - v) ** 2) / (n + 2)), None).interval(u - v, alpha)
+        low, high = outer(exact, wald)
+        return size * low, size * high
+
+    return Inference("sign", Noise(se, None), float(sign_p(b, c)), interval)
 
 
-def holm(p_values: Sequence[float]) -> list[tuple[float, int]]:
+def holm(p_values: Sequence[float]) -> list[Adjusted]:
     """For each p-value, Holm's adjusted one and the multiplier of its step."""
     adjusted, highest = {}, 0.0
     for step, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         multiplier = len(p_values) - step
         highest = max(highest, min(1.0, p_values[place] * multiplier))
-        adjusted[place] = (highest, multiplier)
+        adjusted[place] = Adjusted(highest, multiplier)
     return [adjusted[place] for place in range(len(p_values))]
 
 
-def all_pairs(p_values: Sequence[float]) -> list[tuple[float, int]]:
+def all_pairs(p_values: Sequence[float]) -> list[Adjusted]:
     """As `holm`, where the data chose the baseline: any pair of the models could have come up."""
-    pairs = len(p_values) * (len(p_values) + 1) // 2
-    return [(min(1.0, p * pairs), pairs) for p in p_values]
+    pairs = math.comb(len(p_values) + 1, 2)
+    return [Adjusted(min(1.0, p * pairs), pairs) for p in p_values]

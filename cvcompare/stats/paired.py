@@ -5,47 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvcompare.arrays import Floats, Ints, pieces
-from cvcompare.metrics import Score
-from cvcompare.report import Histogram, Pattern, Wins
+from cvcompare.arrays import Array, Floats, pieces
+from cvcompare.report import Pattern, Wins
+from cvcompare.stats.estimate import Estimate, Linear
+from cvcompare.stats.scoring import ModelScore, RunSpread
 
 TIE = 1e-12
-BINS = 10
 
 
-@dataclass(frozen=True)
-class Scored:
-    values: Floats
-    basis: Floats | None = None
-    basis_is_loss: bool = False
-    normal: bool = False
-    has_se: bool = True
-    clipped: int = 0
-
-
-def scored_rows(score: Score) -> Scored:
-    assert score.influence is not None
-    calls = score.influence if score.calls is None else score.calls.astype(np.float64)
-    basis = None if score.is_mean else calls if score.row_loss is None else score.row_loss
-    is_loss = score.row_loss is not None
-    return Scored(score.influence, basis, is_loss, score.is_delong, score.testable, score.clipped)
-
-
-@dataclass(frozen=True)
-class Moments:
-    n: int
-    mean: float
-    sd: float | None
-
-    @property
-    def se(self) -> float | None:
-        return None if self.sd is None else self.sd / math.sqrt(self.n)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Differences:
     values: Floats
     wins: Wins
+    total: float
     min: float
     max: float
     rounding: float  # Anything smaller, beside the models' typical values, is float noise.
@@ -55,24 +27,23 @@ class Differences:
         return self.wins.baseline + self.wins.candidate
 
 
-@dataclass(frozen=True)
-class Paired:
-    differences: Differences
-    moments: Moments
+@dataclass(frozen=True, eq=False)
+class Pair:
+    baseline: ModelScore
+    candidate: ModelScore
+    gain: Estimate
+    differences: Differences | None  # Only where the metric is a mean of the units' own scores.
     wins: Wins | None
     untied: int
-    is_mean: bool  # The differences are real per-unit figures, not a linearised metric's influence values.
+    rounding: float
 
+    @property
+    def testable(self) -> bool:
+        return self.baseline.score.testable and self.candidate.score.testable
 
-def moments(values: Floats) -> Moments:
-    n, mean = len(values), float(values.sum()) / len(values)
-    squares = sum(_sum_of_squares(values[piece] - mean) for piece in pieces(n))
-    return Moments(n, mean, math.sqrt(squares / (n - 1)) if n > 1 else None)
-
-
-def _sum_of_squares(values: Floats) -> float:
-    # Not `@`: BLAS would start threads of its own, and its last digits vary by machine.
-    return float(np.einsum("i,i", values, values))
+    @property
+    def run_spreads(self) -> list[RunSpread]:
+        return [model.run_spread for model in (self.baseline, self.candidate) if model.run_spread]
 
 
 def differences(baseline: Floats, candidate: Floats, sign: int) -> Differences:
@@ -80,31 +51,57 @@ def differences(baseline: Floats, candidate: Floats, sign: int) -> Differences:
     n = len(baseline)
     values = np.empty(n)
     wins = losses = 0
-    low, high, total_size = math.inf, -math.inf, 0.0
+    low, high, total, total_size = math.inf, -math.inf, 0.0, 0.0
     for piece in pieces(n):
         a, b, d = baseline[piece], candidate[piece], values[piece]
         np.subtract(*((b, a) if sign > 0 else (a, b)), out=d)
-        size = np.maximum(np.abs(a), np.abs(b))
+        size = np.abs(a)
+        np.maximum(size, np.abs(b), out=size)
         total_size += float(size.sum())
         size *= TIE
         np.copyto(d, 0.0, where=np.abs(d) <= size)
-        wins, losses = wins + int(np.count_nonzero(d > 0)), losses + int(np.count_nonzero(d < 0))
-        low, high = min(low, float(d.min())), max(high, float(d.max()))
-    return Differences(values, Wins(losses, wins, n - wins - losses), low, high, TIE * total_size / n)
+        wins += int(np.count_nonzero(d > 0))
+        losses += int(np.count_nonzero(d < 0))
+        low, high, total = min(low, float(d.min())), max(high, float(d.max())), total + float(d.sum())
+    return Differences(values, Wins(losses, wins, n - wins - losses), total, low, high, TIE * total_size / n)
 
 
-def pair(baseline: Scored, candidate: Scored, sign: int) -> Paired:
-    found = differences(baseline.values, candidate.values, sign)
-    basis, wins = found, found.wins
-    if baseline.basis is not None and candidate.basis is not None:
-        basis = differences(baseline.basis, candidate.basis, -1)
-        wins = basis.wins
-    raw = moments(found.values)
-    gain = unless_rounding(raw.mean, found.rounding * found.untied / raw.n)
-    sd = None if raw.sd is None or not baseline.has_se else unless_rounding(raw.sd, found.rounding)
-    is_mean = baseline.basis is None
-    has_wins = is_mean or baseline.basis_is_loss
-    return Paired(found, Moments(raw.n, gain, sd), wins if has_wins else None, basis.untied, is_mean)
+def pair_models(baseline: ModelScore, candidate: ModelScore, sign: int) -> Pair:
+    before, after = baseline.score, candidate.score
+    found, gain = None, (candidate if sign > 0 else baseline).estimate
+    if before.influence is None or after.influence is None:
+        gain = gain.minus((baseline if sign > 0 else candidate).estimate)
+        untied, rounding = gain.n, TIE * max(abs(before.value), abs(after.value))
+    else:
+        found = differences(before.influence, after.influence, sign)
+        untied, rounding = found.untied, found.rounding
+        mean = (
+            found.total / gain.n if gain.weights is None else np.average(found.values, weights=gain.weights)
+        )
+        mean = unless_rounding(float(mean), rounding * untied / gain.n)
+        gain = Linear(mean, found.values, gain.weights, _padding_variance(baseline, candidate))
+    if found and before.is_mean:
+        return Pair(baseline, candidate, gain, found, found.wins, untied, rounding)
+    if before.row_loss is not None and after.row_loss is not None:
+        by_loss = differences(before.row_loss, after.row_loss, -1)
+        return Pair(baseline, candidate, gain, None, by_loss.wins, by_loss.untied, rounding)
+    if before.calls is not None and after.calls is not None:
+        untied = min(untied, _rows_that_differ(before.calls, after.calls))
+    return Pair(baseline, candidate, gain, None, None, untied, rounding)
+
+
+def _padding_variance(baseline: ModelScore, candidate: ModelScore) -> float:
+    """From imagined rows that only the baseline gets right, and as many that only the candidate does."""
+    a, b = baseline.score.padding, candidate.score.padding
+    if a is None or b is None:
+        return 0.0
+    return float(np.square(b.wrong - a.right).sum() + np.square(b.right - a.wrong).sum())
+
+
+def _rows_that_differ(a: Array, b: Array) -> int:
+    if a.shape != b.shape:
+        return len(a)
+    return int(np.count_nonzero((a != b).reshape(len(a), -1).any(axis=1)))
 
 
 def unless_rounding(value: float, rounding: float) -> float:
@@ -121,8 +118,11 @@ def pattern(wins: Wins, gain: float) -> Pattern:
     return "majority" if (wins.candidate > wins.baseline) == (gain > 0) else "conflicting"
 
 
-def common_size(found: Differences) -> float | None:
+def common_size(pair: Pair) -> float | None:
     """The size of the untied differences, where they all have the same."""
+    found = pair.differences
+    if found is None:
+        return None
     size = max(found.max, -found.min)
     slack = 2 * max(found.rounding, TIE * size)
     for piece in pieces(len(found.values)):
@@ -130,15 +130,6 @@ def common_size(found: Differences) -> float | None:
         if np.any((sizes > 0) & (sizes < size - slack)):
             return None
     return size or None
-
-
-def carrying_rows(values: Floats, spread: Moments) -> float:
-    """In effect, how many rows make up the variance: (sum c^2)^2 / sum c^4."""
-    assert spread.sd
-    fourths = sum(
-        _sum_of_squares(np.square((values[piece] - spread.mean) / spread.sd)) for piece in pieces(spread.n)
-    )
-    return (spread.n - 1) ** 2 / fourths
 
 
 def median_by_reordering(found: Differences) -> float:
@@ -149,31 +140,7 @@ def median_by_reordering(found: Differences) -> float:
     return unless_rounding(float(lower + values[middle]) / 2, found.rounding)
 
 
-def zero_or_one(values: Floats) -> bool:
+def zero_or_one(values: Floats | None) -> bool:
+    if values is None:
+        return False
     return all(np.all((values[piece] == 0) | (values[piece] == 1)) for piece in pieces(len(values)))
-
-
-def histogram(values: Floats) -> Histogram | None:
-    """The untied values in round bins that span zero and the middle 98%, so that outliers flatten nothing."""
-    sample = values[:: max(1, len(values) // 10_007)]
-    if not len(sample := np.sort(sample[sample != 0] if sample.any() else values[values != 0])):
-        return None
-    trim = len(sample) // 100
-    low, high = min(0.0, float(sample[trim])), max(0.0, float(sample[-1 - trim]))
-    if not (least := (high - low) / BINS) > 1e-300:
-        return None
-    power = 10.0 ** math.floor(math.log10(least))
-    width = next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= least)
-    first = math.floor(low / width) * Histogram.FINE
-    bins = (math.floor(high / width) + 1 if high else 0) * Histogram.FINE - first
-    width /= Histogram.FINE
-    counts: Ints = np.zeros(bins + 2, np.int64)
-    zeros = 0
-    for piece in pieces(len(values)):
-        places = np.clip(np.floor(values[piece] / width) - (first - 1), 0, bins + 1).astype(np.intp)
-        counts += np.bincount(places, minlength=bins + 2)
-        zeros += int(np.count_nonzero(values[piece] == 0))
-    counts[1 - first] -= zeros
-    return Histogram(
-        first * width, width, tuple(counts[1:-1].tolist()), int(counts[0]), int(counts[-1]), zeros
-    )

@@ -10,11 +10,13 @@ import numpy as np
 from cvcompare import progress
 from cvcompare.arrays import PIECE, Floats
 from cvcompare.errors import InputError
+from cvcompare.options import Sampling
 from cvcompare.parallel import in_threads
-from cvcompare.read.options import Options
 from cvcompare.report import Comparison, Power, RowsNeeded, Size
 from cvcompare.stats import inference, paired
-from cvcompare.stats.compare import Contest
+from cvcompare.stats.compare import ScoredData
+from cvcompare.stats.estimate import Linear
+from cvcompare.stats.histogram import histogram
 from cvcompare.stats.leaderboard import gain_noise
 from cvcompare.stats.verdict import ENOUGH_UNTIED
 
@@ -34,7 +36,7 @@ class Population:
     baseline_spread: float
     unpaired_spread: float
     # For each unit, the baseline's value and the difference, both centred and side by side in memory.
-    units: Floats
+    units: Floats | None
     sizes: Floats | None
     rows_per_unit: float
     untied_share: float
@@ -51,82 +53,89 @@ class _Draws:
     unpaired_se: Floats
 
 
-def population(field: Contest, comparison: Comparison) -> Population:
-    panel = field.panel
-    rows = len(panel) / panel.lines_per_row
-    baseline, candidate = field.models
-    own = [noise.se * math.sqrt(rows) if (noise := field.own_noise(model)) else 0.0 for model in field.models]
+def population(scored: ScoredData, comparison: Comparison, stated_gain: float | None = None) -> Population:
+    """These rows, as the population that public samples are drawn from."""
+    data, (baseline, candidate) = scored.data, scored.models
+    rows = len(data) / data.lines_per_row
     noise = gain_noise(comparison)
-    if noise is None or (field.options.gain is not None and not noise.se):
+    if noise is None or (stated_gain is not None and not noise.se):
         raise InputError(
             "These rows do not show how the difference between the models varies, "
             "so there is nothing to plan from.",
             "Give power more rows, with enough of each class, on which the models differ.",
         )
-    spread = noise.se * math.sqrt(rows)
-    found = paired.differences(baseline.scored.values, candidate.scored.values, panel.sign)
-    d = found.values
-    columns, sizes = (
-        [baseline.scored.values - baseline.moments.mean, (d - comparison.gain) * bool(spread)],
-        None,
-    )
-    if panel.groups:
-        totals = [inference.group_totals(column, panel.groups.codes) for column in columns]
-        columns, sizes = [sums for sums, _ in totals], totals[0][1]
-    units = np.column_stack(columns)
-    gain = comparison.gain if field.options.gain is None else field.options.gain
+    own = [
+        found.se * math.sqrt(rows) if (found := scored.own_noise(model)) else 0.0 for model in scored.models
+    ]
+    pair = paired.pair_models(baseline, candidate, data.metric.sign)
+    units = sizes = None
+    # A bootstrap, or groups that cross, leave no units to draw. The normal formula serves there.
+    if (
+        isinstance(pair.gain, Linear)
+        and isinstance(baseline.estimate, Linear)
+        and len(scored.design.groups) < 2
+    ):
+        centred = [each.unweighted.values - each.value for each in (baseline.estimate, pair.gain)]
+        centred[1] *= bool(noise.se)
+        for groups in scored.design.groups:
+            totals = [inference.group_totals(column, groups) for column in centred]
+            centred, sizes = [sums for sums, _ in totals], totals[0][1]
+        units = np.column_stack(centred)
     return Population(
-        gain,
-        spread,
-        own[0],
-        math.hypot(*own),
-        units,
-        sizes,
-        rows / len(units),
-        found.untied / len(d),
-        panel.sign,
+        gain=comparison.gain if stated_gain is None else stated_gain,
+        spread=noise.se * math.sqrt(rows),
+        baseline_spread=own[0],
+        unpaired_spread=math.hypot(*own),
+        units=units,
+        sizes=sizes,
+        rows_per_unit=1.0 if units is None else rows / len(units),
+        untied_share=pair.untied / len(data),
+        sign=data.metric.sign,
     )
 
 
-def rows_needed(gain: float, spread: float, level: float) -> int | None:
+def rows_needed(gain: float, spread: float, alpha: float) -> int | None:
     """The rows at which a gain of this size is found 80% of the time."""
     if not gain:
         return None
-    return max(1, math.ceil(min(1e150, _reach(level) * spread / abs(gain)) ** 2))
+    return max(1, math.ceil(min(1e150, _reach(alpha) * spread / abs(gain)) ** 2))
 
 
-def _reach(level: float) -> float:
-    return inference.critical(level) + inference.quantile(WANTED)
+def _reach(alpha: float) -> float:
+    return inference.critical(alpha) + inference.quantile(WANTED)
 
 
-def study(populations: Sequence[Population], options: Options, default_draws: int = DRAWS) -> Power:
+def power_study(
+    populations: Sequence[Population], sampling: Sampling, alpha: float, default_draws: int = DRAWS
+) -> Power:
     """The figures by size. Those of several populations, as in the demo, are averaged."""
-    draws = options.draws or default_draws
-    first = populations[0]
-    drawn, spent = [], 0
-    for size in sorted(options.sizes):
-        count = round(size / first.rows_per_unit)
-        cost = count * draws * (1 if first.sizes is None else 3)
-        # Shifted to a stated gain, a draw of nothing but ties would pass for a certain win.
-        mostly_tied = (
-            options.gain is not None
-            and first.untied_share < 0.5
-            and size * first.untied_share < ENOUGH_UNTIED
-        )
-        too_coarse = mostly_tied or (first.sizes is not None and count < FEWEST_GROUPS)
-        if not too_coarse and spent + cost <= BUDGET / math.sqrt(len(populations)):
-            drawn.append(size)
-            spent += cost
+    draws = sampling.draws or default_draws
+    drawn = _sizes_to_draw(populations[0], sampling, draws, BUDGET / math.sqrt(len(populations)))
     with progress.task("Drawing public samples", sum(drawn) * len(populations)) as task:
         sizes = [
-            _size(populations, size, draws if size in drawn else 0, options, task) for size in options.sizes
+            _size(populations, size, draws if size in drawn else 0, sampling.seed, alpha, task)
+            for size in sampling.sizes
         ]
     gain = _mean([each.gain for each in populations])
     needed = RowsNeeded(
-        rows_needed(gain, _mean([each.spread for each in populations]), options.level),
-        rows_needed(gain, _mean([each.unpaired_spread for each in populations]), options.level),
+        rows_needed(gain, _mean([each.spread for each in populations]), alpha),
+        rows_needed(gain, _mean([each.unpaired_spread for each in populations]), alpha),
     )
-    return Power(gain, options.gain is not None, draws, None, needed, tuple(sizes))
+    return Power(gain, sampling.gain is not None, draws, None, needed, tuple(sizes))
+
+
+def _sizes_to_draw(each: Population, sampling: Sampling, draws: int, budget: float) -> list[int]:
+    drawn = []
+    for size in sorted(sampling.sizes) if each.units is not None else ():
+        count = round(size / each.rows_per_unit)
+        cost = count * draws * (1 if each.sizes is None else 3)
+        # Shifted to a stated gain, a draw of nothing but ties would pass for a certain win.
+        mostly_tied = each.untied_share < 0.5 and size * each.untied_share < ENOUGH_UNTIED
+        few_groups = each.sizes is not None and count < FEWEST_GROUPS
+        if cost <= budget and not few_groups and not (mostly_tied and sampling.gain is not None):
+            drawn.append(size)
+            budget -= cost
+    return drawn
 
 
 def _mean(values: Sequence[float]) -> float:
@@ -134,14 +143,14 @@ def _mean(values: Sequence[float]) -> float:
 
 
 def _size(
-    populations: Sequence[Population], size: int, draws: int, options: Options, task: progress.Task
+    populations: Sequence[Population], size: int, draws: int, seed: int, alpha: float, task: progress.Task
 ) -> Size:
-    root, z = math.sqrt(size), inference.critical(options.level)
+    root, z = math.sqrt(size), inference.critical(alpha)
     figures, gains = [], []
     for number, each in enumerate(populations):
         lead, paired_se, unpaired_se = abs(each.gain), each.spread / root, each.unpaired_spread / root
         if draws:
-            found = _draw(each, size, draws, (options.seed, number, size))
+            found = _draw(each, size, draws, (seed, number, size))
             task.done += size
             gains.append(each.gain + found.gain)
             leads = math.copysign(1, each.gain) * gains[-1]
@@ -164,8 +173,8 @@ def _size(
         looks_worse=chances[0] if has_winner else None,
         paired_detects=chances[1] if has_winner else None,
         unpaired_detects=chances[2] if has_winner else None,
-        detectable_gain=_reach(options.level) * paired_se,
-        histogram=paired.histogram(np.concatenate(gains)),
+        detectable_gain=_reach(alpha) * paired_se,
+        histogram=histogram(np.concatenate(gains)),
     )
 
 
@@ -183,6 +192,7 @@ def _draw(each: Population, size: int, draws: int, seed: tuple[int, ...]) -> _Dr
 
 def _batch(each: Population, count: int, batch: tuple[int, tuple[int, ...]]) -> Floats:
     draws, seed = batch
+    assert each.units is not None
     generator, step = np.random.default_rng(seed), max(1, PIECE // count)
     found = []
     for start in range(0, draws, step):

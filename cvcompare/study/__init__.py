@@ -1,0 +1,1 @@
+"""From paired data to a `Report`."""

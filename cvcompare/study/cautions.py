@@ -1,0 +1,365 @@
+"""One function a caution: its trigger, what was seen, and what to do. They print in this order."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cvcompare.data import ReadNotes, Unit
+from cvcompare.metrics import Takes, Undefined
+from cvcompare.report import Caution, Comparison, Doubt, Report, Segment
+from cvcompare.stats.compare import ScoredData
+from cvcompare.stats.constant import constant_score
+from cvcompare.stats.paired import TIE
+from cvcompare.stats.scoring import score_run
+from cvcompare.text import counted, figure, flag, listing
+
+
+@dataclass(frozen=True)
+class Facts:
+    report: Report
+    scored: ScoredData
+    notes: ReadNotes
+
+    def names(self, names: Iterable[str]) -> str:
+        return listing(map(self.report.shown, dict.fromkeys(names)), 3)
+
+    def about(self, comparisons: Iterable[Comparison]) -> str:
+        """Says which candidates are meant, where there are several."""
+        names = self.names(comparison.candidate for comparison in comparisons)
+        return f"For {names}: " if len(self.report.comparisons) > 1 else ""
+
+    def favoured(self, comparison: Comparison, gain: float) -> str:
+        return self.report.shown(comparison.candidate if gain > 0 else comparison.baseline)
+
+
+Trigger = Callable[[Facts], str | None]
+CAUTIONS: dict[str, Trigger] = {}
+
+_CAUSES = (
+    "Often the submission is just another fit: an average of the fold models, or one refitted on all rows. "
+    "If not, look for a shift in the data, a leak, or tuning to the leaderboard."
+)
+
+
+def _caution(code: str) -> Callable[[Trigger], Trigger]:
+    return lambda trigger: CAUTIONS.setdefault(code, trigger)
+
+
+def find_cautions(report: Report, scored: ScoredData, notes: ReadNotes) -> tuple[Caution, ...]:
+    facts = Facts(report, scored, notes)
+    messages = {code: trigger(facts) for code, trigger in CAUTIONS.items()}
+    return tuple(Caution(code, message) for code, message in messages.items() if message)
+
+
+def _reverses(comparison: Comparison, gain: float) -> bool:
+    return gain * comparison.gain < 0 and abs(gain) > TIE * abs(comparison.baseline_score)
+
+
+@_caution("identical")
+def _identical(facts: Facts) -> str | None:
+    same = [comparison for comparison in facts.report.comparisons if comparison.verdict == "identical"]
+    if not same:
+        return None
+    return (
+        f"{facts.names([same[0].baseline])} and {facts.names(each.candidate for each in same)} score the "
+        "same throughout, though they may differ on other data. Check that the same results were not saved "
+        "twice."
+    )
+
+
+@_caution("unscored")
+def _unscored(facts: Facts) -> str | None:
+    data = facts.scored.data
+    if data.target is None:
+        names = [
+            model.name for model in data.models if any(not run[0] and not run.any() for run in model.runs)
+        ]
+        return (
+            f"Every {data.metric.label} of {facts.names(names)} is zero{_in_a_run(facts, names)}, which is "
+            "how some tools record a score that failed. Check that it was really computed."
+            if names
+            else None
+        )
+    if data.metric.takes is not Takes.NUMBERS or not data.target.y_true.all():
+        return None
+    untouched = data.models[0].runs[0] == 0
+    for model in data.models[1:] if untouched.any() else ():
+        untouched &= model.runs[0] == 0
+    if not (count := int(np.count_nonzero(untouched))):
+        return None
+    return (
+        f"Every model predicts exactly 0 on {counted(count, 'row')}, and the target is never 0. If these "
+        "rows were never predicted, as with the first block of a time series split, leave them out."
+    )
+
+
+def _in_a_run(facts: Facts, names: list[str]) -> str:
+    return " in a run" if any(model.runs > 1 and model.name in names for model in facts.report.models) else ""
+
+
+@_caution("worse-than-constant")
+def _worse_than_constant(facts: Facts) -> str | None:
+    metric, constant = facts.scored.data.metric, constant_score(facts.scored.data, facts.scored.scoring.clip)
+    if constant is None:
+        return None
+    slack = 1e-9 * max(1, abs(constant))
+    names = [model.name for model in facts.scored.models if metric.sign * (constant - model.value) > slack]
+    if not names:
+        return None
+    cause = "predictions on a log scale" if metric.takes is Takes.NUMBERS else "classes in the wrong order"
+    return (
+        f"Predicting the same for every row would beat {facts.names(names)}: its {metric.label} is "
+        f"{figure(constant)}. Look for {cause}, a reversed score, or a feature taken for a model "
+        "(--role COL=unused leaves one out)."
+    )
+
+
+@_caution("one-split-decides")
+def _one_split_decides(facts: Facts) -> str | None:
+    found, report = [], facts.report
+    for comparison in report.comparisons if report.command == "splits" and not report.design.by else ():
+        if comparison.n > 1 and comparison.splits and not report.design.weight:
+            gains = [split.gain or 0 for split in comparison.splits]
+            largest = max(gains) if comparison.gain > 0 else min(gains)
+            without = (comparison.gain * comparison.n - largest) / (comparison.n - 1)
+            if _reverses(comparison, without):
+                found.append((comparison, comparison.splits[gains.index(largest)].id, without))
+    if not found:
+        return None
+    comparison, split, without = found[0]
+    if len(found) > 1:
+        return (
+            f"{facts.about(each[0] for each in found)}one split decides the mean, so the order is not firm."
+        )
+    name = split if split.lower().startswith(("fold", "split")) else f"Split {split}"
+    return (
+        f"{facts.about([comparison])}{name} decides the mean. Without it the difference is "
+        f"{figure(without, signed=True)}, favouring {facts.favoured(comparison, without)}. "
+        "Look at what sets it apart."
+    )
+
+
+@_caution("unequal-sizes")
+def _unequal_sizes(facts: Facts) -> str | None:
+    data, unit = facts.scored.data, "split" if facts.report.command == "splits" else "row"
+    if data.columns(Unit.WEIGHT) or data.metric.takes is Takes.AS_SAVED:
+        return None
+    for column in data.columns(Unit.SIZE):
+        weighted = replace(data, units=(replace(column, kind=Unit.WEIGHT),))
+        try:
+            baseline, *candidates = (
+                float(
+                    np.mean([score_run(weighted, run, facts.scored.scoring.clip).value for run in model.runs])
+                )
+                for model in data.models
+            )
+        except Undefined:
+            continue
+        for comparison, score in zip(facts.report.comparisons, candidates, strict=True):
+            if _reverses(comparison, gain := data.metric.sign * (score - baseline)):
+                return (
+                    f"{facts.about([comparison])}Each {unit} counts equally here. Weighted by "
+                    f"{column.name}, the difference is {figure(gain, signed=True)}, favouring "
+                    f"{facts.favoured(comparison, gain)}. If that is how you are scored, pass "
+                    f"{flag('--weight', column.name)}."
+                )
+    return None
+
+
+@_caution("unlike-scales")
+def _unlike_scales(facts: Facts) -> str | None:
+    if facts.report.design.method != "independent":
+        return None
+    sizes = np.abs([model.runs[0] for model in facts.scored.data.models]).max(axis=0)
+    if not sizes.max() > 10 * sizes.min() or facts.scored.data.metric.high == 1:
+        return None
+    by = (
+        flag("--by", facts.notes.paired_by[0])
+        if len(facts.notes.paired_by) == 1
+        else "--by with their column"
+    )
+    return (
+        f"The scores run from {figure(sizes.min())} to {figure(sizes.max())}, so the data sets with the "
+        f"largest decide the mean. For a test in which each counts once, pass {by}."
+    )
+
+
+@_caution("overlapping-splits")
+def _overlapping_splits(facts: Facts) -> str | None:
+    design = facts.report.design
+    if facts.report.command != "splits":
+        return None
+    if design.folds or design.test_fraction:
+        return (
+            "Splits overlap: they reuse the same data. The test allows for that, but only roughly, so "
+            "confirm a close call on fresh data."
+        )
+    if design.method or design.within:
+        return None
+    advice = "say how they were made, with --folds K for cross-validation or --test-fraction F for hold-outs."
+    if facts.notes.split_by_seed:
+        advice = "pass --runs if each seed had the same test set, or --test-fraction F if each drew its own."
+    if design.by:
+        advice += " For a test across separate data sets, add --independent."
+    return (
+        "Splits usually overlap: they reuse the same data, so their spread can understate the luck by far. "
+        f"For a test, {advice}"
+    )
+
+
+@_caution("one-test-set")
+def _one_test_set(facts: Facts) -> str | None:
+    if "welch" not in (facts.report.design.method, facts.report.design.within):
+        return None
+    return (
+        "This covers the luck of training, and speaks of that one test set alone. To cover the choice of "
+        "rows too, save each run's result for every row and use `cvcompare rows`."
+    )
+
+
+@_caution("not-confirmed")
+def _not_confirmed(facts: Facts) -> str | None:
+    found: dict[tuple[Doubt, str], list[Comparison]] = {}
+    for comparison in facts.report.comparisons:
+        for doubt in comparison.doubts:
+            found.setdefault((doubt, str(comparison.by_test)), []).append(comparison)
+    for failure in facts.report.gate_failures:
+        comparison = failure.comparison
+        if failure.require == "not-worse" and not comparison.doubts and not isinstance(comparison, Segment):
+            for doubt in comparison.gate_doubts:
+                found.setdefault((doubt, "not worse"), []).append(comparison)
+    return " ".join(
+        f'{facts.about(lowered)}The test alone says "{claim}", but {doubt.doubt}. {doubt.advice}'
+        for (doubt, claim), lowered in found.items()
+    )
+
+
+@_caution("few-rows-decide")
+def _few_rows_decide(facts: Facts) -> str | None:
+    found = [comparison for comparison in facts.report.comparisons if comparison.deciding_rows]
+    if not found:
+        return None
+    rows = counted(round(found[0].deciding_rows or 0), "row")
+    advice = " To see the largest losses, pass --worst 10." if found[0].wins and not found[0].worst else ""
+    return (
+        f"{facts.about(found)}Most of the spread comes from about {rows} of {found[0].n:,}, so other rows "
+        f"could give quite another answer.{advice}"
+    )
+
+
+@_caution("small-sample")
+def _small_sample(facts: Facts) -> str | None:
+    data, design = facts.scored.data, facts.report.design
+    if facts.report.command == "splits":
+        return None
+    few = [counted(len(data), "row")] if len(data) < 30 else []
+    if design.groups is not None and design.groups < 10:
+        few.append(counted(design.groups, "group" if design.group else "block"))
+    of_classes = data.metric.takes not in (Takes.NUMBERS, Takes.AS_SAVED)
+    if data.target and of_classes and not facts.scored.models[0].score.is_mean:
+        counts = [np.bincount(column) for column in data.target.y_true.reshape(len(data), -1).T]
+        rarest = round(min(each[each > 0].min() for each in counts) / data.lines_per_row)
+        few += [f"{counted(rarest, 'row')} of the rarest class"] if rarest < 50 else []
+    return (
+        f"With only {listing(few)}, even the size of the luck is a rough guess. Get more if you can."
+        if few
+        else None
+    )
+
+
+@_caution("picked-best")
+def _picked_best(facts: Facts) -> str | None:
+    models = facts.report.models
+    if not facts.report.design.ranked:
+        return None
+    return (
+        f"{facts.names([models[0].name])} was picked as the best of {len(models):,} on this same data, so "
+        "expect a smaller lead on fresh data."
+    )
+
+
+@_caution("gap-beyond-noise")
+def _gap_beyond_noise(facts: Facts) -> str | None:
+    names = [model.name for model in facts.report.models if model.gap and model.gap.beyond_noise]
+    if not names:
+        return None
+    return (
+        f"For {facts.names(names)}, the public and the {facts.notes.local_name} score differ by more than "
+        f"luck explains. {_CAUSES}"
+    )
+
+
+@_caution("gain-shift")
+def _gain_shift(facts: Facts) -> str | None:
+    report = facts.report
+    if report.track and report.track.reference:
+        names = [each.name for each in report.track.submissions if each.beyond_noise]
+        return (
+            f"Beside {report.shown(report.track.reference)}, the leaderboard and the local rows disagree "
+            f"about {facts.names(names)} by more than luck explains. {_CAUSES}"
+            if names
+            else None
+        )
+    found = [
+        comparison for comparison in report.comparisons if comparison.gap and comparison.gap.beyond_noise
+    ]
+    if not found:
+        return None
+    return (
+        f"{facts.about(found)}The difference between the models changes from the {facts.notes.local_name} "
+        f"rows to the public ones by more than luck explains. {_CAUSES}"
+    )
+
+
+@_caution("different-folds")
+def _different_folds(facts: Facts) -> str | None:
+    if not facts.notes.different_folds:
+        return None
+    return (
+        "The inputs put the rows in different folds, so the result could not be checked fold by fold. "
+        "Use one set of folds throughout."
+    )
+
+
+@_caution("clipped")
+def _clipped(facts: Facts) -> str | None:
+    found = [
+        f"{counted(model.score.clipped, 'row')} of {facts.report.shown(model.name)}"
+        for model in facts.scored.models
+        if model.score.clipped
+    ]
+    if not found:
+        return None
+    return (
+        f"On {listing(found, 3)}, the true class has a probability below {facts.scored.scoring.clip:g}, and "
+        "was raised to that. The log loss depends on this limit: try another --clip."
+    )
+
+
+@_caution("by-position")
+def _by_position(facts: Facts) -> str | None:
+    if not facts.notes.by_position:
+        return None
+    return (
+        f"Paired by line order: {'; '.join(facts.notes.by_position)}. If that order differs, the result is "
+        "wrong. To be sure, save an id with each value."
+    )
+
+
+@_caution("dropped")
+def _dropped(facts: Facts) -> str | None:
+    if not (dropped := facts.notes.dropped):
+        return None
+    more = "; and more" if len(dropped) > 4 else ""
+    return (
+        f"Dropped as incomplete: {'; '.join(dropped[:4])}{more}. A model that fails on the hard cases looks "
+        "better without them, so find out why they are missing."
+    )
+
+
+@_caution("skipped-summary")
+def _skipped_summary(facts: Facts) -> str | None:
+    if not (summaries := facts.notes.summaries):
+        return None
+    return f"Skipped as summaries: {'; '.join(summaries[:3])}. If any of these is real data, rename it."
