@@ -1,105 +1,135 @@
 """The answer in plain words: the sentences that open a report."""
 
+from collections.abc import Sequence
+
 from cvcompare.render.blocks import Paragraph, Tone, say
-from cvcompare.report import Comparison, Power, Report, Size
-from cvcompare.text import counted, figure, listing, percent
+from cvcompare.render.page import Page
+from cvcompare.report import Comparison, Power, Report, Segment, Size
+from cvcompare.text import counted, listing, percent
 
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "equivalent": "strong"}
+_NO_TEST = "No test has ruled out chance."
 
 
-def unit(report: Report) -> str:
-    return "split" if report.command == "splits" else "row"
+def headline(report: Report) -> Paragraph:
+    """The answer on one metric or several."""
+    page = Page(report)
+    if report.power:
+        return _of_power(page, report.power)
+    if report.other_metrics:
+        first = _of_metrics(page)
+    elif len(report.comparisons) == 1:
+        first = _of_pair(page, report.comparisons[0])
+    else:
+        first = _of_ranking(page) if report.design.ranked else _of_candidates(page)
+    weak_spots = [] if report.design.ranked else _weak_spots(report)
+    if not weak_spots:
+        return first
+    tone: Tone = "bad" if first.words.tone == "bad" else "unsure"
+    return say(" ".join([first.words.text, *weak_spots]), tone)
 
 
-def level(report: Report) -> str:
-    return f"{100 * report.design.level:g}%"
-
-
-def amount(report: Report, value: float) -> str:
-    return " ".join(filter(None, (figure(abs(value)), report.metric.units)))
-
-
-def focus(power: Power) -> Size:
-    """The size that the words and the pictures are about."""
-    return min(power.sizes, key=lambda size: abs(size.size - 1000))
-
-
-def of_pair(report: Report, comparison: Comparison) -> Paragraph:
-    a, b, verdict = comparison.baseline, comparison.candidate, comparison.verdict
-    margin = amount(report, report.design.margin)
-    rises = (comparison.gain > 0) == (report.metric.better == "higher")
-    change = f"{report.metric.label} is {'higher' if rises else 'lower'} by {amount(report, comparison.gain)}"
+def _of_pair(page: Page, comparison: Comparison) -> Paragraph:
+    a, b, verdict = page.name(comparison.baseline), page.name(comparison.candidate), comparison.verdict
+    margin, label = page.amount(comparison.margin), page.report.metric.label
     if verdict == "identical":
-        text = (
-            f"No difference here: {a} and {b} score the same on every {unit(report)} ({comparison.n:,} of "
-            f"{comparison.n:,})."
-        )
+        text = f"No difference here: {a} and {b} score the same on all {counted(comparison.n, page.unit)}."
+    elif page.report.across_data_sets:
+        text = _across_data_sets(page, comparison)
     elif verdict == "untested":
-        text = _described(report, comparison)
+        text = _described(page, comparison)
     elif verdict in ("better", "worse"):
         beyond = (
-            f"clearly more than the margin of {margin}"
-            if report.design.margin
-            else "more than chance explains"
+            f"clearly more than the margin of {margin}" if comparison.margin else "more than chance explains"
         )
-        text = f"{b} is {verdict} than {a}: its {change}, {beyond}."
+        text = f"{b} is {verdict} than {a}: its {_change(page, comparison)}, {beyond}."
     elif verdict == "equivalent":
-        text = f"{b} is as good as {a}, to within the margin of {margin} in {report.metric.label}."
+        text = f"{b} is as good as {a}, to within the margin of {margin} in {label}."
+    elif _passes_as_not_worse(page.report, comparison):
+        within = f", to within the margin of {margin}" if comparison.margin else ""
+        return say(f"{b} is no worse than {a}{within}. Here its {_change(page, comparison)}.", "good")
     else:
-        text = _undecided(report, comparison, change, margin)
+        text = _undecided(page, comparison)
     return say(text, _TONES.get(verdict, "unsure"))
 
 
-def _undecided(report: Report, comparison: Comparison, change: str, margin: str) -> str:
-    a, b, test = comparison.baseline, comparison.candidate, comparison.test
-    if test and report.design.margin and not test.low <= 0 <= test.high and not comparison.doubts:
-        return (
-            f"Undecided against the margin: {b}'s {change}, and the true difference may be above or below "
-            f"{margin}. This is no proof that they are equal."
-        )
+def _passes_as_not_worse(report: Report, comparison: Comparison) -> bool:
+    return "not-worse" in report.gates and comparison.not_worse and comparison.verdict == "undecided"
+
+
+def _change(page: Page, comparison: Comparison) -> str:
+    metric = page.report.metric
+    if not comparison.gain:
+        return f"{metric.label} is the same"
+    rises = (comparison.gain > 0) == (metric.better == "higher")
+    return f"{metric.label} is {'higher' if rises else 'lower'} by {page.amount(comparison.gain)}"
+
+
+def _undecided(page: Page, comparison: Comparison) -> str:
+    a, b, test = page.name(comparison.baseline), page.name(comparison.candidate), comparison.test
+    assert test is not None and test.low is not None and test.high is not None
     if comparison.doubts:
-        seems = f"{comparison.by_test} than" if comparison.by_test != "equivalent" else "as good as"
-        text = f"Not confirmed: {b} looks {seems} {a}, but that fails a further check (see the notes)."
-    elif comparison.gain:
-        text = f"Too close to call: {b}'s {change}, but chance could explain that."
-    else:
-        text = (
-            f"Too close to call: {a} and {b} have the same {report.metric.label} here, which may be chance."
+        seems = "as good as" if comparison.by_test == "equivalent" else f"{comparison.by_test} than"
+        return f"Not confirmed: {b} is {seems} {a} on these {page.unit}s, but {comparison.doubts[0].doubt}."
+    if comparison.margin and not test.low <= 0 <= test.high:
+        return (
+            f"{b}'s {_change(page, comparison)}, more than chance explains, but it is too close to call "
+            f"whether that passes the margin of {page.amount(comparison.margin)}."
         )
-    return f"{text} This is no proof that they are equal."
-
-
-def _described(report: Report, comparison: Comparison) -> str:
-    names = (comparison.baseline, comparison.candidate)
-    leader, other = reversed(names) if comparison.gain > 0 else names
-    wins, units = comparison.wins, counted(comparison.n, unit(report))
-    mean = (
-        f"the {report.metric.better} {'mean ' if comparison.median is not None else ''}{report.metric.label}"
+    luck = "the luck of training or of the rows" if test.method == "runs" else "chance"
+    if not comparison.gain:
+        return (
+            f"Too close to call: {a} and {b} have the same {page.report.metric.label} here, which may be "
+            "chance."
+        )
+    wins = ""
+    if comparison.pattern == "consistent":
+        wins = f" and it {'never loses' if comparison.gain > 0 else 'never wins'}"
+    return (
+        f"Too close to call: {b}'s {_change(page, comparison)}{wins}, but {luck} could explain that. "
+        "This is no proof that they are equal."
     )
+
+
+def _across_data_sets(page: Page, comparison: Comparison) -> str:
+    a, b, wins = page.name(comparison.baseline), page.name(comparison.candidate), comparison.wins
+    assert wins is not None
+    record = f"wins {wins.candidate:,} and loses {wins.baseline:,} of {counted(comparison.n, page.unit)}"
+    if comparison.verdict in ("better", "worse"):
+        return (
+            f"{b} is {comparison.verdict} than {a} across the data sets, by more than chance explains: it "
+            f"{record}."
+        )
+    if "not-worse" in page.report.gates and not page.report.gate_failures:
+        return f"{b} is no worse than {a} on any data set, to within the margin. It {record}."
+    if comparison.verdict == "untested":
+        return f"Against {a}, {b} {record}. {_NO_TEST}"
+    return f"Too close to call: against {a}, {b} {record}, but chance could explain that."
+
+
+def _described(page: Page, comparison: Comparison) -> str:
+    names, metric = (page.name(comparison.baseline), page.name(comparison.candidate)), page.report.metric
+    leader, other = reversed(names) if comparison.gain > 0 else names
+    wins, units = comparison.wins, counted(comparison.n, page.unit)
+    mean = f"the {metric.better} {'mean ' if comparison.median is not None else ''}{metric.label}"
     if comparison.n == 1:
-        return (
-            f"{leader} has the {report.metric.better} {report.metric.label}, "
-            f"but one {unit(report)} cannot rule out chance."
-        )
+        return f"{leader} has the {metric.better} {metric.label}, but one {page.unit} cannot rule out chance."
     if wins is None:
-        return (
-            f"{leader} has {mean}, but these rows allow no test."
-            if comparison.gain
-            else "Neither model leads, and these rows allow no test."
-        )
+        lead = f"{leader} has {mean}, but" if comparison.gain else "Neither model leads, and"
+        return f"{lead} there is too little here for a test."
     won = dict(zip(names, (wins.baseline, wins.candidate), strict=True))
     if comparison.pattern == "consistent":
         leader = max(won, key=won.__getitem__)
         return (
-            f"{leader} is ahead, by {amount(report, comparison.gain)} in {report.metric.label}: it wins "
-            f"{won[leader]:,} of {units} and loses none. No test has ruled out chance."
+            f"{leader} is ahead, by {page.amount(comparison.gain)} in {metric.label}: it wins "
+            f"{won[leader]:,} of {units} and loses none. {_NO_TEST}"
         )
     if comparison.pattern == "conflicting":
         return f"No consistent winner: {leader} has {mean}, but {other} wins {won[other]:,} of {units}."
     if comparison.pattern == "majority":
         return (
             f"{leader} leads, but not everywhere: it has {mean} and wins {won[leader]:,} of {units}. "
-            "No test has ruled out chance."
+            f"{_NO_TEST}"
         )
     means = "" if comparison.gain else "the means are equal, "
     return (
@@ -108,120 +138,167 @@ def _described(report: Report, comparison: Comparison) -> str:
     )
 
 
-def of_many(report: Report) -> Paragraph:
-    first = report.models[0]
-    if report.design.ranked:
-        return _of_ranking(report)
-    phrases = {
-        "better": "better",
-        "worse": "worse",
-        "equivalent": "as good, within the margin",
-        "undecided": "too close to call, which is no proof of equality",
-        "identical": "identical here",
-    }
+def standing(report: Report, comparison: Comparison) -> str:
+    """A candidate's verdict, as it would end the sentence "It is ..."."""
+    if _passes_as_not_worse(report, comparison):
+        return "no worse"
+    if comparison.verdict == "untested":
+        wins = comparison.wins if report.across_data_sets else None
+        lead = wins.candidate - wins.baseline if wins else comparison.gain
+        return "ahead" if lead > 0 else "behind" if lead < 0 else "level"
+    if comparison.doubts:
+        return "not confirmed"
+    words = {"equivalent": "as good", "undecided": "too close to call", "identical": "the same"}
+    return words.get(comparison.verdict, comparison.verdict)
+
+
+def _by_standing(pairs: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
+    """From (standing, name) pairs, the names of each standing, with the firmest first."""
+    order = ["better", "worse", "no worse", "as good"]
+    found: dict[str, list[str]] = {}
+    for key, name in sorted(pairs, key=lambda pair: order.index(pair[0]) if pair[0] in order else len(order)):
+        found.setdefault(key, []).append(name)
+    return found
+
+
+def _untested(reports: Sequence[Report]) -> str:
+    verdicts = {comparison.verdict for report in reports for comparison in report.comparisons}
+    return f" {_NO_TEST}" if verdicts <= {"untested", "identical"} else ""
+
+
+def _of_candidates(page: Page) -> Paragraph:
+    report = page.report
+    found = _by_standing([(standing(report, each), page.name(each.candidate)) for each in report.comparisons])
     parts = [
-        f"{listing(names, 3)} {'is' if len(names) == 1 else 'are'} {phrase}"
-        for verdict, phrase in phrases.items()
-        if (names := [c.candidate for c in report.comparisons if c.verdict == verdict])
+        f"{listing(names, 3)} {'is' if len(names) == 1 else 'are'} {key}" for key, names in found.items()
     ]
-    if untested := [comparison for comparison in report.comparisons if comparison.verdict == "untested"]:
-        ahead = [comparison.candidate for comparison in untested if comparison.gain > 0]
-        lead = f"{listing(ahead, 3) or 'none'} {'are' if len(ahead) > 1 else 'is'} ahead on average"
-        parts.append(
-            f"{lead}, and no test has ruled out chance"
-            if not parts
-            else f"{len(untested):,} could not be tested"
-        )
-    return say(f"Against {first.name}: {'; '.join(parts)}.", "strong")
+    return say(
+        f"Against {page.name(report.models[0].name)}: {'; '.join(parts)}.{_untested([report])}", "strong"
+    )
 
 
-def _of_ranking(report: Report) -> Paragraph:
+def _of_metrics(page: Page) -> Paragraph:
+    report = page.report
+    if report.design.ranked:
+        leads = _by_standing([(page.name(each.models[0].name), each.metric.label) for each in report.metrics])
+        parts = [f"{name} leads on {listing(labels, 5)}" for name, labels in leads.items()]
+        firm = [
+            each.metric.label
+            for each in report.metrics
+            if all(c.verdict == "worse" for c in each.comparisons)
+        ]
+        beyond = f" The lead is more than chance explains on {listing(firm, 5) or 'none'}."
+        return say(f"{'; '.join(parts)}.{_untested(report.metrics) or beyond}", "strong")
+    sentences = []
+    for place, first in enumerate(report.comparisons[:3]):
+        found = _by_standing([(standing(r, r.comparisons[place]), r.metric.label) for r in report.metrics])
+        parts = [f"{key} on {listing(labels, 5)}" for key, labels in found.items()]
+        sentences.append(f"{page.name(first.candidate)} is {'; '.join(parts)}.")
+    more = " The table has the rest." if len(report.comparisons) > 3 else ""
+    return say(
+        f"Against {page.name(report.models[0].name)}, {' '.join(sentences)}{more}{_untested(report.metrics)}",
+        "strong",
+    )
+
+
+def _weak_spots(report: Report) -> list[str]:
+    """A sentence for each candidate and metric that has a worse segment."""
+    sentences = []
+    for each in report.metrics:
+        page = Page(each)
+        for comparison in each.comparisons:
+            worse: list[Segment] = [s for s in comparison.segments or () if s.by_test == "worse"]
+            if not worse:
+                continue
+            firm = [segment for segment in worse if segment.verdict == "worse"]
+            who = page.name(comparison.candidate) if len(each.comparisons) > 1 else "it"
+            on = f" on {each.metric.label}" if report.other_metrics else ""
+            where = listing(map(page.segment, firm or worse), 3)
+            opening = "In particular," if comparison.verdict == "worse" else "But"
+            sentences.append(f"{opening} {who} {'is' if firm else 'looks'} worse{on} for {where}.")
+    return sentences[:3]
+
+
+def _of_ranking(page: Page) -> Paragraph:
+    report = page.report
+
     def who(names: list[str]) -> str:
+        shown = [page.name(name) for name in names]
         return (
-            listing(names) if len(names) <= 3 and len("".join(names)) < 60 else counted(len(names), "other")
+            listing(shown) if len(shown) <= 3 and len("".join(shown)) < 60 else counted(len(shown), "other")
         )
 
-    leaders = [report.models[0].name, *(c.candidate for c in report.comparisons if not c.gain)]
-    verb = "has" if len(leaders) == 1 else "share"
-    text = f"{listing(leaders, 2)} {verb} the best {report.metric.label} of {len(report.models):,} models"
-    if report.models[0].contender is None:
-        return say(f"{text}. No test has ruled out chance.", "unsure")
+    leader, count = report.models[0], f"{len(report.models):,} models"
+    if report.across_data_sets:
+        leaders = [model.name for model in report.models if model.mean_rank == leader.mean_rank]
+        best = f"the best mean rank of {count} on {counted(report.comparisons[0].n, page.unit)}"
+    else:
+        leaders = [leader.name, *(each.candidate for each in report.comparisons if not each.gain)]
+        best = f"the best {report.metric.label} of {count}"
+    text = f"{listing(map(page.name, leaders), 2)} {'has' if len(leaders) == 1 else 'share'} {best}"
+    if leader.contender is None:
+        return say(f"{text}. {_NO_TEST}", "unsure")
     phrases = {
         "undecided": "cannot be ruled out",
         "equivalent": "came within the margin",
         "untested": "could not be tested",
     }
+    others = [each for each in report.comparisons if each.candidate not in leaders]
     doubts = [
         f"{who(names)} {phrase}"
         for verdict, phrase in phrases.items()
-        if (names := [c.candidate for c in report.comparisons if c.verdict == verdict and c.gain])
+        if (names := [each.candidate for each in others if each.verdict == verdict])
     ]
     if doubts:
         return say(f"{text}, but {', and '.join(doubts)}.", "unsure")
-    if len(leaders) == len(report.models):
+    if any(each.verdict != "worse" for each in others) or not others:
         return say(f"{text}.", "unsure")
     return say(f"{text}. The others are worse, by more than chance explains.", "good")
 
 
-def of_leaderboard(report: Report, comparison: Comparison) -> list[Paragraph]:
+def of_leaderboard(page: Page, comparison: Comparison) -> list[Paragraph]:
     """For the entrant, whose question is whether the leaderboard's move means anything."""
-    gap, rows = comparison.gap, counted(report.design.public_size or 0, "public row")
+    gap, rows = comparison.gap, counted(page.report.design.public_size or 0, "public row")
     if gap is None or gap.reach is None or comparison.public:
         return []
     if gap.public is None:
-        return [
-            say(
-                f"On {rows}, luck alone can move this difference by up to {amount(report, gap.reach)} "
-                "either way.",
-                "strong",
-            )
-        ]
-    leader = comparison.candidate if gap.public > 0 else comparison.baseline
-    seen = f"{leader} leads by {amount(report, gap.public)}" if gap.public else "the two are level"
-    reading = "further from the local result than" if gap.beyond_noise else "within"
-    reading += " sampling noise explains" if gap.beyond_noise else " sampling noise of the local result"
-    advice = "Find out why before you act." if gap.beyond_noise else "Go by the local result."
-    shifted = [model.name for model in report.models if model.gap and model.gap.beyond_noise]
-    if shifted and not gap.beyond_noise:
-        advice = f"But the score of {listing(shifted)} is itself further off than noise explains."
-    text = f"On the leaderboard {seen}. On {rows}, that is {reading}. {advice}"
-    return [say(text, "bad" if gap.beyond_noise else "strong")]
+        text = f"On {rows}, luck alone can move this difference by up to {page.amount(gap.reach)} either way."
+        return [say(text, "strong", tight=True)]
+    leader = page.name(comparison.candidate if gap.public > 0 else comparison.baseline)
+    seen = f"{leader} leads by {page.amount(gap.public)}" if gap.public else "the two are level"
+    shifted = [page.name(model.name) for model in page.report.models if model.gap and model.gap.beyond_noise]
+    if gap.beyond_noise:
+        reading = "further from the local result than sampling noise explains. Find out why before you act."
+    elif shifted:
+        reading = f"within sampling noise of the local result. But the score of {listing(shifted)} is not."
+    else:
+        reading = "within sampling noise of the local result. Go by the local result."
+    text = f"On the leaderboard {seen}. On {rows}, that is {reading}"
+    return [say(text, "bad" if gap.beyond_noise else "strong", tight=True)]
 
 
-def of_power(report: Report, power: Power) -> Paragraph:
-    size, needed = focus(power), power.rows_needed.paired
+def focus(power: Power) -> Size:
+    """The size that the words and the pictures are about."""
+    return min(power.sizes, key=lambda size: abs(size.size - 1000))
+
+
+def _of_power(page: Page, power: Power) -> Paragraph:
+    report, size, needed = page.report, focus(power), power.rows_needed.paired
     if needed is None or size.looks_worse is None:
         return say(
             f"The models have the same {report.metric.label} here, so there is no gain to find. "
             "To plan for one, pass --gain X.",
             "unsure",
         )
-    lead = f"{amount(report, power.gain)} in {report.metric.label}"
+    lead = f"{page.amount(power.gain)} in {report.metric.label}"
     if power.stated or not report.comparisons:
         opening = f"For a true gain of {lead},"
     else:
-        opening = f"If {report.models[power.gain > 0].name}'s lead of {lead} is the true one,"
-    doubt = (
-        " That lead is itself unproven."
-        if not power.stated and any(c.verdict == "undecided" for c in report.comparisons)
-        else ""
-    )
+        opening = f"If {page.name(report.models[power.gain > 0].name)}'s lead of {lead} is the true one,"
+    unproven = not power.stated and any(each.verdict == "undecided" for each in report.comparisons)
     return say(
-        f"{opening} it takes about {counted(needed, 'public row')} to find it 80% of the time, and on "
-        f"{size.size:,} rows the better model looks worse {percent(size.looks_worse)} of the time.{doubt}",
+        f"{opening} it takes about {counted(needed, 'public row')} to find it 80% of the time. On "
+        f"{size.size:,} rows the better model looks worse {percent(size.looks_worse)} of the time."
+        f"{' That lead is itself unproven.' if unproven else ''}",
         "strong",
     )
-
-
-def of_gate(report: Report) -> list[Paragraph]:
-    if (gate := report.gate) is None:
-        return []
-    if gate.holds:
-        return [say(f"Gate passed: --require {gate.require} holds.", "good", tight=True)]
-    return [
-        say(
-            f"Gate failed: --require {gate.require} is not shown for {listing(gate.failed, 5)}.",
-            "bad",
-            tight=True,
-        )
-    ]

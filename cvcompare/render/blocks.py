@@ -42,6 +42,7 @@ class Grid:
     footer: list[Cell] | None = None
     axis: tuple[float, float] | None = None  # By default, just wide enough for the spans.
     sides: tuple[str, str] | None = None  # What lies left and right of zero.
+    optional: tuple[int, ...] = ()  # The columns that a narrow screen may leave out, first to last.
 
     @property
     def reach(self) -> tuple[float, float]:

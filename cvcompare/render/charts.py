@@ -1,12 +1,9 @@
 """The histograms, and the tables of a power study."""
 
 from cvcompare.render.blocks import Cell, Grid, Tone, bar, line
+from cvcompare.render.page import favouring
 from cvcompare.report import Histogram, Power, Size
 from cvcompare.text import decimals_for, figure, percent
-
-
-def favouring(gain: float | None) -> Tone:
-    return "plain" if not gain else "candidate" if gain > 0 else "baseline"
 
 
 def histogram(found: Histogram, header: tuple[str, str], true_gain: float | None = None) -> Grid:

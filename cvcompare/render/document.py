@@ -1,185 +1,184 @@
-"""A report as one document, which the terminal, Markdown and notebooks all show."""
+"""A report as one document, which the terminal, Markdown, LaTeX and notebooks all draw on."""
 
-from cvcompare.render import answers, charts
-from cvcompare.render.blocks import Block, Grid, Paragraph, bar, line, say
-from cvcompare.render.tables import Tables
-from cvcompare.report import Comparison, Power, Report
-from cvcompare.text import counted, figure, listing, percent
+from dataclasses import dataclass, field
+
+from cvcompare.data import InputReading
+from cvcompare.render import answers, charts, tables
+from cvcompare.render.blocks import Block, Grid, Paragraph, line, say
+from cvcompare.render.gate import gate_line
+from cvcompare.render.page import Page
+from cvcompare.render.pair import pair_body, rows_needed
+from cvcompare.render.power import power_body, power_method
+from cvcompare.render.track import track_headline, track_table
+from cvcompare.report import Report
+from cvcompare.text import counted, listing
 
 
-def document(report: Report, *, brief: bool) -> list[Block]:
-    page = Tables(report, brief)
-    if report.power:
-        answer, body = [answers.of_power(report, report.power)], _power(report, report.power)
-    elif len(report.comparisons) > 1:
-        answer, body = [answers.of_many(report)], [*page.models(), *page.gaps()]
+@dataclass(frozen=True)
+class Document:
+    answer: list[Paragraph]
+    key: list[Paragraph]  # How to read the figures.
+    main: list[Block]  # The one table to show where there is room for no more.
+    body: list[Block]
+    method: list[Paragraph] = field(default_factory=list)
+    cautions: list[Paragraph] = field(default_factory=list)
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [*self.answer, *self.key, *self.body, *self.method, *self.cautions]
+
+
+def document(report: Report, *, brief: bool) -> Document:
+    """A `brief` one shows only the top of long tables, and only the main table of a breakdown."""
+    page = Page(report, brief)
+    if report.explains:
+        plans = [block for reading in report.reading for block in _plan(reading)]
+        return Document([], [], plans, plans, cautions=_cautions(report))
+    main: list[Block]
+    if report.track:
+        answer, main = [track_headline(page, report.track)], track_table(page, report.track)
+        body = main
+    elif report.power:
+        answer, main = [answers.headline(each) for each in report.metrics], [charts.sizes(report.power)]
+        body = [
+            block
+            for each in report.metrics
+            if each.power
+            for block in power_body(Page(each, brief), each.power)
+        ]
     else:
-        comparison = report.comparisons[0]
-        answer, body = [answers.of_pair(report, comparison)], _pair(page, comparison)
-        answer += [Paragraph(more.words, tight=True) for more in answers.of_leaderboard(report, comparison)]
-    notes = [say(c.message, marker=f"[{n}]", tight=n > 1) for n, c in enumerate(report.cautions, 1)]
-    return [
-        *answer,
-        *answers.of_gate(report),
-        say(_key(page), "quiet", tight=True),
-        *body,
-        *_method(report),
-        *notes,
-    ]
+        answer, main = [answers.headline(report)], tables.main_table(page)
+        if len(report.comparisons) == 1 and not report.other_metrics:
+            answer += answers.of_leaderboard(page, report.comparisons[0])
+        body = _body(page, main)
+    key = say(_key(page), "quiet", tight=True)
+    return Document([*answer, *gate_line(report)], [key], main, body, _method(page), _cautions(report))
 
 
-def _key(page: Tables) -> str:
+def _body(page: Page, main: list[Block]) -> list[Block]:
+    report, first = page.report, page.report.comparisons[0]
+    if len(report.comparisons) == 1 and not first.segments and not report.other_metrics:
+        return [*pair_body(page, first), *tables.run_scores(page), *tables.worst_rows(page)]
+    blocks = [*main, *tables.run_scores(page), *tables.worst_rows(page)]
+    if len(report.comparisons) == 1 and not report.other_metrics:
+        blocks += rows_needed(page, first)
+    if page.brief:
+        return blocks
+    for each in report.metrics:
+        details = [block for block in _details(Page(each, brief=False)) if block not in main]
+        heading = [say(each.metric.label, "strong")] if report.other_metrics and details else []
+        blocks += [*heading, *details]
+    return blocks
+
+
+def _details(page: Page) -> list[Block]:
+    """What the main table of a breakdown leaves out."""
+    report, first = page.report, page.report.comparisons[0]
+    if report.across_data_sets:
+        return tables.by_data_set(page) if len(report.comparisons) > 1 else tables.by_segment(page, first)
+    blocks = pair_body(page, first) if len(report.comparisons) == 1 else []
+    for comparison in report.comparisons:
+        blocks += tables.by_segment(page, comparison) if comparison.segments else []
+    return blocks
+
+
+def _key(page: Page) -> str:
     report, metric = page.report, page.report.metric
     measure = f"{metric.label}{f' in {metric.units}' if metric.units else ''}, {metric.better} is better."
     measure = measure[0].upper() + measure[1:] if measure.split()[0].islower() else measure
+    if report.track:
+        return f"{measure} Gap = public - local."
+    if report.other_metrics and report.design.ranked:
+        lower = [each.metric.label for each in report.metrics if each.metric.better == "lower"]
+        return f"Lower is better for {listing(lower)}." if lower else "Higher is better."
+    baseline = page.name(report.models[0].name)
     if len(report.models) > 2:
-        return f"{measure} A positive difference beats {report.models[0].name}."
-    a, b = page.short_names
-    if a != report.models[0].name:
-        measure += f" A is {report.models[0].name}, and B is {report.models[1].name}."
-    difference = f"{a} - {b}" if metric.better == "lower" else f"{b} - {a}"
-    return f"{measure} {'Gain' if report.power else 'Difference'} = {difference}, so positive favours {b}."
-
-
-def _pair(page: Tables, comparison: Comparison) -> list[Block]:
-    report = page.report
-    if report.command == "splits":
-        return [*page.splits(comparison), page.summary(comparison)]
-    blocks: list[Block] = [page.summary(comparison)]
-    if comparison.rows_needed:
-        blocks.append(
-            say(
-                "If the true difference is the one seen, "
-                f"about {_rounded(comparison.rows_needed)} rows in all would settle it, 4 times in 5."
-            )
+        beats = (
+            f"Wins are against {baseline}."
+            if report.across_data_sets
+            else f"A positive difference beats {baseline}."
         )
-    elif comparison.verdict == "undecided" and not comparison.gain and not report.design.margin:
-        blocks.append(
-            say(
-                "No number of rows would settle a difference of zero. "
-                "To show that it is too small to matter, pass --margin."
-            )
-        )
-    if comparison.histogram and comparison.n > 1:
-        blocks.append(charts.histogram(comparison.histogram, ("Difference", "Rows")))
-    blocks += [*page.splits(comparison), *page.sides(comparison), *page.gaps()]
-    if comparison.looks_worse is not None:
-        leader = page.short_names[comparison.gain > 0]
-        blocks.append(
-            say(
-                f"If {leader}'s lead is as large as it seems, it would still look worse in "
-                f"{percent(comparison.looks_worse)} of "
-                f"public samples of {counted(report.design.public_size or 0, 'row')}."
-            )
-        )
-    return blocks
+        return beats if report.other_metrics else f"{measure} {beats}"
+    a, b = page.headings
+    legend = f"A is {baseline}, and B is {page.name(report.models[1].name)}. " if a != baseline else ""
+    positive = f"{legend}A positive {'gain' if report.power else 'difference'} favours {b}."
+    return positive if report.other_metrics else f"{measure} {positive}"
 
 
-def _rounded(count: int) -> str:
-    return f"{round(count, 2 - len(str(count))):,}" if count < 10**15 else f"{count:.1e}"
+def _cautions(report: Report) -> list[Paragraph]:
+    """Each kind once, however many metrics raise it."""
+    by_code: dict[str, dict[str, str]] = {}
+    for each in report.metrics:
+        for caution in each.cautions:
+            by_code.setdefault(caution.code, {})[each.metric.label] = caution.message
+    texts = []
+    for messages in by_code.values():
+        (label, message), *others = messages.items()
+        if len(messages) < len(report.metrics) or len(set(messages.values())) > 1:
+            likewise = f" Likewise on {listing((name for name, _ in others), 4)}." if others else ""
+            message = f"On {label}: {message}{likewise}"
+        texts.append(message)
+    return [say(text, marker=f"[{number}]", tight=number > 1) for number, text in enumerate(texts, 1)]
 
 
-def _power(report: Report, power: Power) -> list[Block]:
-    size, needed, blocks = answers.focus(power), power.rows_needed, list[Block]()
-    if power.local_spread is not None:
-        blocks += _lesson(report, power)
-    blocks.append(charts.sizes(power))
-    blocks.append(
-        say(
-            "Score wanders: the SD of the baseline's public score. Finds: "
-            "the better model leads by more than its "
-            f"{answers.level(report)} noise. Least gain: the smallest that pairing finds 80% of the time.",
-            "quiet",
-        )
-    )
-    if size.histogram:
-        blocks.append(
-            charts.histogram(size.histogram, (f"Gain on {size.size:,} rows", "Samples"), power.gain)
-        )
-    if size.looks_worse is not None:
-        bars = [line(name, percent(share), bar(share, tone)) for name, share, tone in charts.chances(size)]
-        blocks.append(Grid("tfs", bars, [f"On {size.size:,} public rows", "Chance", ""], axis=(0, 1)))
-    if needed.paired and needed.unpaired:
-        text = f"Rows needed for an 80% chance: {needed.paired:,} paired, or {needed.unpaired:,} unpaired."
-        if report.comparisons and not power.stated:
-            text += " The gain seen here is itself an estimate"
-            if test := report.comparisons[0].test:
-                text += (
-                    f" ({answers.level(report)} interval {figure(test.low, signed=True)} to "
-                    f"{figure(test.high, signed=True)})"
-                )
-            text += ". To plan for a gain that you state, pass --gain X."
-        blocks.append(say(text))
-    return blocks
-
-
-def _lesson(report: Report, power: Power) -> list[Block]:
-    size, (baseline, candidate) = answers.focus(power), report.models
-    found = [
-        f"On the hidden rows the log loss is {baseline.score:.4f} for the baseline and "
-        f"{candidate.score:.4f} for "
-        f"the candidate: a true gain of {figure(power.gain)}.",
-        f"By luck alone, a score on {size.size:,} public rows wanders by {figure(size.gap_spread)} "
-        "and the local "
-        f"score by {figure(power.local_spread or 0)}. "
-        "Reading the two models' scores as separate gives an SE of "
-        f"{figure(size.unpaired_se)}.",
-        "But a hard row is hard for both models, so most of that luck is shared. "
-        "Subtracting row by row cancels "
-        f"it, and leaves an SE of {figure(size.paired_se)}. That is why pairing works.",
-    ]
-    steps = [say(step, marker=f"{number}.", tight=number > 1) for number, step in enumerate(report.notes, 1)]
-    return [*steps, *map(say, found)]
-
-
-def _method(report: Report) -> list[Block]:
+def _method(page: Page) -> list[Paragraph]:
     """What was read and what was assumed."""
-    sentences = [*_sources(report), *_assumptions(report), *report.notes] if report.comparisons else []
+    report = page.report
+    sentences = [_sources(page), *_assumptions(report)] if report.comparisons else []
+    if report.command != "demo":
+        sentences += dict.fromkeys(note for each in report.metrics for note in each.notes)
     if report.power:
-        by_formula = [f"{size.size:,}" for size in report.power.sizes if size.method == "normal"]
-        if len(by_formula) < len(report.power.sizes):
-            each = "" if report.comparisons else " in each competition"
-            sentences.append(f"The chances come from {report.power.draws:,} draws of each size{each}.")
-        if any(comparison.test and comparison.test.method == "sign" for comparison in report.comparisons):
-            sentences.append(
-                "Where few rows differ, the exact test of `cvcompare rows` needs more rows than this."
-            )
-        if by_formula:
-            sentences.append(f"The figures for {listing(by_formula)} rows come from the normal formula.")
-    return [say(" ".join(sentences), "quiet")]
+        sentences += power_method(report, report.power)
+    return [say(" ".join(sentences), "quiet")] if sentences else []
 
 
-def _sources(report: Report) -> list[str]:
-    columns = listing(dict.fromkeys(model.column or "the values" for model in report.models), 3)
-    files = listing(dict.fromkeys(model.file for model in report.models if model.file), 3)
-    count = counted(report.comparisons[0].n, answers.unit(report))
+def _sources(page: Page) -> str:
+    report = page.report
+    names = dict.fromkeys(model.column or "the values" for each in report.metrics for model in each.models)
+    files = dict.fromkeys(model.file for model in report.models if model.file)
+    source = f" from {counted(len(files), 'file') if len(files) > 2 else listing(files)}" if files else ""
     against = f", scored against {report.target}" if report.target else ""
+    if report.design.method == "welch":
+        return f"Read {listing(names, 3)}{source}, with each value as one training run."
     paired = f"on {listing(report.paired_by)}" if report.paired_by else "by position"
-    return [f"Read {columns}{f' from {files}' if files else ''}{against}: {count}, paired {paired}."]
+    return (
+        f"Read {listing(names, 3)}{source}{against}: {counted(report.comparisons[0].n, page.unit)}, paired "
+        f"{paired}."
+    )
 
 
 def _assumptions(report: Report) -> list[str]:
-    design = report.design
-    groups = f"{design.groups or 0:,}"
-    stated = {
-        None: "No design was declared.",
-        "corrected-folds": f"Design: {design.folds}-fold cross-validation.",
-        "corrected-holdouts": f"Design: random hold-outs of {100 * (design.test_fraction or 0):g}%.",
-        "independent": "Design: separate data sets.",
-        "grouped": f"The rows form {groups} groups, by {design.group}.",
-        "blocks": f"The rows form {groups} consecutive blocks.",
-        "repeated": f"The ids repeat, so the lines form {groups} groups, by {design.group}.",
-    }
-    sentences = [stated[design.method]] if design.method in stated else []
+    design, sentences = report.design, []
+    if design.folds:
+        sentences.append(f"Design: {design.folds}-fold cross-validation.")
+    elif design.test_fraction:
+        sentences.append(f"Design: random hold-outs of {100 * design.test_fraction:g}%.")
+    elif design.method == "independent":
+        sentences.append("Design: separate data sets.")
+    if design.grouping:
+        sentences.append(f"The lines go together in {listing(design.grouping)}.")
+    if design.checked_for:
+        sentences.append(f"Checked for rows that go together by {listing(design.checked_for)}.")
+    if design.weight:
+        sentences.append(f"Weighted by {design.weight}.")
+    if cuts := [each.design.threshold for each in report.metrics if each.design.threshold is not None]:
+        sentences.append(f"Probabilities were cut at a threshold of {cuts[0]:g}.")
     if design.method and any(comparison.verdict == "untested" for comparison in report.comparisons):
-        sentences.append("There is no test where the differences do not vary, or are too few.")
-    if report.command == "splits":
-        return [
-            *sentences,
-            f"{'Both' if len(report.models) == 2 else 'All'} models are taken to have used the same splits.",
-        ]
-    return [
-        *sentences,
-        "This speaks of these fitted models: it covers the choice of rows, not retraining, nor rare "
-        "errors that these rows lack.",
-    ]
+        sentences.append(
+            "There is no test where the differences do not vary, or too few rows carry weight or are "
+            "positive."
+        )
+    if report.command != "splits":
+        single = [report.shown(model.name) for model in report.models if model.runs == 1]
+        who = "each model" if len(single) == len(report.models) else listing(single, 3)
+        sentences.append(
+            f"With one fit of {who}, this does not cover retraining." if single else "This covers retraining."
+        )
+    return sentences
+
+
+def _plan(reading: InputReading) -> list[Block]:
+    key = f"keyed on {listing(reading.key)}" if reading.key else "no key"
+    facts = "; ".join(filter(None, (reading.dialect, reading.layout, key)))
+    rows = [line(column.name, column.role.value, column.reason) for column in reading.columns]
+    return [say(f"{reading.file}: {facts}.", "strong"), Grid("ntt", rows, ["Column", "Role", "Why"])]

@@ -1,272 +1,301 @@
-"""The tables of a comparison."""
+"""The main table of each kind of report: by model, by segment, by metric, or by data set."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
-from cvcompare.render import answers
-from cvcompare.render.blocks import Block, Cell, Grid, Span, Words, bar, line, say
-from cvcompare.render.charts import favouring
-from cvcompare.report import Comparison, Gap, Report
-from cvcompare.text import decimals_for, figure, shortened
+from cvcompare.render.blocks import Block, Cell, Grid, Span, Tone, Words, line, say
+from cvcompare.render.page import Page, decimals_of, favouring
+from cvcompare.report import Comparison, Model, Report, Segment
+from cvcompare.text import listing, p_value
 
-_MOST_SPLITS, _MOST_MODELS, _LONGEST_HEADING = 30, 12, 20
-_SE_NAMES = {"grouped": "Grouped SE", "blocks": "Block SE", "repeated": "Grouped SE"}
+_MOST_LINES = 12
+_MOST_METRIC_LINES = 20
+_VERDICT_TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "contender": "strong"}
 
 
-@dataclass(frozen=True)
-class Tables:
-    report: Report
-    brief: bool  # Long tables show only their top.
+def main_table(page: Page) -> list[Block]:
+    """The table, and the lines that explain it."""
+    report = page.report
+    if report.other_metrics:
+        return _ranking_by_metric(page) if report.design.ranked else _by_metric(page)
+    if len(report.comparisons) == 1 and report.comparisons[0].segments:
+        return by_segment(page, report.comparisons[0])
+    return _by_model(page)
 
-    @cached_property
-    def decimals(self) -> int:
-        """Places enough for the differences, shared by the scores so that they line up."""
-        found = self.report.comparisons
-        if len(found) == 1 and found[0].splits:
-            sizes = [
-                abs(gain) for gain in (found[0].gain, *(split.gain for split in found[0].splits)) if gain
-            ]
-        else:
-            sizes = [
-                abs(gain) for comparison in found for gain in (comparison.gain, comparison.paired_se) if gain
-            ]
-        return min(decimals_for(min(sizes)), decimals_for(max(sizes)) + 2) if sizes else 0
 
-    @cached_property
-    def short_names(self) -> tuple[str, str]:
-        """The two models, or A and B where their names would crowd a table."""
-        a, b = (model.name for model in self.report.models[:2])
-        return (a, b) if max(len(a), len(b)) <= _LONGEST_HEADING else ("A", "B")
+def verdict_cell(report: Report, comparison: Comparison) -> Words:
+    word: str = comparison.verdict
+    if word == "undecided" and report.design.ranked and not isinstance(comparison, Segment):
+        word = "contender"
+    elif word == "undecided" and comparison.doubts:
+        word = "not confirmed"
+    elif word == "untested" and isinstance(comparison, Segment) and report.command != "splits":
+        word = "no value" if math.isnan(comparison.gain) else "too few rows"
+    return Words(
+        word, "plain" if report.design.ranked and word == "worse" else _VERDICT_TONES.get(word, "plain")
+    )
 
-    def score(self, value: float | None) -> str:
-        return "-" if value is None else figure(value, self.decimals)
 
-    def gain(self, value: float | None) -> Words:
-        return Words("-" if value is None else figure(value, self.decimals, signed=True), favouring(value))
+def _interval(page: Page, comparison: Comparison) -> str:
+    return page.between(*comparison.span) if comparison.span else "-"
 
-    def marks(self, *codes: str) -> str:
-        """The numbers of the notes that concern a figure."""
-        return "".join(
-            f" [{n}]" for n, caution in enumerate(self.report.cautions, 1) if caution.code in codes
-        )
 
-    def favours(self, gain: float) -> str:
-        return f"favours {self.short_names[gain > 0]}" if gain else "favours neither"
+def _record(comparison: Comparison) -> str:
+    wins = comparison.wins
+    return f"{wins.candidate:,}-{wins.baseline:,}-{wins.ties:,}" if wins else "-"
 
-    def rest(self, count: int, most: int, noun: str) -> list[Block]:
-        if not self.brief or count <= most:
-            return []
-        return [
-            say(
-                f"{count - most:,} more {noun} are not shown. --format markdown or json has them all.",
-                "quiet",
-                tight=True,
-            )
+
+def must_show(page: Page, name: str) -> bool:
+    """A model that a caution or the gate names is never left out of a table."""
+    if page.report.gate and name in page.report.gate.failed[:5]:
+        return True
+    shown = page.name(name)
+    messages = [caution.message for each in page.report.metrics for caution in each.cautions]
+    pattern = rf"(?<![\w.=]){re.escape(shown)}(?![\w=]|\.\w)"
+    return any(shown in message and re.search(pattern, message) for message in messages)
+
+
+def _by_model(page: Page) -> list[Block]:
+    report = page.report
+    lines = list(zip(report.models[1:], report.comparisons, strict=True))
+    if not report.design.ranked:
+        lines.sort(key=lambda each: each[0].mean_rank or -each[1].gain)
+    if page.brief:
+        lines = [
+            each for at, each in enumerate(lines, 2) if at <= _MOST_LINES or must_show(page, each[0].name)
         ]
-
-    def splits(self, comparison: Comparison) -> list[Block]:
-        if not comparison.splits:
-            return []
-        a, b = self.short_names
-
-        def row(name: str, baseline: float | None, candidate: float | None, gain: float | None) -> list[Cell]:
-            return line(
-                name,
-                self.score(baseline),
-                self.score(candidate),
-                self.gain(gain),
-                bar(gain or 0, favouring(gain)),
-            )
-
-        per_split = self.report.command == "splits"
-        shown = comparison.splits[:_MOST_SPLITS] if self.brief else comparison.splits
-        grid = Grid(
-            "nfffs",
-            [row(split.id, split.baseline, split.candidate, split.gain) for split in shown],
-            ["Split" if per_split else "Fold", a, b, "Difference", ""],
-            row(
-                "Mean" if per_split else "All",
-                comparison.baseline_score,
-                comparison.candidate_score,
-                comparison.gain,
-            ),
-            sides=(f"{a} better", f"{b} better"),
+    cells = [_model_cells(page, report.models[0], None), *(_model_cells(page, *each) for each in lines)]
+    columns = {heading: kind for each in cells[::-1] for heading, (kind, _) in each.items()}
+    rows = [[each[heading][1] if heading in each else Words("") for heading in columns] for each in cells]
+    blocks: list[Block] = [Grid("".join(columns.values()), rows, list(columns), sides=("worse", "better"))]
+    blocks += page.left_out(len(report.comparisons) - len(lines), "models")
+    count = len(report.comparisons)
+    if count > 1 and any(each.test for each in report.comparisons):
+        family = (
+            f"all {math.comb(count + 1, 2):,} pairs of models"
+            if report.design.ranked
+            else f"the {count} candidates"
         )
-        return [grid, *self.rest(len(comparison.splits), _MOST_SPLITS, "splits" if per_split else "folds")]
+        allows = "p-values allow" if report.across_data_sets else "intervals allow for every check, and"
+        blocks.append(say(f"The {allows} for {family}.", "quiet", tight=True))
+    return blocks
 
-    def summary(self, comparison: Comparison) -> Grid:
-        a, b = self.short_names
-        per_split, wins, rows = self.report.command == "splits", comparison.wins, []
-        if not per_split:
-            rows += [
-                line(a, self.score(comparison.baseline_score), ""),
-                line(b, self.score(comparison.candidate_score), ""),
-            ]
-        if wins:
-            counts = f"{a} {wins.baseline:,}, {b} {wins.candidate:,}, ties {wins.ties:,}"
-            rows.append(line("Wins", counts, self.favours(wins.candidate - wins.baseline)))
-        name = "Difference" if comparison.median is None else "Mean difference"
-        remark = self.favours(comparison.gain) + self.marks("one-split-decides", "unequal-sizes")
-        rows.append(line(name, self.gain(comparison.gain), remark))
-        if comparison.median is not None:
-            rows.append(
-                line("Median difference", self.gain(comparison.median), self.favours(comparison.median))
-            )
-            rows.append(line("Range", self.between(comparison.min, comparison.max), ""))
-        if comparison.sd is not None:
-            rows.append(line("Spread (SD)", self.score(comparison.sd), ""))
-        return Grid("nvt", rows + self._uncertainty(comparison))
 
-    def between(self, low: float | None, high: float | None) -> str:
-        return f"{self.gain(low).text} to {self.gain(high).text}"
-
-    def _uncertainty(self, comparison: Comparison) -> list[list[Cell]]:
-        test, method, rows = comparison.test, self.report.design.method, []
-        per_split, overlap = self.report.command == "splits", self.marks("overlapping-splits")
-        if comparison.paired_se is not None:
-            remark = "the noise in the difference"
-            if method not in ("independent", "paired-t", "delong"):
-                remark = f"if the {answers.unit(self.report)}s were independent{'' if test else overlap}"
-            rows.append(line("Paired SE", self.score(comparison.paired_se), remark))
-        if test and method and method not in ("independent", "paired-t", "delong"):
-            remark = f"allows for overlap{overlap}" if per_split else "allows for rows that go together"
-            rows.append(line(_SE_NAMES.get(method, "Corrected SE"), self.score(test.se), remark))
-        if comparison.unpaired_se is not None and not per_split:
-            rows.append(
-                line("Unpaired SE", self.score(comparison.unpaired_se), "if the pairing were ignored")
-            )
-        if test:
-            remark = "plausible true differences" + self.marks(
-                "not-confirmed", "few-rows-decide", "small-sample"
-            )
-            rows.append(
-                line(
-                    f"{answers.level(self.report)} interval",
-                    self.between(test.low, test.high),
-                    remark,
-                )
-            )
-            rows.append(line("p-value", _p_value(test.p), "exact sign test" if test.method == "sign" else ""))
-        return rows
-
-    def models(self) -> list[Block]:
-        report, first = self.report, self.report.models[0]
-        found = sorted(report.comparisons, key=lambda comparison: -comparison.gain)
-        found = found[: _MOST_MODELS - 1] if self.brief else found
-        tested = any(comparison.test for comparison in report.comparisons)
+def _model_cells(page: Page, model: Model, comparison: Comparison | None) -> dict[str, tuple[str, Cell]]:
+    """One line, as the kind and the cell under each heading. The baseline has no comparison."""
+    report = page.report
+    tested = any(each.test for each in report.comparisons)
+    cells: dict[str, tuple[str, Cell]] = {"Model": ("n", Words(page.name(model.name)))}
+    if model.mean_rank is None:
+        cells[report.metric.label] = ("f", Words(page.score(model.score)))
+    else:
+        cells["Mean rank"] = ("f", Words(f"{model.mean_rank:.2f}"))
+    if model.gap and model.gap.gap is not None:
+        mark = page.marks("gap-beyond-noise") if model.gap.beyond_noise else ""
+        cells["Public gap"] = ("f", Words(page.gain(model.gap.gap).text + mark))
+    if comparison is None:
         role = Words("leader" if report.design.ranked else "baseline", "strong")
-        rows = [line(first.name, self.score(first.score), "", *(["", role] if tested else [role]))]
-        spans = []
-        for each in found:
-            cells = line(each.candidate, self.score(each.candidate_score), self.gain(each.gain))
-            test, wins = each.test, each.wins
-            if tested:
-                contender = report.design.ranked and each.verdict == "undecided"
-                verdict = Words(
-                    "contender" if contender else each.verdict,
-                    "strong" if contender or each.verdict == "better" else "plain",
-                )
-                cells += line(_p_value(test.p_adjusted) if test else "-", verdict)
-            else:
-                cells += line(f"{wins.candidate:,}-{wins.baseline:,}-{wins.ties:,}" if wins else "-")
-            rows.append(cells)
-            if test:
-                span = Span(test.low, test.high, favouring(each.gain), each.gain)
-                spans.append(
-                    line(
-                        shortened(each.candidate, 24) if self.brief else each.candidate,
-                        self.gain(test.low),
-                        self.gain(test.high),
-                        span,
-                    )
-                )
-        header = [
-            "Model",
-            report.metric.label,
+        return cells | {"Verdict" if tested else "Won-lost-tied": ("t" if tested else "f", role)}
+    if model.mean_rank is None:
+        cells["Difference"] = ("f", page.gain(comparison.gain))
+    if not tested or model.mean_rank is not None:
+        cells["Won-lost-tied"] = ("f", Words(_record(comparison)))
+    if tested and model.mean_rank is None:
+        cells[f"{page.level} interval"] = ("f", Words(_interval(page, comparison)))
+    elif tested:
+        cells["Adjusted p"] = ("f", Words(p_value(comparison.test.p_adjusted) if comparison.test else "-"))
+    if tested:
+        cells["Verdict"] = ("t", verdict_cell(report, comparison))
+    if any(segment.test for segment in comparison.segments or ()):
+        cells["Worse for"] = ("t", Words(_worse_for(comparison)))
+    elif tested and model.mean_rank is None and len(report.comparisons) > 1:
+        span = comparison.span
+        drawn = span and math.isfinite(span[1] - span[0])
+        cells[""] = (
+            "s",
+            Span(*span, favouring(comparison.gain), comparison.gain) if span and drawn else Words(""),
+        )
+    return cells
+
+
+def _worse_for(comparison: Comparison) -> str:
+    worse = [segment.value for segment in comparison.segments or () if segment.by_test == "worse"]
+    return listing(worse) if len(worse) < 3 else f"{len(worse):,} of {len(comparison.segments or ()):,}"
+
+
+def by_segment(page: Page, comparison: Comparison) -> list[Block]:
+    report, segments = page.report, comparison.segments or ()
+    shown = _segments_to_show(page, segments) if page.brief else segments
+    tested = any(each.test for each in (comparison, *segments) if each.span)
+    has_several_columns = len(report.design.by) > 1
+
+    def row(name: str, each: Comparison) -> list[Cell]:
+        own = (
+            replace(page, places=decimals_of((replace(each, splits=None),)))
+            if report.across_data_sets
+            else page
+        )
+        scores = own.score(each.baseline_score), own.score(each.candidate_score)
+        judged = [_interval(own, each), verdict_cell(report, each)] if tested else [_record(each)]
+        return line(name, f"{each.n:,}", *scores, own.gain(each.gain), *judged)
+
+    names = (
+        page.headings
+        if len(report.models) == 2
+        else map(page.name, (comparison.baseline, comparison.candidate))
+    )
+    grid = Grid(
+        "nfffff" + "t" * tested,
+        [row(page.segment(each) if has_several_columns else each.value, each) for each in shown],
+        [
+            "Segment" if has_several_columns else report.design.by[0],
+            "Splits" if report.command == "splits" else "Rows",
+            *names,
             "Difference",
-            *(["Adjusted p", "Verdict"] if tested else ["Won-lost-tied"]),
-        ]
-        blocks: list[Block] = [Grid("nffft" if tested else "nfff", rows, header)]
-        blocks += self.rest(len(report.models), _MOST_MODELS, "models")
-        if spans:
-            blocks.append(
-                Grid(
-                    "nffs",
-                    spans,
-                    [f"{answers.level(report)} interval", "From", "To", ""],
-                    sides=("worse", "better"),
-                )
-            )
-            blocks.append(
-                say(
-                    f"Each interval stands alone. The verdicts allow for {self._family()}.",
-                    "quiet",
-                    tight=True,
-                )
-            )
-        return blocks
-
-    def _family(self) -> str:
-        count = len(self.report.comparisons)
-        if self.report.design.ranked:
-            return f"the {count * (count + 1) // 2:,} pairs that could have come up"
-        return f"making {count:,} comparisons (Holm's method)"
-
-    def sides(self, comparison: Comparison) -> list[Block]:
-        """Public and local rows, side by side."""
-        named = {"Public": comparison.public, self.report.design.local_name.title(): comparison.local}
-        parts = {name: part for name, part in named.items() if part}
-        if not parts:
-            return []
-        (a, b), found = self.short_names, list(parts.values())
-        rows = [
-            line("Rows", *(f"{part.n:,}" for part in found)),
-            line("Difference", *(self.gain(part.gain) for part in found)),
-            line(
-                f"{answers.level(self.report)} interval",
-                *(self.between(p.test.low, p.test.high) if p.test else "-" for p in found),
-            ),
-            line(f"Verdict on {b}", *(part.verdict for part in found)),
-        ]
-        if comparison.wins:
-            counts = (f"{p.wins.baseline:,} to {p.wins.candidate:,}" if p.wins else "-" for p in found)
-            rows.insert(1, line(f"Wins, {a} to {b}", *counts))
-        return [Grid("n" + "f" * len(parts), rows, ["", *parts])]
-
-    def gaps(self) -> list[Block]:
-        report = self.report
-        many = len(report.models) > 2
-        names = [model.name for model in report.models] if many else list(self.short_names)
-        gaps = [(name, model.gap) for name, model in zip(names, report.models, strict=True) if model.gap]
-        gaps = gaps[:_MOST_MODELS] if self.brief else gaps
-        if not gaps:
-            return []
-        gain_gap = None if many else report.comparisons[0].gap
-        rows = [self._gap(name, gap, False) for name, gap in gaps] + (
-            [self._gap("Difference", gain_gap, True)] if gain_gap else []
+            *([f"{page.level} interval", "Verdict"] if tested else ["Won-lost-tied"]),
+        ],
+        None if report.across_data_sets else row("All", comparison),
+        optional=(3, 2) if not report.across_data_sets else (1, 3),
+    )
+    seen = set(map(id, shown))
+    rest = Counter(verdict_cell(report, each).text for each in segments if id(each) not in seen)
+    verdicts = f" ({', '.join(f'{count:,} {word}' for word, count in rest.most_common())})" if tested else ""
+    blocks: list[Block] = [grid, *page.left_out(rest.total(), "segments", verdicts)]
+    notes = ["Worst first."]
+    if tested:
+        notes.append(f"Each segment's interval allows for looking at {len(segments):,}.")
+    if comparison.test and report.across_data_sets:
+        name = "signed-rank" if comparison.test.method == "signed-rank" else "sign"
+        notes.append(
+            f"Across them, the {name} test gives a p-value of {p_value(comparison.test.p_adjusted)}."
         )
-        header = ["", "Public", report.design.local_name.title(), "Gap", "Noise up to", ""]
-        if gaps[0][1].public is None:
-            return [
-                Grid(
-                    "nff",
-                    [[row[0], row[2], row[4]] for row in rows],
-                    ["", header[2], "Public score may be off by"],
-                )
+    return [*blocks, say(" ".join(notes), "quiet", tight=True)]
+
+
+def _segments_to_show(page: Page, segments: Sequence[Segment]) -> Sequence[Segment]:
+    """The worst ones, where those that are worse or that fail the gate count as the worst."""
+    if len(segments) <= _MOST_LINES + 3:
+        return segments
+    failed = {id(failure.comparison) for failure in page.report.gate_failures}
+    urgent = sorted(
+        segments, key=lambda each: (each.by_test != "worse", id(each) not in failed, each.test is None)
+    )
+    chosen = set(map(id, urgent[:_MOST_LINES]))
+    return [each for each in segments if id(each) in chosen]
+
+
+def _by_metric(page: Page) -> list[Block]:
+    report = page.report
+    is_pair = len(report.comparisons) == 1
+    tested = any(each.test for metric in report.metrics for each in metric.comparisons)
+    rows = []
+    for metric in report.metrics:
+        for each in metric.comparisons:
+            own = Page(metric, page.brief, decimals_of((replace(each, splits=None),)))
+            first = own.score(each.baseline_score) if is_pair else page.name(each.candidate)
+            evidence = _interval(own, each) if tested and not report.across_data_sets else _record(each)
+            cells = line(
+                metric.metric.label, first, own.score(each.candidate_score), own.gain(each.gain), evidence
+            )
+            rows.append(cells + ([verdict_cell(metric, each)] if tested else []))
+    header = ["Metric", *(page.headings if is_pair else ("Model", "Score")), "Difference"]
+    header.append(f"{page.level} interval" if tested and not report.across_data_sets else "Won-lost-tied")
+    shown = rows[:_MOST_METRIC_LINES] if page.brief else rows
+    kinds = f"n{'f' if is_pair else 'n'}fff" + "t" * tested
+    grid = Grid(kinds, shown, header + ["Verdict"] * tested, optional=(2,))
+    return [grid, *page.left_out(len(rows) - len(shown), "lines"), _UNADJUSTED]
+
+
+_UNADJUSTED = say(
+    "The metrics are not adjusted for one another: among many, one may win by luck.", "quiet", tight=True
+)
+
+
+def _ranking_by_metric(page: Page) -> list[Block]:
+    report = page.report
+    leaders = {each.models[0].name for each in report.metrics}
+    names = [model.name for model in report.models]
+    if page.brief:
+        names = [n for at, n in enumerate(names) if at < _MOST_LINES or n in leaders or must_show(page, n)]
+    rows = [line(page.name(name)) for name in names]
+    for metric in report.metrics:
+        own, models = Page(metric), {model.name: model for model in metric.models}
+        for row, name in zip(rows, names, strict=True):
+            row.append(_marked_score(own, models[name]) if name in models else Words("-"))
+    header = ["Model", *(each.metric.label for each in report.metrics)]
+    ranks = " Each figure is a mean rank." if report.across_data_sets else ""
+    return [
+        Grid("n" + "f" * len(report.metrics), rows, header),
+        *page.left_out(len(report.models) - len(names), "models"),
+        say(f"* leads. ~ cannot be ruled out.{ranks}", "quiet", tight=True),
+        _UNADJUSTED,
+    ]
+
+
+def _marked_score(page: Page, model: Model) -> Words:
+    text = page.score(model.score) if model.mean_rank is None else f"{model.mean_rank:.2f}"
+    if model is page.report.models[0]:
+        return Words(f"* {text}", "strong")
+    return Words(f"~ {text}" if model.contender else text)
+
+
+def by_data_set(page: Page) -> list[Block]:
+    """The table of a paper: every model's score on every data set."""
+    report = page.report
+    by_name = [
+        {each.value: each for each in c.segments or () if each.by == report.design.by[0]}
+        for c in report.comparisons
+    ]
+    rows = []
+    for split in report.comparisons[0].splits or ():
+        found = [each[split.id] for each in by_name]
+        own = replace(page, places=min(decimals_of((replace(each, splits=None),)) for each in found))
+        cells = [own.score(each.candidate_score) + _MARKS.get(each.verdict, "") for each in found]
+        rows.append(line(split.id, own.score(found[0].baseline_score), *cells))
+    header = [report.design.by[0], *(page.name(model.name) for model in report.models)]
+    footer = line("Mean rank", *(f"{model.mean_rank or 0:.2f}" for model in report.models))
+    grid = Grid("n" + "f" * len(report.models), rows, header, footer)
+    if report.design.within is None:
+        return [grid]
+    return [
+        grid,
+        say(f"(+) is better than {header[1]} on that data set, and (-) is worse.", "quiet", tight=True),
+    ]
+
+
+_MARKS = {"better": " (+)", "worse": " (-)"}
+
+
+def worst_rows(page: Page) -> list[Block]:
+    blocks: list[Block] = []
+    for report in page.report.metrics:
+        own = Page(report, places=0)
+        for each in report.comparisons[: 3 if page.brief else None]:
+            if not each.worst:
+                continue
+            rows = [
+                line(r.id, own.score(r.baseline), own.score(r.candidate), own.gain(r.gain))
+                for r in each.worst
             ]
-        return [Grid("nfffft", rows, header)]
-
-    def _gap(self, name: str, gap: Gap, of_gain: bool) -> list[Cell]:
-        public, local = (
-            self.gain(value) if of_gain else self.score(value) for value in (gap.public, gap.local)
-        )
-        reading = Words("" if gap.beyond_noise is None else "within noise")
-        if gap.beyond_noise:
-            reading = Words(
-                "beyond noise" + self.marks("gain-shift" if of_gain else "gap-beyond-noise"), "bad"
+            names = (
+                own.headings if len(report.models) == 2 else map(own.name, (each.baseline, each.candidate))
             )
-        return line(name, public, local, self.gain(gap.gap).text, self.score(gap.reach), reading)
+            on = f" on {report.metric.label}" if page.report.other_metrics else ""
+            blocks.append(Grid("nfff", rows, [f"Worst rows{on}", *names, "Difference"]))
+    return blocks
 
 
-def _p_value(p: float) -> str:
-    return figure(p) if p >= 1e-4 else f"{p:.2e}" if p > 1e-300 else "<1e-300"
+def run_scores(page: Page) -> list[Block]:
+    """Each run's score, so that one that failed is seen."""
+    blocks: list[Block] = []
+    sign = 1 if page.report.metric.better == "higher" else -1
+    models = [model for model in page.report.models if model.run_scores]
+    for model in models[: _MOST_LINES if page.brief else None]:
+        runs = sorted(model.run_scores or (), key=lambda run: sign * run.score)
+        shown = runs[:10] if page.brief else runs
+        scores = listing((f"{page.score(run.score)} ({run.name})" for run in shown), len(shown), len(runs))
+        blocks.append(say(f"Runs of {page.name(model.name)}, worst first: {scores}.", tight=bool(blocks)))
+    return blocks

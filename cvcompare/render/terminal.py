@@ -1,13 +1,17 @@
-"""A document, laid out for a terminal. Text wraps and tables split, so that no figure is ever cut."""
+"""A document, laid out for a terminal. Text wraps and tables split, so that no figure or name is ever cut."""
 
 import io
+import re
 from dataclasses import dataclass
 
+from rich import box
 from rich.cells import cell_len
-from rich.console import Console
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
-from cvcompare.render.blocks import Cell, Grid, Paragraph, Ruler, Span, Tone, Words, ruler
+from cvcompare.render.blocks import Cell, Grid, Paragraph, Span, Tone, Words, ruler
 from cvcompare.render.document import document
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
@@ -25,9 +29,9 @@ _STYLES: dict[Tone, str] = {
     "candidate": "cyan",
 }
 _GAP = 2
-_NARROWEST_NAME = 12
-_NARROWEST_SPAN, _WIDEST_SPAN = 12, 36
+_NARROWEST_SPAN, _WIDEST_SPAN = 14, 36
 _WIDEST = 100
+_RULES = "    \n    \n ── \n    \n    \n ── \n    \n    \n"
 
 
 def terminal(report: Report, screen: Screen) -> str:
@@ -41,21 +45,27 @@ def terminal(report: Report, screen: Screen) -> str:
         legacy_windows=False,
         force_jupyter=False,
     )
-    page = _Page(console, width, screen.ascii_only)
-    lines: list[Text] = []
-    for block in document(report, brief=True):
-        if lines and not (isinstance(block, Paragraph) and block.tight):
-            lines.append(Text())
-        lines += page.paragraph(block) if isinstance(block, Paragraph) else page.grid(block)
-    for each in lines:
-        each.rstrip()
-    console.print(Text("\n").join(lines), soft_wrap=True)
-    return text.getvalue()
+    layout = _Layout(width, screen.ascii_only)
+    for place, block in enumerate(document(report, brief=True).blocks):
+        parts = [layout.paragraph(block)] if isinstance(block, Paragraph) else layout.tables(block)
+        for number, part in enumerate(parts):
+            if number or (place and not (isinstance(block, Paragraph) and block.tight)):
+                console.print()
+            console.print(part)
+    return re.sub(r" +((?:\x1b\[0m)?)$", r"\1", text.getvalue(), flags=re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class _Page:
-    console: Console
+class _Need:
+    """The widths of a column: the least, that which wraps only its heading, and that which wraps nothing."""
+
+    least: int
+    usual: int
+    full: int
+
+
+@dataclass(frozen=True)
+class _Layout:
     width: int
     ascii_only: bool
 
@@ -63,106 +73,113 @@ class _Page:
         text = printable(text)
         return text.encode("ascii", "backslashreplace").decode() if self.ascii_only else text
 
-    def wrapped(self, words: Words, width: int) -> list[Text]:
-        text = Text(self.safe(words.text), _STYLES[words.tone])
-        if text.cell_len <= width:
-            return [text]
-        lines = list(text.wrap(self.console, width, overflow="fold"))
-        for each in lines:
-            each.rstrip()
-        return lines
+    def paragraph(self, block: Paragraph) -> RenderableType:
+        text = Text(self.safe(block.words.text), _STYLES[block.words.tone], overflow="fold")
+        if not block.marker:
+            return text
+        hanging = Table.grid(padding=(0, 1))
+        hanging.add_column(no_wrap=True)
+        hanging.add_column(overflow="fold")
+        hanging.add_row(Text(block.marker), text)
+        return hanging
 
-    def paragraph(self, block: Paragraph) -> list[Text]:
-        indent = len(block.marker) + 1 if block.marker else 0
-        lines = self.wrapped(block.words, self.width - indent)
+    def tables(self, grid: Grid) -> list[RenderableType]:
+        needs = [self.need(grid, place) for place in range(len(grid.kinds))]
         return [
-            Text.assemble((block.marker if not n else "").ljust(indent), each) for n, each in enumerate(lines)
+            Padding(
+                self.table(grid, self.widths(grid, {at: needs[at] for at in places})),
+                (0, 0, 0, 1),
+                expand=False,
+            )
+            for places in self.column_groups(grid, needs)
         ]
 
-    def grid(self, grid: Grid) -> list[Text]:
-        needs = [self.needs(grid, place) for place in range(len(grid.kinds))]
-        lines: list[Text] = []
-        for places in self.groups(grid, needs):
-            lines += [Text()] if lines else []
-            lines += self.table(grid, self.widths(grid, {place: needs[place] for place in places}))
-        return lines
-
-    def needs(self, grid: Grid, place: int) -> tuple[int, int, int]:
-        """A column's least width, the width that wraps only its heading, and that which wraps nothing."""
-        if grid.kinds[place] == "s":
-            return _NARROWEST_SPAN, _NARROWEST_SPAN, _WIDEST_SPAN
+    def need(self, grid: Grid, place: int) -> _Need:
+        kind = grid.kinds[place]
+        if kind == "s":
+            return _Need(_NARROWEST_SPAN, _NARROWEST_SPAN, _WIDEST_SPAN)
         cells = [row[place] for row in (*grid.rows, *([grid.footer] if grid.footer else []))]
         texts = [self.safe(cell.text) for cell in cells if isinstance(cell, Words)]
         heading = self.safe(grid.header[place]) if grid.header else ""
-        word = max((cell_len(word) for text in texts for word in text.split()), default=1)
-        in_heading = min(_NARROWEST_NAME, max(map(cell_len, heading.split()), default=0))
-        least = max(in_heading, min(word, _NARROWEST_NAME) if grid.kinds[place] == "n" else word)
-        usual = max(least, *map(cell_len, texts))
-        return least, usual, max(usual, cell_len(heading))
+        word = max((cell_len(word) for text in (*texts, heading) for word in text.split()), default=1)
+        usual = max(word, *map(cell_len, texts))
+        least = min(usual if kind == "f" else word, self.width // 2 - 1)
+        return _Need(least, usual, max(usual, cell_len(heading)))
 
-    def groups(self, grid: Grid, needs: list[tuple[int, int, int]]) -> list[list[int]]:
-        """The columns of each table. Where they do not fit side by side, spans go first, then it is split."""
+    def column_groups(self, grid: Grid, needs: list[_Need]) -> list[list[int]]:
+        """The columns of each table. Where they do not fit, bars and optional ones go; then it is split."""
 
-        def fits(places: list[int]) -> bool:
-            widths = [needs[at][grid.kinds[at] == "f" and grid.header is not None] for at in places]
+        def fits(places: list[int], *, wrapping: bool) -> bool:
+            widths = [needs[at].least if wrapping else needs[at].usual for at in places]
             return 1 + sum(widths) + _GAP * (len(places) - 1) <= self.width
 
-        every = list(range(len(needs)))
-        if fits(every):
-            return [every]
+        places = list(range(len(needs)))
+        for spare in [*(at for at in places if grid.kinds[at] == "s"), *grid.optional]:
+            if not fits(places, wrapping=False):
+                places.remove(spare)
         groups = [[0]]
-        for place in (place for place in every[1:] if grid.kinds[place] != "s"):
-            if len(groups[-1]) > 1 and not fits([*groups[-1], place]):
+        for place in places[1:]:
+            if len(groups[-1]) > 1 and not fits([*groups[-1], place], wrapping=True):
                 groups.append([0])
             groups[-1].append(place)
         return groups
 
-    def widths(self, grid: Grid, needs: dict[int, tuple[int, int, int]]) -> dict[int, int]:
-        widths = {place: need[0] for place, need in needs.items()}
+    def widths(self, grid: Grid, needs: dict[int, _Need]) -> dict[int, int]:
+        """Spare room goes first to figures, then to names, words, headings and bars."""
+        widths = {place: need.least for place, need in needs.items()}
         spare = self.width - 1 - sum(widths.values()) - _GAP * (len(widths) - 1)
-        for kinds, level in (("fv", 1), ("nt", 1), ("fnt", 2), ("s", 2)):
-            for place in sorted(needs, key=lambda at: needs[at][level] - widths[at]):
-                if grid.kinds[place] in kinds:
-                    more = max(0, min(spare, needs[place][level] - widths[place]))
-                    widths[place], spare = widths[place] + more, spare - more
+        for kinds, is_full in (("fv", False), ("n", False), ("t", False), ("fnt", True), ("s", True)):
+            wanted = {
+                at: need.full if is_full else need.usual
+                for at, need in needs.items()
+                if grid.kinds[at] in kinds
+            }
+            for place in sorted(wanted, key=lambda at: wanted[at] - widths[at]):
+                more = max(0, min(spare, wanted[place] - widths[place]))
+                widths[place] += more
+                spare -= more
         return widths
 
-    def table(self, grid: Grid, widths: dict[int, int]) -> list[Text]:
-        span_width = next(
-            (width for place, width in widths.items() if grid.kinds[place] == "s"), _WIDEST_SPAN
-        )
+    def table(self, grid: Grid, widths: dict[int, int]) -> Table:
+        span_width = next((width for at, width in widths.items() if grid.kinds[at] == "s"), _WIDEST_SPAN)
         scale = ruler(grid, span_width, ascii_only=self.ascii_only)
-        length = sum(widths.values()) + _GAP * (len(widths) - 1)
-        rule = Text(" " + ("-" if self.ascii_only else "─") * length, "dim")
-        lines = []
-        if grid.header:
-            names = (
-                scale.heading if kind == "s" else name
-                for kind, name in zip(grid.kinds, grid.header, strict=True)
-            )
-            lines += [
-                *self.row([Words(name, "strong") for name in names], grid, widths, scale, heading=True),
-                rule,
-            ]
-        for row in grid.rows:
-            lines += self.row(row, grid, widths, scale)
-        return lines + ([rule.copy(), *self.row(grid.footer, grid, widths, scale)] if grid.footer else [])
 
-    def row(
-        self, cells: list[Cell], grid: Grid, widths: dict[int, int], scale: Ruler, *, heading: bool = False
-    ) -> list[Text]:
-        columns = {
-            place: [Text(scale.drawn(cell), _STYLES[cell.tone])]
-            if isinstance(cell := cells[place], Span)
-            else self.wrapped(cell, width)
-            for place, width in widths.items()
-        }
-        height = max(map(len, columns.values()))
-        lines = [Text(" ") for _ in range(height)]
-        for place, parts in columns.items():
-            blanks = [Text()] * (height - len(parts))
-            for whole, part in zip(lines, blanks + parts if heading else parts + blanks, strict=True):
-                padding = " " * (widths[place] - part.cell_len)
-                before, after = (padding, "") if grid.kinds[place] == "f" else ("", padding)
-                whole.append(before).append_text(part).append(after + " " * _GAP)
-        return lines
+        def drawn(cell: Cell, width: int) -> Text:
+            text = scale.drawn(cell) if isinstance(cell, Span) else _broken(self.safe(cell.text), width)
+            return Text(text, _STYLES[cell.tone])
+
+        rules = box.Box(_RULES.replace("─", "-") if self.ascii_only else _RULES, ascii=True)
+        table = Table(
+            box=rules,
+            show_header=grid.header is not None,
+            show_footer=grid.footer is not None,
+            show_edge=False,
+            pad_edge=False,
+            padding=(0, 0, 0, _GAP - 1),
+            border_style="dim",
+            footer_style="",
+        )
+        for place, width in widths.items():
+            heading = Words(grid.header[place] if grid.header else "")
+            table.add_column(
+                Text(scale.heading) if grid.kinds[place] == "s" else drawn(heading, width),
+                drawn(grid.footer[place], width) if grid.footer else "",
+                justify="right" if grid.kinds[place] == "f" else "left",
+                overflow="fold",
+                width=width,
+            )
+        for row in grid.rows:
+            table.add_row(*(drawn(row[place], width) for place, width in widths.items()))
+        return table
+
+
+def _broken(text: str, width: int) -> str:
+    """A name too long for its column breaks after a separator. rich would break it anywhere."""
+    if all(cell_len(word) <= width for word in text.split()):
+        return text
+    lines = [""]
+    for part in re.findall(r"[^\s_/,-]*[\s_/,-]*", text):
+        if lines[-1] and cell_len(lines[-1] + part.rstrip()) > width:
+            lines.append("")
+        lines[-1] += part
+    return "\n".join(line.rstrip() for line in lines)
