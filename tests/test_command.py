@@ -128,7 +128,8 @@ def test_names_stay_text(command, write):
     shown = command(*arguments).out
     assert all(name.replace("\x1b", "\\x1b") in shown for name in NAMES)
     assert not re.search(r"(^|,)[=@]|\x1b", command(*arguments, "--format", "csv").out, re.MULTILINE)
-    assert not re.search(r"a\|z|(?<!\\)[<$]|@b|www\.|\x1b", command(*arguments, "--format", "markdown").out)
+    markdown = re.sub("</?(details|summary)>", "", command(*arguments, "--format", "markdown").out)
+    assert not re.search(r"a\|z|(?<!\\)[<$]|@b|www\.|\x1b", markdown)
     assert "&lt;b&gt;x" in cvcompare.compare_splits("t.csv")._repr_html_()
     assert command(*arguments, "--plot", "names.svg").status == 0
 

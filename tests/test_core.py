@@ -118,8 +118,4 @@ def test_every_format_copes_with_any_values(pairs, margin, width):
 
 def test_the_default_on_splits_prints_no_test():
     text = repr(splits(A, B))
-    assert (
-        "interval" not in text
-        and "p-value" not in text
-        and "No design was declared" in " ".join(text.split())
-    )
+    assert "interval" not in text and "p-value" not in text and "For a test" in " ".join(text.split())

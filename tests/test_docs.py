@@ -6,9 +6,9 @@ from dataclasses import is_dataclass
 import pytest
 
 from cvcompare import report
-from cvcompare.cautions import CAUTIONS
 from cvcompare.cli.commands import COMMANDS
 from cvcompare.metrics import COMPUTED
+from cvcompare.study.cautions import CAUTIONS
 from tests.examples import GOLDEN, PAGES, examples, output_of
 from tests.support import ROOT
 from tests.test_predictions import REFERENCES
@@ -47,7 +47,10 @@ def test_every_flag_is_documented():
 
 
 def test_every_json_key_and_caution_is_documented():
-    kinds = [kind for kind in vars(report).values() if is_dataclass(kind) and kind is not report.Histogram]
+    kinds = [
+        kind for kind in vars(report).values() if is_dataclass(kind) and kind.__module__ == report.__name__
+    ]
+    kinds = [kind for kind in kinds if kind not in (report.Histogram, report.Doubt, report.GateFailure)]
     names = {name for kind in kinds for name in report.public_fields(kind)} | set(CAUTIONS)
     page = (ROOT / "docs/scripting.md").read_text("utf-8")
     assert {name for name in names if f"`{name}`" not in page} == set()

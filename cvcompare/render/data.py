@@ -9,15 +9,24 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from cvcompare.errors import InputError
 from cvcompare.render.screen import Screen
-from cvcompare.report import Comparison, Report, as_data, public_fields
+from cvcompare.report import Comparison, Report, Segment, as_data, public_fields
 from cvcompare.text import listing, printable
 
 _UNKNOWN = object()
+_OF_ALL_METRICS = ("schema", "command", "gate", "reading", "other_metrics")
 
 
 def as_json(report: Report, _: Screen) -> str:
     # Indenting takes Python's slow encoder, and nobody reads a very long report by eye.
-    is_short = sum(1 + len(comparison.splits or ()) for comparison in report.comparisons) < 2000
+    parts = [
+        each
+        for metric in report.metrics
+        for whole in metric.comparisons
+        for each in (whole, *(whole.segments or ()))
+    ]
+    is_short = (
+        sum(5 + len(each.splits or ()) for each in parts) + sum(len(r.columns) for r in report.reading) < 3000
+    )
     return json.dumps(as_data(report), indent=2 if is_short else None, allow_nan=False) + "\n"
 
 
@@ -45,36 +54,50 @@ def _flat(kind: type, node: object, prefix: str = "") -> dict[str, Any]:
 
 
 def records(report: Report) -> list[dict[str, Any]]:
-    common = _flat(type(report.metric), report.metric, "metric.")
-    if report.power:
-        common = _flat(type(report.power), report.power, "power.") | common
-        lines = [_flat(type(size), size) for size in report.power.sizes]
+    """The lines of the CSV, for each metric in turn."""
+    if report.explains:
+        return [{"file": each.file} | as_data(column) for each in report.reading for column in each.columns]
+    return [line for each in report.metrics for line in _records_of_metric(each)]
+
+
+def _records_of_metric(report: Report) -> list[dict[str, Any]]:
+    metric = _flat(type(report.metric), report.metric, "metric.")
+    if report.track:
+        common = _flat(type(report.track), report.track, "track.") | metric
+        lines = [_flat(type(each), each) | common for each in report.track.submissions]
+    elif report.power:
+        common = _flat(type(report.power), report.power, "power.") | metric
+        lines = [_flat(type(size), size) | common for size in report.power.sizes]
     else:
-        lines = [
-            _flat(Comparison, comparison) | {"contender": model.contender}
-            for comparison, model in zip(report.comparisons, report.models[1:], strict=True)
-        ]
-    common["cautions"] = " ".join(caution.code for caution in report.cautions)
-    return [line | common for line in lines]
+        lines = []
+        for comparison, model in zip(report.comparisons, report.models[1:], strict=True):
+            whole = _flat(Comparison, comparison) | {"contender": model.contender} | metric
+            if not comparison.segments:
+                lines.append(whole)
+                continue
+            lines.append(whole | {"mean_rank": model.mean_rank, "by": None, "value": None})
+            for each in comparison.segments:
+                lines.append(dict.fromkeys(lines[-1]) | _flat(Segment, each) | metric)
+    cautions = " ".join(caution.code for caution in report.cautions)
+    return [line | {"cautions": cautions} for line in lines]
 
 
 def as_csv(report: Report, _: Screen) -> str:
     lines, text = records(report), io.StringIO()
+    # A metric that has no value on the public rows lacks their keys.
+    keys = sorted(dict.fromkeys(key for line in lines for key in line), key=lambda key: key == "cautions")
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(lines[0])
-    writer.writerows(map(_csv_cell, line.values()) for line in lines)
+    writer.writerow(keys)
+    writer.writerows([_csv_cell(line.get(key)) for key in keys] for line in lines)
     return text.getvalue()
 
 
 def _csv_cell(value: object) -> str:
-    if value is None:
+    if as_data(value) is None:
         return ""
     # A spreadsheet would run text that starts like a formula.
-    return (
-        "'" + _bare(value)
-        if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@"))
-        else _bare(value)
-    )
+    is_formula = isinstance(value, str) and value.lstrip().startswith(tuple("=+-@"))
+    return "'" * is_formula + _bare(value)
 
 
 def _bare(value: object) -> str:
@@ -94,19 +117,25 @@ def _look_up(kind: Any, node: Any, key: str) -> object:
 
 
 def bare_values(report: Report, keys: Sequence[str]) -> str:
-    """A line for each comparison, or one line where every key is of the whole report."""
-    columns = []
-    for key in keys:
-        values = [_look_up(Comparison, comparison, key) for comparison in report.comparisons]
-        if not values or values[0] is _UNKNOWN:
-            values = [_look_up(Report, report, key)]
-        if values[0] is _UNKNOWN:
-            raise _unknown_key(report, key)
-        columns.append(values)
-    count = max(map(len, columns))
-    return "".join(
-        "\t".join(_bare(column[line % len(column)]) for column in columns) + "\n" for line in range(count)
-    )
+    """For each metric, a line for each comparison, or one line where no key is of a comparison."""
+    is_shared = [key.partition(".")[0] in _OF_ALL_METRICS for key in keys]
+    lines = []
+    for each in [report] if all(is_shared) else report.metrics:
+        columns = [
+            _values(report if shared else each, key) for key, shared in zip(keys, is_shared, strict=True)
+        ]
+        for line in range(max(map(len, columns))):
+            lines.append("\t".join(_bare(column[line % len(column)]) for column in columns) + "\n")
+    return "".join(lines)
+
+
+def _values(report: Report, key: str) -> list[object]:
+    values = [_look_up(Comparison, comparison, key) for comparison in report.comparisons]
+    if not values or values[0] is _UNKNOWN:
+        values = [_look_up(Report, report, key)]
+    if values[0] is _UNKNOWN:
+        raise _unknown_key(report, key)
+    return values
 
 
 def _unknown_key(report: Report, key: str) -> InputError:

@@ -23,5 +23,6 @@ FORMATS: dict[str, Format] = {
     "table": _on_demand("terminal", "terminal"),
     "json": _on_demand("data", "as_json"),
     "csv": _on_demand("data", "as_csv"),
+    "latex": _on_demand("latex", "latex"),
     "markdown": _on_demand("markup", "markdown"),
 }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from html import escape
 
-from cvcompare.render.blocks import Cell, Grid, Paragraph, Span, Words, line, ruler
+from cvcompare.render.blocks import Block, Cell, Grid, Paragraph, Span, Words, line, ruler
 from cvcompare.render.document import document
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
@@ -44,18 +44,28 @@ def _cells(
 
 
 def markdown(report: Report, screen: Screen) -> str:
+    """Short until it is opened, to suit a pull request."""
+    short, whole = document(report, brief=True), document(report, brief=False)
+    top = [*short.answer, *short.cautions, *short.key, *short.main]
+    parts = [_markdown_block(block, screen) for block in top]
+    rest = [*whole.body, *whole.method]
+    if whole.main == short.main:
+        rest = [block for block in rest if block not in short.main]
+    if rest:
+        details = (_markdown_block(block, screen) for block in rest)
+        parts += ["<details><summary>Details</summary>", *details, "</details>"]
+    return "\n\n".join(parts) + "\n"
+
+
+def _markdown_block(block: Block, screen: Screen) -> str:
     def words(cell: Words) -> str:
         return f"**{_escaped(cell.text)}**" if cell.tone in _BOLD and cell.text else _escaped(cell.text)
 
-    parts = []
-    for block in document(report, brief=False):
-        if isinstance(block, Paragraph):
-            parts.append(f"{_escaped(block.marker)} {words(block.words)}".strip())
-            continue
-        header, *rows = _cells(block, words, lambda text: "`" + text.replace("|", "\\|") + "`", screen)
-        rule = ["--:" if kind == "f" else ":--" for kind in block.kinds]
-        parts.append("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))
-    return "\n\n".join(parts) + "\n"
+    if isinstance(block, Paragraph):
+        return f"{_escaped(block.marker)} {words(block.words)}".strip()
+    header, *rows = _cells(block, words, lambda text: "`" + text.replace("|", "\\|") + "`", screen)
+    rule = ["--:" if kind == "f" else ":--" for kind in block.kinds]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
 
 def html(report: Report) -> str:
@@ -72,7 +82,7 @@ def html(report: Report) -> str:
         )
 
     parts = []
-    for block in document(report, brief=True):
+    for block in document(report, brief=True).blocks:
         if isinstance(block, Paragraph):
             parts.append(f"<p>{block.marker} {words(block.words)}</p>")
             continue

@@ -39,6 +39,8 @@ def check_plot(path: Path | None) -> None:
 
 def plot(report: Report, path: Path | None) -> "Figure":
     check_plot(path)
+    if report.explains:
+        raise InputError("--explain compares nothing, so there is nothing to plot.", "Leave one of them out.")
     from matplotlib import rc_context
 
     from cvcompare.render.plots import figure_of

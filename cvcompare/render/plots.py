@@ -1,5 +1,6 @@
 """The figure for each kind of report."""
 
+import io
 import textwrap
 
 import numpy as np
@@ -8,72 +9,59 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from cvcompare.render import answers, charts
+from cvcompare.render.page import Page
+from cvcompare.render.plot_axes import (
+    BLUE,
+    GREY,
+    MOST_LABELS,
+    ORANGE,
+    colour,
+    difference_axis,
+    intervals,
+    label,
+)
+from cvcompare.render.plot_ranks import critical_difference
+from cvcompare.render.plot_track import public_against_local
+from cvcompare.render.track import track_headline
 from cvcompare.report import Comparison, Histogram, Power, Report
-from cvcompare.text import percent, printable, shortened
+from cvcompare.text import percent, printable
 
-# From Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#777777"
-_MOST_LABELS = 30
+
+class NotebookFigure(Figure):
+    """Shows in a notebook that has not loaded pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        content = io.BytesIO()
+        self.savefig(content, format="png", dpi=110)
+        return content.getvalue()
 
 
 def figure_of(report: Report) -> Figure:
-    figure = Figure(figsize=(7, 4.2), layout="constrained")
-    first = report.comparisons[0] if report.comparisons else None
-    if report.power:
-        figure.set_size_inches(9.5, 4.2)
-        answer = answers.of_power(report, report.power)
-        _power(figure, report, report.power)
-    elif first and len(report.comparisons) == 1:
-        answer = answers.of_pair(report, first)
-        _pair(figure, report, first)
+    figure, page = NotebookFigure(figsize=(7, 4.2), layout="constrained"), Page(report)
+    answer = track_headline(page, report.track) if report.track else answers.headline(report)
+    if report.track:
+        public_against_local(figure, page, report.track)
+    elif report.power:
+        _power(figure, page, report.power)
+    elif report.other_metrics:
+        _metrics(figure, report)
+    elif report.across_data_sets:
+        critical_difference(figure, page)
+    elif len(report.comparisons) > 1:
+        figure.set_size_inches(8, 2.2 + 0.25 * min(len(report.comparisons), MOST_LABELS))
+        _candidates(figure.subplots(), page)
+    elif report.design.by:
+        _segments(figure, page, report.comparisons[0])
     else:
-        answer = answers.of_many(report)
-        _ranking(figure, report)
-    figure.suptitle(
-        textwrap.fill(printable(answer.words.text), int(11.5 * figure.get_figwidth())), fontsize=10.5
-    )
+        _pair(figure, page, report.comparisons[0])
+    title = textwrap.fill(printable(answer.words.text), int(11.5 * figure.get_figwidth()))
+    figure.suptitle(title, fontsize=10.5)
     return figure
-
-
-def _name(text: str) -> str:
-    return shortened(printable(text), 40)
-
-
-def _colour(gain: float) -> str:
-    return BLUE if gain > 0 else ORANGE if gain < 0 else GREY
-
-
-def _difference_axis(axes: Axes, report: Report, what: str = "Difference") -> None:
-    metric, a = report.metric, _name(report.models[0].name)
-    b = _name(report.models[1].name) if len(report.models) == 2 else "the model"
-    units = f" ({printable(metric.units)})" if metric.units else ""
-    axes.set_xlabel(f"{what} in {printable(metric.label)}{units}\nnegative favours {a}, positive favours {b}")
-    axes.axvline(0, color="black", linewidth=0.8)
-    axes.xaxis.set_major_locator(MaxNLocator(6))
-
-
-def _intervals(axes: Axes, report: Report, named: list[tuple[str, Comparison]]) -> None:
-    for place, (_, comparison) in enumerate(named):
-        colour = _colour(comparison.gain)
-        if comparison.test:
-            axes.hlines(place, comparison.test.low, comparison.test.high, color=colour, linewidth=2)
-        decided = comparison.verdict in ("better", "worse", "untested")
-        axes.plot(comparison.gain, place, "o", color=colour, markerfacecolor=colour if decided else "white")
-    axes.set_yticks(range(len(named)), [_name(name) for name, _ in named])
-    axes.set_ylim(len(named) - 0.5, -0.5)
-    if margin := report.design.margin:
-        axes.axvspan(-margin, margin, color=GREY, alpha=0.15, linewidth=0)
-    _difference_axis(axes, report)
-    if any(comparison.test for _, comparison in named):
-        shaded = "; the margin is shaded" if margin else ""
-        axes.set_title(
-            f"{answers.level(report)} interval; hollow where neither better nor worse{shaded}", fontsize=8.5
-        )
 
 
 def _histogram(axes: Axes, found: Histogram, unit: str) -> None:
     centres = found.start + found.width * (np.arange(len(found.counts)) + 0.5)
-    axes.bar(centres, found.counts, found.width, color=[_colour(centre) for centre in centres])
+    axes.bar(centres, found.counts, found.width, color=[colour(centre) for centre in centres])
     axes.set_ylabel(unit.capitalize())
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
     unseen = {"tied": found.zeros, "further left": found.below, "further right": found.above}
@@ -83,50 +71,96 @@ def _histogram(axes: Axes, found: Histogram, unit: str) -> None:
         )
 
 
-def _pair(figure: Figure, report: Report, comparison: Comparison) -> None:
-    per_split = report.command == "splits"
+def _pair(figure: Figure, page: Page, comparison: Comparison) -> None:
+    report, per_split = page.report, page.report.command == "splits"
     parts = {
         "Mean" if per_split else "All rows": comparison,
         "Public": comparison.public,
         report.design.local_name.title(): comparison.local,
     }
     named = [(name, part) for name, part in parts.items() if part]
-    if not comparison.histogram:
+    has_runs = any(model.run_scores for model in report.models)
+    if not comparison.histogram and not has_runs:
         figure.set_figheight(2.2 + 0.3 * len(named))
-        _intervals(figure.subplots(), report, named)
+        intervals(figure.subplots(), page, named)
         return
     figure.set_figheight(5)
     # A mean of many rows is tiny beside their spread, and needs an axis of its own.
-    top, bottom = figure.subplots(2, sharex=per_split, height_ratios=[7, len(named)])
-    _intervals(bottom, report, named)
-    if not per_split or comparison.n > 10 * _MOST_LABELS:
-        _histogram(top, comparison.histogram, f"{answers.unit(report)}s")
-        _difference_axis(top, report, f"Difference per {answers.unit(report)}")
+    top, bottom = figure.subplots(2, sharex=per_split and not has_runs, height_ratios=[7, len(named)])
+    intervals(bottom, page, named)
+    if has_runs:
+        _runs(top, page)
+    elif comparison.histogram and (not per_split or comparison.n > 10 * MOST_LABELS):
+        _histogram(top, comparison.histogram, f"{page.unit}s")
+        difference_axis(top, page, f"Difference per {page.unit}")
         bottom.set_xlabel(bottom.get_xlabel().partition("\n")[0].replace("Difference", "Mean difference", 1))
-        return
-    gains = [split.gain or 0.0 for split in comparison.splits or ()]
-    top.barh(range(len(gains)), gains, color=[_colour(gain) for gain in gains], height=0.6)
+    else:
+        _splits(top, comparison)
+
+
+def _splits(axes: Axes, comparison: Comparison) -> None:
+    splits = comparison.splits or ()
+    gains = [split.gain or 0.0 for split in splits]
+    axes.barh(range(len(gains)), gains, color=[colour(gain) for gain in gains], height=0.6)
     labelled = range(0, len(gains), 1 + len(gains) // 20)
-    top.set_yticks(labelled, [_name((comparison.splits or ())[place].id) for place in labelled])
-    top.set(ylim=(len(gains) - 0.5, -0.5), ylabel="Split")
-    top.axvline(0, color="black", linewidth=0.8)
+    axes.set_yticks(labelled, [label(splits[place].id) for place in labelled])
+    axes.set(ylim=(len(gains) - 0.5, -0.5), ylabel="Split")
+    axes.axvline(0, color="black", linewidth=0.8)
 
 
-def _ranking(figure: Figure, report: Report) -> None:
-    best = sorted(report.comparisons, key=lambda comparison: -comparison.gain)[:_MOST_LABELS]
-    figure.set_size_inches(8, 2.2 + 0.25 * len(best))
+def _runs(axes: Axes, page: Page) -> None:
+    for place, (model, shade) in enumerate(zip(page.report.models, (ORANGE, BLUE), strict=True)):
+        scores = [run.score for run in model.run_scores or ()] or [model.score]
+        axes.plot(scores, [place] * len(scores), "o", color=shade, alpha=0.6)
+        axes.plot(model.score, place, "|", color="black", markersize=22)
+    axes.set_yticks([0, 1], [label(page.name(model.name)) for model in page.report.models])
+    axes.set(
+        ylim=(1.6, -0.6), xlabel=f"{printable(page.report.metric.label)} of each run; the bar is their mean"
+    )
+
+
+def _candidates(axes: Axes, page: Page) -> None:
+    found = page.report.comparisons
+    best = sorted(found, key=lambda comparison: -comparison.gain)[:MOST_LABELS]
+    intervals(axes, page, [(page.name(comparison.candidate), comparison) for comparison in best])
+    if len(best) < len(found):
+        axes.set_ylabel(f"The best {len(best)} of {len(found):,}")
+
+
+def _segments(figure: Figure, page: Page, comparison: Comparison) -> None:
+    segments = [each for each in comparison.segments or () if not np.isnan(each.gain)]
+    urgent = set(
+        map(id, sorted(segments, key=lambda each: (each.by_test != "worse", not each.test))[:MOST_LABELS])
+    )
+    shown = [(f"{page.segment(each)} ({each.n:,})", each) for each in segments if id(each) in urgent]
+    figure.set_size_inches(8, 2.4 + 0.25 * len(shown))
     axes = figure.subplots()
-    _intervals(axes, report, [(comparison.candidate, comparison) for comparison in best])
-    if len(best) < len(report.comparisons):
-        axes.set_ylabel(f"The best {len(best)} of {len(report.comparisons):,}")
+    intervals(axes, page, [*shown, (f"All rows ({comparison.n:,})", comparison)])
+    axes.axhline(len(shown) - 0.5, color=GREY, linewidth=0.5)
+    if len(shown) < len(segments):
+        axes.set_ylabel(f"The worst {len(shown)} of {len(segments):,}")
 
 
-def _power(figure: Figure, report: Report, power: Power) -> None:
+def _metrics(figure: Figure, report: Report) -> None:
+    """A panel for each metric, since their scales differ."""
+    shown = report.metrics[: MOST_LABELS // 3]
+    lines = min(len(report.comparisons), MOST_LABELS)
+    figure.set_size_inches(8, 1 + len(shown) * (0.95 + 0.22 * lines))
+    for place, (axes, each) in enumerate(zip(figure.subplots(len(shown)), shown, strict=True)):
+        _candidates(axes, Page(each))
+        if place:
+            axes.set_title("")
+        if place < len(shown) - 1 and not report.design.ranked:
+            axes.set_xlabel(axes.get_xlabel().partition("\n")[0])
+
+
+def _power(figure: Figure, page: Page, power: Power) -> None:
+    figure.set_size_inches(9.5, 4.2)
     left, right = figure.subplots(1, 2, width_ratios=[3, 2])
-    size = answers.focus(power)
+    report, size = page.report, answers.focus(power)
     if size.histogram:
         _histogram(left, size.histogram, "public samples")
-    _difference_axis(left, report, f"Gain on {size.size:,} public rows,")
+    difference_axis(left, page, f"Gain on {size.size:,} public rows,")
     left.axvline(
         power.gain,
         color="black",
