@@ -1,0 +1,210 @@
+"""Some lines of an input: all of them, one model's, or these in another file's order."""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+
+import numpy as np
+
+from cvcompare.arrays import Floats, Ints, lines_by_code, pieces
+from cvcompare.errors import InputError
+from cvcompare.parallel import gathered
+from cvcompare.table import labels
+from cvcompare.table.index import Index, Match
+from cvcompare.table.labels import Key, Labels
+from cvcompare.table.numbers import count_numbers, has_fraction, is_missing, looks_numeric
+from cvcompare.table.source import TableSource
+from cvcompare.table.store import Column, Store
+from cvcompare.text import listing
+
+_GLANCE = 2000  # Lines enough to find most repeats without building an index.
+
+
+class Holds(Enum):
+    """What most of a column's cells are."""
+
+    NOTHING = auto()
+    WHOLE_NUMBERS = auto()
+    FRACTIONS = auto()
+    TEXT = auto()
+
+
+class Table:
+    def __init__(self, store: Store, lines: Ints | None = None, label: str | None = None) -> None:
+        self.store = store
+        self.lines = lines  # Their places in the whole input.
+        self.label = label or store.source.label
+        self._labels: dict[Column, Labels] = {}
+        self._codes: dict[Column, tuple[Ints, Labels]] = {}
+        self._holds: dict[Column, Holds] = {}
+        self._indexes: dict[tuple[Column | bool, ...], Index] = {}
+        self._matches: dict[tuple[object, ...], Match] = {}
+
+    def __len__(self) -> int:
+        return len(self.store if self.lines is None else self.lines)
+
+    @property
+    def source(self) -> TableSource:
+        return self.store.source
+
+    @property
+    def columns(self) -> list[Column]:
+        return self.store.columns
+
+    @property
+    def places(self) -> Ints:
+        """Of its lines, in the whole input."""
+        return np.arange(len(self)) if self.lines is None else self.lines
+
+    def take(self, places: Ints | None, label: str | None = None) -> "Table":
+        if places is None:
+            return self
+        return Table(self.store, places if self.lines is None else self.lines[places], label or self.label)
+
+    def without(self, places: Ints) -> "Table":
+        return self.take(np.delete(np.arange(len(self)), places) if len(places) else None)
+
+    def parts(self, columns: Sequence[Column]) -> list[tuple[str, Ints]]:
+        """Each distinct key, in the order that they first appear, with its lines."""
+        codes, firsts = labels.numbered(self.key(columns))
+        return list(
+            zip(labels.named(self.key(columns), firsts), lines_by_code(codes, len(firsts)), strict=True)
+        )
+
+    def prefetch(self, columns: Iterable[Column]) -> None:
+        """Read these columns in one pass. Their first cells say which form will be wanted."""
+        wanted = {column: has_fraction(column.head) for column in columns if not self.store.has(column)}
+        self.store.load([c for c in wanted if not wanted[c]], [c for c in wanted if wanted[c]])
+
+    def labels(self, column: Column) -> Labels:
+        whole = self.store.labels(column)
+        if self.lines is None:
+            return whole
+        if column not in self._labels:
+            # Without a closing line such as Mean, a column of text may be one of whole numbers.
+            cells = labels.take(whole, self.lines)
+            self._labels[column] = cells if isinstance(cells, np.ndarray) else labels.whole_if_plain(cells)
+        return self._labels[column]
+
+    def numbers(self, column: Column) -> Floats:
+        """With NaN for each cell that is no number."""
+        whole = self.store.numbers(column).values
+        return whole if self.lines is None else gathered(whole, self.lines)
+
+    def words(self, column: Column) -> tuple[Ints, list[str]]:
+        """The cells that are neither numbers nor empty: their places, and their text."""
+        numbers = self.store.numbers(column)
+        if numbers.words is None:
+            return np.empty(0, np.intp), []
+        lines = self.places
+        places = np.flatnonzero(np.isin(lines, numbers.word_lines))
+        return places, labels.to_list(
+            labels.take(numbers.words, np.searchsorted(numbers.word_lines, lines[places]))
+        )
+
+    def cells(self, column: Column, places: Ints) -> list[str]:
+        """A few cells as text, from whichever form of the column has been read."""
+        part = self.take(places)
+        if not self.store.has_numbers(column):
+            return labels.to_list(part.labels(column))
+        cells = ["" if np.isnan(value) else f"{value:.15g}" for value in part.numbers(column).tolist()]
+        for place, word in zip(*part.words(column), strict=True):
+            cells[place] = word.strip()
+        return cells
+
+    def _factorised(self, column: Column) -> tuple[Ints, Labels]:
+        if column not in self._codes:
+            self._codes[column] = labels.factorised(self.labels(column))
+        return self._codes[column]
+
+    def codes(self, column: Column) -> Ints:
+        """For each line, the place of its label in the `dictionary`."""
+        return self._factorised(column)[0]
+
+    def dictionary(self, column: Column) -> Labels:
+        """The distinct labels, in the order that they first appear."""
+        return self._factorised(column)[1]
+
+    def distinct(self, column: Column) -> list[str]:
+        return labels.to_list(self.dictionary(column))
+
+    def count_distinct(self, column: Column) -> int:
+        return len(self.dictionary(column))
+
+    def name_lines(self, key: Sequence[Column], places: Ints, unit: str) -> str:
+        """Such as "split 3", "ids k2 and k7" or, with no key, "data line 4"."""
+        plural, first = "s" if len(places) > 1 else "", places[:5]
+        if not key:
+            return (
+                f"data line{plural} "
+                f"{listing((str(line + 1) for line in self.take(first).places), total=len(places))}"
+            )
+        ids = listing(labels.named(self.key(key), first), total=len(places))
+        return f"{'id' if unit == 'row' else unit}{plural} {ids}"
+
+    def blank_cells(self, column: Column, places: Ints) -> InputError:
+        return InputError(
+            f"{self.label} has nothing in {column.name} on {self.name_lines([], places, 'row')}.",
+            "Fill it in or remove the line.",
+        )
+
+    def holds(self, column: Column) -> Holds:
+        if column not in self._holds:
+            self.prefetch([column])
+            self._holds[column] = self._find_what_it_holds(column)
+        return self._holds[column]
+
+    def _find_what_it_holds(self, column: Column) -> Holds:
+        if not self.store.has_numbers(column):
+            cells = self.labels(column)
+            if isinstance(cells, np.ndarray):
+                return Holds.WHOLE_NUMBERS
+            numbers, words = count_numbers(cells)
+        else:
+            numbers, words = len(self), 0
+            if (gaps := np.isnan(self.numbers(column))).any():
+                # 1,234 is a number, though its value may be in doubt.
+                written = self.words(column)[1]
+                words = sum(not is_missing(word) and not looks_numeric(word) for word in written)
+                numbers -= int(np.count_nonzero(gaps)) - sum(map(looks_numeric, written))
+        if words > numbers or not numbers:
+            return Holds.TEXT if words else Holds.NOTHING
+        values = self.numbers(column)
+        is_whole = not any(np.any(np.floor(values[piece]) < values[piece]) for piece in pieces(len(values)))
+        return Holds.WHOLE_NUMBERS if is_whole else Holds.FRACTIONS
+
+    def varies(self, column: Column) -> bool:
+        cells = self.labels(column)
+        return not labels.same(
+            [labels.take(cells, slice(1, None))], [labels.take(cells, slice(len(cells) - 1))]
+        )
+
+    def key(self, columns: Sequence[Column], *, numbered: bool = False) -> Key:
+        """With `numbered`, a further part counts the lines that share the rest."""
+        key = [self.labels(column) for column in columns]
+        return [*key, labels.occurrences(key)] if numbered else key
+
+    def index(self, columns: Sequence[Column], *, numbered: bool = False) -> Index:
+        if (*columns, numbered) not in self._indexes:
+            self._indexes[*columns, numbered] = Index(self.key(columns, numbered=numbered))
+        return self._indexes[*columns, numbered]
+
+    def identifies(self, columns: Sequence[Column]) -> bool:
+        """Whether no two lines are the same in these columns."""
+        if len(self) > 10 * _GLANCE and not self.take(np.arange(_GLANCE)).identifies(columns):
+            return False
+        return self.index(columns).firsts is None
+
+    def match(
+        self, ours: Sequence[Column], other: "Table", theirs: Sequence[Column], *, numbered: bool = False
+    ) -> Match:
+        """Where each of these lines is in the other table."""
+        if other is self:
+            return Match(
+                None, np.empty(0, np.intp), np.empty(0, np.intp) if numbered else self.index(ours).repeated
+            )
+        known_by = (*ours, other, *theirs, numbered)
+        if known_by not in self._matches:
+            self._matches[known_by] = self.index(ours, numbered=numbered).match(
+                other.key(theirs, numbered=numbered)
+            )
+        return self._matches[known_by]
