@@ -1,0 +1,179 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from cvcompare import progress
+from cvcompare.errors import InputError
+from cvcompare.files.text import BLOCK, TextFile
+from cvcompare.files.unpack import LONGEST_LINE, first_bytes, line_too_long, size_of
+from cvcompare.table.labels import TEXT, Text, as_text, texts
+from cvcompare.table.source import Batch, TableSource, check_width, head_lines, no_data
+
+DEEPEST = 100
+Path = tuple[str, ...]
+
+# A comment or a fence before it makes for a clearer error as JSON than as delimited text.
+_JSON = re.compile(
+    rb'(?:\s*(?://|```|# ).*\n)?\s*(\{\s*["}]|\[\s*([\[{"\]]|(-?\d[^,\]\s]*|null|NaN|true|false)\s*[,\]]))'
+)
+_LINES = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
+
+
+@dataclass(frozen=True)
+class JsonDocument:
+    label: str
+    content: Any  # Its numbers are text, so that long ids keep every digit.
+
+
+def is_json(text: TextFile) -> bool:
+    return bool(_JSON.match(first_bytes(text.file, 4096)))
+
+
+def read_json(text: TextFile) -> TableSource | JsonDocument:
+    """JSON Lines are a table already. The shape of a single document is left to be planned."""
+    if _LINES.match(first_bytes(text.file, text.longest_line + 4096)):
+        if text.longest_line > LONGEST_LINE:
+            raise line_too_long(text.label)
+        return _read_lines(text)
+    return JsonDocument(text.label, _loads(text.whole(), text.label))
+
+
+def _check_depth(data: bytes, label: str) -> None:
+    def depth(text: bytes) -> int:
+        brackets = np.frombuffer(text.translate(None, _NOT_BRACKETS), np.uint8)
+        return int(np.where(brackets & 2, 1, -1).cumsum().max(initial=0))  # [ and { have this bit.
+
+    if depth(data) > DEEPEST and depth(re.sub(rb'"[^"\\]*(?:\\.[^"\\]*)*"', b"", data)) > DEEPEST:
+        raise _too_deep(label)
+
+
+def _too_deep(label: str) -> InputError:
+    return InputError(
+        f"{label} is nested more than {DEEPEST} deep.", "Save the scores as flat records or lists."
+    )
+
+
+def _loads(data: bytes, label: str) -> Any:
+    _check_depth(data, label)
+    try:
+        return json.loads(
+            data,
+            parse_int=str,
+            parse_float=str,
+            parse_constant=str,
+            object_pairs_hook=partial(_object, label),
+        )
+    except RecursionError:
+        raise _too_deep(label) from None
+    except json.JSONDecodeError as error:
+        near = error.doc[max(0, error.pos - 30) : error.pos + 30]
+        raise InputError(
+            f"{label} is not valid JSON: {error.msg}, near {near!r}.", "Mend it or save it again."
+        ) from None
+
+
+def _object(label: str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        twice = Counter(name for name, _ in pairs).most_common(1)[0][0]
+        raise InputError(
+            f"{label} has the key {twice!r} twice in one object.", "Give each a name of its own."
+        )
+    return found
+
+
+def to_text(cells: list[Any]) -> Text:
+    """JSON's values as a column."""
+    try:
+        return as_text(pa.array(cells, TEXT))
+    except (pa.ArrowException, UnicodeEncodeError):
+        written = (
+            "" if cell is None else cell if isinstance(cell, str) else json.dumps(cell) for cell in cells
+        )
+        return texts([cell.encode(errors="backslashreplace").decode() for cell in written])
+
+
+def fields_of(records: Sequence[Any], label: str) -> list[Path]:
+    """The fields that hold one value each, in the records and in the objects directly within them."""
+    found: dict[Path, None] = {}
+    for record in records:
+        if not isinstance(record, dict):
+            raise InputError(
+                f"{label} mixes records with other values.", "Save one object for each split or row."
+            )
+        for name, value in record.items():
+            if isinstance(value, dict) and name != "params":
+                found |= {(name, inner): None for inner in value if not isinstance(value[inner], dict | list)}
+            elif not isinstance(value, list):
+                found[name,] = None
+    return list(found)
+
+
+def field_values(records: Sequence[Any], path: Path) -> list[Any]:
+    for name in path:
+        records = [record.get(name) if isinstance(record, dict) else None for record in records]
+    return list(records)
+
+
+def _records(block: bytes, label: str, most: int | None = None) -> list[Any]:
+    lines = [line for line in block.splitlines() if line.strip()]
+    return list(_loads(b"[%b]" % b",".join(lines[:most]), label))
+
+
+def _blocks(text: TextFile) -> Iterator[bytes]:
+    """A record never holds a line end, so the file can be cut at any."""
+    with progress.task(f"Reading {text.label}", size_of(text.file)) as task:
+        while block := text.file.read(BLOCK) + text.file.readline():
+            task.done += len(block)
+            yield block
+
+
+def _read_lines(text: TextFile) -> TableSource:
+    label, start = text.label, next(_blocks(text))
+    records = _records(start, label, 2000)
+    paths = fields_of(records, label)
+    if not paths:
+        raise no_data(label)
+    check_width(label, len(paths))
+    first = json.loads(start.lstrip().splitlines()[0])
+
+    def batches(places: Sequence[int]) -> Iterator[Batch]:
+        for block in _blocks(text):
+            yield partial(_cells, block, [paths[place] for place in places], first, label)
+
+    head = [to_text(field_values(records[: head_lines(len(paths))], path)).to_pylist() for path in paths]
+    nested = frozenset(place for place, path in enumerate(paths) if len(path) > 1)
+    return TableSource(label, [".".join(path) for path in paths], head, batches, "JSON Lines", nested=nested)
+
+
+def _cells(block: bytes, paths: list[Path], first: dict[str, Any], label: str) -> list[Any]:
+    """Arrow's parser reads a block whose types are those of the first record; Python's reads any other."""
+    import pyarrow.json
+
+    _check_depth(block, label)
+    types = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: TEXT}
+    kinds = {path[0]: types.get(type(first.get(path[0]))) for path in paths}
+    if all(kind is not None for kind in kinds.values()):
+        try:
+            table = pyarrow.json.read_json(
+                pa.BufferReader(block),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+                pyarrow.json.ParseOptions(
+                    explicit_schema=pa.schema(kinds), unexpected_field_behavior="ignore"
+                ),
+            )
+            return [table[path[0]].combine_chunks() for path in paths]
+        except pa.ArrowInvalid:
+            pass
+    records = _records(block, label)
+    return [to_text(field_values(records, path)) for path in paths]
