@@ -1,0 +1,107 @@
+"""The plan of one input while it is being made. Rules give its columns roles, each with a reason."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from cvcompare.data import ColumnRole, InputReading
+from cvcompare.errors import InputError
+from cvcompare.options import Role
+from cvcompare.plan.names import plain
+from cvcompare.plan.vocabulary import Kind
+from cvcompare.sources import Source
+from cvcompare.table.store import Column
+from cvcompare.table.table import Holds, Table
+from cvcompare.text import listing
+
+
+@dataclass(eq=False)
+class Draft:
+    sources: list[Source]  # Several where files share a name.
+    table: Table  # The lines of data that are kept.
+    kinds: dict[Column, Kind] = field(default_factory=dict)
+    flags: dict[Column, dict[Role | None, str]] = field(default_factory=dict)  # The flag that asks each role.
+    roles: dict[Column, tuple[Role, str]] = field(default_factory=dict)
+    layout: str | None = None
+    key: list[Column] = field(default_factory=list)
+    summaries: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # Notes, which are named in the report.
+    doubtful: list[str] = field(default_factory=list)  # Those of them that could be data.
+    unfiltered: Table | None = None  # Before --where.
+    submitted: list[Column] = field(default_factory=list)  # Predictions that are named after the target.
+    # Where the splits were across: the table as it was saved, and what each column here was made from.
+    saved: "tuple[Draft, dict[Column, list[Column]]] | None" = None
+
+    @property
+    def label(self) -> str:
+        return self.table.label
+
+    @property
+    def columns(self) -> list[Column]:
+        return self.table.columns
+
+    @property
+    def part_column(self) -> Column | None:
+        """Where several files are read as one, the column that names each line's file."""
+        return self.columns[-1] if len(self.sources) > 1 and not self.saved else None
+
+    def of_kind(self, *kinds: Kind) -> list[Column]:
+        return [column for column in self.columns if self.kinds[column] in kinds]
+
+    def flagged(self, *roles: Role | None) -> list[Column]:
+        return [column for column, asked in self.flags.items() if not asked.keys().isdisjoint(roles)]
+
+    def is_text(self, column: Column) -> bool:
+        return self.table.holds(column) is Holds.TEXT
+
+    def assign(self, columns: Iterable[Column], role: Role, reason: str) -> None:
+        """A column keeps the first role that it is given, and a flag is its own reason."""
+        for column in columns:
+            asked = self.flags.get(column, {})
+            by = asked.get(role) or (asked.get(None) if role in (Role.VALUE, Role.PREDICTION) else None)
+            self.roles.setdefault(column, (role, f"{by} names it" if by else reason))
+
+    def role_of(self, column: Column) -> tuple[Role, str]:
+        return self.roles.get(column) or (Role.UNUSED, self.kinds.get(column, Kind.FREE).value)
+
+    def readings(self) -> list[InputReading]:
+        """One for each file."""
+        shown, key = self, [column.name for column in self.key]
+        roles = {column: self.role_of(column) for column in self.columns}
+        if self.saved:
+            shown, made_from = self.saved
+            made = {old: roles[new] for new, olds in made_from.items() for old in olds if new in self.roles}
+            roles = {column: made.get(column) or shown.role_of(column) for column in shown.columns}
+        columns = tuple(ColumnRole(column.name, *role) for column, role in roles.items())
+        description = shown.table.source.description
+        return [
+            InputReading(each.label, self.layout, description, tuple(key), columns) for each in self.sources
+        ]
+
+
+def names_of(columns: Iterable[Column]) -> str:
+    return listing((column.name for column in columns), 12)
+
+
+def find(columns: Sequence[Column], name: str, label: str) -> Column | None:
+    """The column of that name, spelled exactly or else in another letter case."""
+    for spelling in (str, str.casefold, plain):
+        wanted = spelling(name.strip())
+        found = [column for column in columns if spelling(column.name) == wanted != ""]
+        if len(found) > 1:
+            raise repeated_name(label, name)
+        if found:
+            return found[0]
+    return None
+
+
+def repeated_name(label: str, name: str) -> InputError:
+    return InputError(f"{label} has more than one column named {name}.", "Give each a name of its own.")
+
+
+def no_such_column(flag: str, name: str, drafts: Sequence[Draft]) -> InputError:
+    labels = listing(dict.fromkeys(draft.label for draft in drafts), 3)
+    names = dict.fromkeys(column.name for draft in drafts for column in draft.columns)
+    return InputError(
+        f"{flag} names the column {name!r}, which is not in {labels}.",
+        f"The columns are {listing(names, 12)}.",
+    )

@@ -1,0 +1,227 @@
+"""Taking a name apart: `xgb_test_neg_mse` is the model xgb on the negated MSE."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from cvcompare.metrics import METRICS, Metric
+from cvcompare.plan import vocabulary
+from cvcompare.plan.vocabulary import Form, Kind
+
+_WORD = re.compile(r"\d+|[A-Z]*(?:(?![A-Z])[^\W\d_])+|[A-Z]+|@")
+_SPELLINGS = {
+    re.sub(r"[\W_]", "", spelling.lower()): metric
+    for metric in METRICS
+    for spelling in (metric.name, metric.label, *metric.aliases.split())
+}
+_BY_NAME = {metric.name: metric for metric in METRICS}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in vocabulary.PATTERNS.items()}
+_SPECIAL = {"...1": Kind.INDEX, "#": Kind.ENTITY, ".estimator": Kind.NOTE}
+_LONGEST_SPELLING = 6  # words
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Name:
+    model: str
+    metric: Metric | None = None
+    family: str | None = None  # The metric's name without "neg", "macro" and the like.
+    form: Form | None = None
+
+    @property
+    def is_prediction(self) -> bool:
+        return self.form in (Form.PREDICTION, Form.PROBABILITY)
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name.replace("²", "2"))]
+
+
+@lru_cache(maxsize=1 << 16)
+def plain(name: str) -> str:
+    """The form in which two spellings of a name are the same."""
+    return "_".join(words(name))
+
+
+def has_words(name: str, part: str) -> bool:
+    return f"_{plain(part)}_" in f"_{plain(name)}_"
+
+
+@lru_cache(maxsize=1 << 16)
+def kind_of(name: str) -> Kind:
+    """What the name says, taken whole."""
+    if name in _SPECIAL or len(name) > _LONGEST_NAME:
+        return _SPECIAL.get(name, Kind.FREE)
+    parsed, joined = parse(name), plain(name)
+    if not joined and name.strip():
+        return Kind.FREE
+    own = set(words(parsed.model))
+    measures = bool(parsed.metric) or parsed.form is Form.GENERIC
+    if measures and ("train" in own or own == {"training"}):
+        return Kind.TRAINING
+    if _is_difference(name, parsed):
+        return Kind.DIFFERENCE
+    if parsed.metric and not joined.startswith("param"):
+        return Kind.FREE
+    kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(joined)), Kind.FREE)
+    is_model = parsed.is_prediction and kind in (Kind.DERIVED, Kind.TIME, Kind.TARGET)
+    return Kind.FREE if is_model else kind
+
+
+def _is_difference(name: str, parsed: Name) -> bool:
+    own = words(parsed.model)
+    if (
+        parsed.metric
+        and parsed.metric.better is None
+        and not vocabulary.DIFFERENCES.isdisjoint(words(parsed.metric.name))
+    ):
+        return True
+    return (len(own) == 1 and own[0] in vocabulary.DIFFERENCES) or (
+        "minus" in own[1:-1] and "one_minus" not in plain(name)
+    )
+
+
+def is_known(name: str) -> bool:
+    """Whether a cell reads as the name of a column."""
+    if len(name) > _LONGEST_NAME or not any(map(str.isalpha, name)):
+        return False
+    return kind_of(name) is not Kind.FREE or bool(parse(name).metric or parse(name).form)
+
+
+def is_summary(label: str) -> bool:
+    """Whether a line's label is "Mean", "Std. dev." or the like."""
+    if label in ("25%", "50%", "75%") or re.fullmatch(r"(?i)\d\d ?% ci", label):
+        return True
+    marks = vocabulary.CENTRES | vocabulary.SPREADS | vocabulary.ON_SUMMARY_LINES | {"se", "var", "ci"}
+    found = set(words(label[:60]))
+    rest = (
+        found
+        - marks
+        - vocabulary.SUMMARY_JOINERS
+        - vocabulary.STAGES
+        - vocabulary.GENERIC
+        - vocabulary.FILLERS
+    )
+    return bool(found & marks) and all(
+        word in _SPELLINGS or (word.isdigit() and "of" in found) for word in rest
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def parse(name: str, prefer: str | None = None) -> Name:
+    """`prefer` is the metric that was asked for, which settles a name that holds two."""
+    found = list(_WORD.finditer(name.replace("²", "2")[:_LONGEST_NAME]))
+    tokens = [word[0].lower() for word in found]
+    metric, used = _choose_metric(_find_metrics(found), prefer)
+    family, form = metric.name if metric else None, None
+    around = vocabulary.STAGES | vocabulary.FILLERS | vocabulary.GENERIC
+    if metric:
+        metric, used = _qualify(metric, tokens, used, name)
+    elif not vocabulary.PREDICTION.isdisjoint(tokens):
+        form = Form.PREDICTION if vocabulary.PROBABILITY.isdisjoint(tokens) else Form.PROBABILITY
+        used = {place for place, token in enumerate(tokens) if token in vocabulary.PREDICTION}
+        around |= vocabulary.AROUND_PREDICTION
+    elif (
+        len(tokens) > 1
+        and tokens[-1] in ("label", "labels")
+        and tokens[0] not in ("true", "gold", "actual", "class")
+    ):
+        form, used = Form.PREDICTION, {len(tokens) - 1}
+    elif used := {place for place, token in enumerate(tokens) if token in vocabulary.GENERIC}:
+        form, around = Form.GENERIC, around | ({"y"} if tokens[0] == "y" else set())
+    used = _grow(used, tokens, around)
+    return Name(_without(name, [found[place].span() for place in sorted(used)]), metric, family, form)
+
+
+def _find_metrics(found: list[re.Match[str]]) -> list[tuple[Metric, set[int]]]:
+    """Each metric in the name, from the last, in its longest spelling, with the places of its words."""
+    metrics, end = [], len(found)
+    while end > 0:
+        starts = range(max(0, end - _LONGEST_SPELLING), end)
+        start, metric = next(((at, m) for at in starts if (m := _spelled_by(found[at:end]))), (end - 1, None))
+        is_standard_error = (
+            metric and metric.vague and start and found[start - 1][0].lower() in ("std", "standard")
+        )
+        if metric and not is_standard_error:
+            metrics.append((metric, set(range(start, end))))
+        end = start
+    return metrics
+
+
+def _spelled_by(found: list[re.Match[str]]) -> Metric | None:
+    spelling = "".join(word[0] for word in found).lower().replace("@", "at")
+    is_apart = len(found) > 1 and len(found[0][0]) == 1 and found[0].end() < found[1].start()
+    if is_apart and spelling not in vocabulary.SPELLED_APART:
+        return None  # b_acc is the accuracy of model b, and r_mse the MSE of model r.
+    return _SPELLINGS.get(spelling) or (
+        _SPELLINGS.get(spelling.removesuffix("s")) if len(spelling) > 3 else None
+    )
+
+
+def _choose_metric(
+    found: list[tuple[Metric, set[int]]], prefer: str | None
+) -> tuple[Metric | None, set[int]]:
+    """The last, since a model's name usually comes first. Two that point opposite ways give no direction."""
+    if not found:
+        return None, set()
+    (last, used), *earlier = found
+    if last.vague:  # It may only repeat the name before it, as in mse_loss. dice_loss is a loss all the same.
+        repeats = earlier and earlier[0][0].better == last.better and max(earlier[0][1]) + 1 == min(used)
+        return (earlier[0][0], used | earlier[0][1]) if repeats else (last, used)
+    if all(metric.better == last.better for metric, _ in earlier):
+        return last, used
+    if preferred := [each for each in found if each[0].name == prefer]:
+        return preferred[0]
+    both = "_or_".join(sorted({metric.name for metric, _ in found}))
+    return Metric(both, both.replace("_", " "), None), {place for _, places in found for place in places}
+
+
+def _qualify(metric: Metric, tokens: list[str], used: set[int], name: str) -> tuple[Metric, set[int]]:
+    """Take in "macro", "@10", "neg" and "drop", which make another metric of it."""
+    wider = used if metric.vague else _grow(used, tokens, vocabulary.QUALIFIERS)
+    first, last = min(wider), max(wider)
+    if turning := {
+        at for at in (first - 1, last + 1) if 0 <= at < len(tokens) and tokens[at] in vocabulary.TURNING
+    }:
+        own = [tokens[place] for place in sorted(wider | turning)]
+        return Metric("_".join(own), " ".join(own), None), wider | turning
+    following = tokens[last + 1 : last + 3]
+    if len(following) == 2 and following[0] in ("@", "at", "class"):
+        wider = wider | {last + 1, last + 2}
+    elif metric.name in ("rouge", "pass_rate", "bleu") and following and following[0].isdigit():
+        wider = wider | {last + 1}
+    if first >= 2 and tokens[first - 2] == "top":
+        wider, first = wider | {first - 2, first - 1}, first - 2
+    if extra := [tokens[place].replace("@", "at") for place in sorted(wider - used)]:
+        metric = _variant(metric, extra)
+    if before := [place for place in range(first) if tokens[place] in vocabulary.NEGATED]:
+        # A loss may be negative, but a positive "neg_sampling_loss" is no negated one.
+        bounded = replace(metric, low=max(metric.low, 0)) if metric.better == "lower" else metric
+        return bounded.flipped("neg", 0), wider | set(range(before[-1], first))
+    if tokens[max(0, first - 2) : first] == ["one", "minus"] or (first == 1 and re.match(r"1 ?[-−]", name)):
+        return metric.flipped("one minus", 1), wider | set(range(max(0, first - 2), first))
+    return (metric.flipped("neg", 0) if first == 0 and name.startswith(("-", "−")) else metric), wider
+
+
+def _variant(metric: Metric, extra: list[str]) -> Metric:
+    name, label = "_".join([metric.name, *extra]), " ".join([metric.label, *extra])
+    return _BY_NAME.get(name) or replace(metric, name=name, label=label, takes=None, score=None)
+
+
+def _grow(used: set[int], tokens: list[str], allowed: set[str]) -> set[int]:
+    """`used`, with the allowed words that touch it."""
+    while True:
+        near = {place + step for place in used for step in (-1, 1)} - used
+        more = {place for place in near if 0 <= place < len(tokens) and tokens[place] in allowed}
+        if not more:
+            return used
+        used = used | more
+
+
+def _without(name: str, spans: list[tuple[int, int]]) -> str:
+    if not spans:
+        return name
+    edges = [0, *(edge for span in spans for edge in span), len(name)]
+    parts = (name[start:end].strip(" _~.:/,-") for start, end in zip(edges[::2], edges[1::2], strict=True))
+    rest = re.sub(r"\( ?\)|\[ ?\]|[(\[]?%[)\]]?", "", " ".join(filter(None, parts))).strip()
+    return re.sub(r"^[(\[]([^()\[\]]*)[)\]]$", r"\1", rest)
