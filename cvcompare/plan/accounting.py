@@ -1,0 +1,79 @@
+"""Nothing vanishes: whatever was not used is named in the report, or under a gate refused."""
+
+from collections.abc import Sequence
+
+from cvcompare.errors import InputError
+from cvcompare.options import ReadOptions, Role
+from cvcompare.plan import predictions, scores
+from cvcompare.plan.draft import Draft
+from cvcompare.plan.vocabulary import Kind
+from cvcompare.table.numbers import looks_numeric
+from cvcompare.table.store import Column
+from cvcompare.text import flag, listing, shortened
+
+
+def _unused(draft: Draft) -> list[Column]:
+    """Its columns of numbers, or of failures, that have no role."""
+    spare = (
+        c for c in draft.columns if c not in draft.roles and draft.kinds[c] not in (Kind.INDEX, Kind.NESTED)
+    )
+    return [
+        column
+        for column in spare
+        if column is not draft.part_column
+        and (
+            any(map(looks_numeric, column.head[:20]))
+            or (draft.kinds[column] is Kind.FREE and scores.has_failed(draft, column))
+        )
+    ]
+
+
+def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: ReadOptions) -> list[str]:
+    found = []
+    if options.where:
+        kept = {name: [value for other, value in options.where if other == name] for name, _ in options.where}
+        found.append(
+            f"Only the lines where {listing(f'{name} is {either(values)}' for name, values in kept.items())}."
+        )
+    if unused := dict.fromkeys(column.name for draft in models for column in _unused(draft)):
+        found.append(f"Not used: {listing(unused)}.")
+    for draft in [draft for draft in drafts if draft.skipped][:5]:
+        lines = listing((repr(shortened(line, 60)) for line in draft.skipped[:4]), 3, len(draft.skipped))
+        found.append(f"Skipped in {draft.label}: {lines}.")
+    return found
+
+
+def either(values: list[str]) -> str:
+    return listing(values, last="or")
+
+
+def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> None:
+    """A gate must not pass for want of a line or a model."""
+    for draft in models:
+        if draft.doubtful:
+            raise InputError(
+                f"{draft.label} has the line {shortened(draft.doubtful[0])!r}, which could be data, and a "
+                "gate skips no such line.",
+                "Mend it, remove it, or start it with # if it is a comment.",
+            )
+        bare = [role for role, reason in draft.roles.values() if reason in (scores.BARE, predictions.BARE)]
+        for column in (
+            _unused(draft) if len(bare) > 1 and not (options.baseline and options.candidate) else ()
+        ):
+            if draft.kinds[column] is Kind.DERIVED or (
+                draft.kinds[column] is Kind.FREE and scores.has_failed(draft, column)
+            ):
+                raise InputError(
+                    f"{column.name} in {draft.label} could be a model, and a gate leaves none out unasked.",
+                    f"If it is none, pass {flag('--role', f'{column.name}=unused')}. If it is one, pass "
+                    f"{flag('--role', f'{column.name}={bare[0]}')}.",
+                )
+
+
+def refuse_unused_truth(truth: Draft, has_filter: bool) -> None:
+    """--truth is never ignored."""
+    if not has_filter and all(role in (Role.ID, Role.UNUSED) for role, _ in truth.roles.values()):
+        raise InputError(
+            f"The models' values are read as scores, so nothing in {truth.label} would be used.",
+            "Leave out --truth or, if they are predictions, pass --role COL=prediction and a --metric.",
+        )
