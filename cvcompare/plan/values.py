@@ -1,0 +1,207 @@
+"""Whether an input holds scores or predictions. Where its columns could be either, it asks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cvcompare.errors import InputError
+from cvcompare.metrics import Metric, Takes
+from cvcompare.options import ReadOptions, Role
+from cvcompare.plan import vocabulary
+from cvcompare.plan.draft import Draft, find, names_of
+from cvcompare.plan.kinds import KEY_KINDS
+from cvcompare.plan.measures import Asked, could_be
+from cvcompare.plan.names import parse, plain, words
+from cvcompare.plan.scores import grades_of, measured_columns, picked_columns
+from cvcompare.plan.vocabulary import Form, Kind
+from cvcompare.table.store import Column
+from cvcompare.text import flag
+
+_NO_PREDICTION = (*KEY_KINDS, Kind.USAGE, Kind.MODEL, Kind.SETTING, Kind.EMPTY, Kind.STAGE)
+
+
+def settle_targets(draft: Draft, truth: Draft | None, options: ReadOptions) -> None:
+    """Settle the columns whose names suit a target and a prediction alike."""
+    if options.per_split:
+        return _settle_on_splits(draft)
+    if truth:
+        in_truth = {plain(column.header) for column in truth.columns} - {""}
+        rest = [c for c in draft.columns if draft.kinds[c] not in _NO_PREDICTION and c not in draft.roles]
+        copies = [c for c in rest if draft.kinds[c] is Kind.TARGET or plain(c.header) in in_truth]
+        picked = [column for column in copies if column in draft.flagged(None, Role.PREDICTION)]
+        others = [column for column in rest if column not in copies and draft.kinds[column] is Kind.FREE]
+        spare = [
+            column for column in copies if column not in draft.flagged(Role.VALUE, Role.SEGMENT, Role.WEIGHT)
+        ]
+        if picked or not (others or draft.flagged(Role.VALUE)):
+            # A submission names its column after the target, even if that is "loss".
+            draft.submitted = picked or draft.of_kind(Kind.TARGET) or spare or copies
+            draft.kinds |= dict.fromkeys(draft.submitted, Kind.FREE)
+            draft.flags |= {column: {Role.PREDICTION: ""} for column in draft.submitted}
+        features = [
+            c for c in copies if c not in draft.flags and not parse(c.header).is_prediction and others
+        ]
+        draft.kinds |= {column: Kind.CONTEXT for column in features if draft.kinds[column] is Kind.FREE}
+    targets, flagged = draft.of_kind(Kind.TARGET), draft.flagged(Role.TARGET)
+    has_score = any(plain(column.header) == "score" for column in draft.columns)
+    for column in (column for column in targets if column not in flagged and len(targets) > 1):
+        if plain(column.header) == "label" and (flagged or has_score):  # PyCaret 2 writes its prediction so.
+            draft.kinds[column], draft.flags[column] = Kind.FREE, {Role.PREDICTION: ""}
+        elif flagged:
+            draft.kinds[column] = Kind.CONTEXT
+    return None
+
+
+def _settle_on_splits(draft: Draft) -> None:
+    """Among scores on splits, `y` may be just the model after `x`."""
+    names = [parse(column.header) for column in draft.of_kind(Kind.FREE)]
+    targets = [column for column in draft.of_kind(Kind.TARGET) if column not in draft.flags]
+    if (
+        not targets
+        or any(name.metric or name.form is Form.GENERIC for name in names)
+        or draft.flagged(None, Role.VALUE)
+    ):
+        return
+    if any(name.is_prediction for name in names) or (len(names) > 1 and draft.of_kind(Kind.ID)):
+        raise InputError(
+            f"{draft.label} holds a target and predictions for each row, and not a score for each split.",
+            "Use `cvcompare rows`, with --metric.",
+        )
+    draft.kinds |= dict.fromkeys(targets, Kind.FREE)
+
+
+def holds_predictions(
+    draft: Draft, asked: Asked | None, target: Draft | None, options: ReadOptions, alone: bool
+) -> bool:
+    """`target` is an input that has one. The first rule that applies decides."""
+    if target is None:
+        return False
+    if draft.flagged(Role.VALUE):
+        return False
+    computed = asked.computed if asked else None
+    picked = picked_columns(draft, options, alone)
+    pool = picked or draft.of_kind(Kind.FREE)
+    if draft.submitted or any(draft.flags.get(column, {}).get(Role.PREDICTION) for column in pool):
+        return True
+    if asked and find(pool, asked.name, draft.label) and (computed is None or computed.per_row):
+        return False
+    measured = {c: name for c, name in measured_columns(draft, asked).items() if c in pool}
+    scores = [c for c, name in measured.items() if name.metric and (name.metric.per_row or name.model)]
+    named_predictions = [column for column in pool if parse(column.header).is_prediction]
+    either = [column for column in scores if _could_be_either(draft, column, computed)]
+    says_prediction = any(not vocabulary.PREDICTION.isdisjoint(words(column.header)) for column in either)
+    if either and (says_prediction or not named_predictions):
+        raise _either(draft, either)
+    if not scores:
+        if any(_is_grade_of(draft, column, target) for column in pool):
+            return False
+        return not (picked and options.better and not computed and options.truth is None)
+    if (
+        picked
+        or asked is None
+        or computed is None
+        or any(measured[c].family == asked.metric.name for c in scores)
+    ):
+        return False
+    if all(could_be(measured[column].metric, asked.metric) for column in scores) and asked.metric.per_row:
+        # --metric may name a column called "loss", but hardly a feature such as "capital-loss".
+        is_feature = len(scores) == 1 and bool(measured[scores[0]].model) and len(pool) > 1
+        return bool(named_predictions) or is_feature
+    return any(
+        column not in scores and (column in named_predictions or not draft.is_text(column)) for column in pool
+    )
+
+
+def _could_be_either(draft: Draft, column: Column, computed: Metric | None) -> bool:
+    """A model may be named after what it was trained for, as `resnet_bce` is."""
+    name = parse(column.header)
+    if (
+        not name.model
+        or name.metric is None
+        or words(column.header)[-1] in ("loss", "losses", "error", "err")
+    ):
+        return False
+    if not name.metric.per_row:  # One row has no AUC, so xgb_auc beside a target can only be predictions.
+        return True
+    if name.metric.better != "lower" or name.metric.takes is None or draft.is_text(column):
+        return False
+    needs_probabilities = (computed or name.metric).takes is Takes.PROBABILITIES
+    family = [each for each in draft.of_kind(Kind.FREE) if parse(each.header).metric == name.metric]
+    return not (
+        needs_probabilities and any(np.nanmax(draft.table.numbers(each), initial=0) > 1 for each in family)
+    )
+
+
+def _either(draft: Draft, columns: Sequence[Column]) -> InputError:
+    ending = "_" + columns[0].header.rpartition("_")[2]
+    names = [column.name for column in columns]
+    if len(columns) > 1 and all(name.endswith(ending) for name in names):
+        names = [f"*{ending}"]
+
+    def flags(role: str) -> str:
+        return " ".join(flag("--role", f"{name}={role}") for name in names)
+
+    return InputError(
+        f"In {draft.label}, {names_of(columns)} may be predictions of the target, or each row's loss.",
+        f"Pass {flags('prediction')} for the first, or {flags('value')} for the second.",
+    )
+
+
+def _is_grade_of(draft: Draft, column: Column, target: Draft) -> bool:
+    """Whether a column called score holds C and I, or 0 and 1, where the target's classes are other ones."""
+    targets = target.of_kind(Kind.TARGET)
+    if parse(column.header).form is not Form.GENERIC or not targets or not target.is_text(targets[0]):
+        return False
+    classes = set(target.table.distinct(targets[0]))
+    if grades_of(draft, column):
+        return not classes.issuperset(draft.table.distinct(column))
+    return len(classes) > 2 and not draft.is_text(column)
+
+
+def refuse_named_predictions(draft: Draft, column: Column, options: ReadOptions) -> None:
+    """With no target, nothing that is named as predictions is averaged."""
+    name, stem = parse(column.header), parse(draft.sources[0].name or "")
+    is_suspect = name.is_prediction or (stem.is_prediction and not name.metric and not options.better)
+    if is_suspect and column not in draft.flagged(Role.VALUE):
+        raise InputError(
+            f"{draft.label} seems to hold predictions ({column.name}), and there is no target to score them "
+            "on.",
+            "Give the true values with --truth FILE, or name their column with --target COL. "
+            f"If these are losses, pass {flag('--role', f'{column.name}=value')}.",
+        )
+
+
+def refuse_predictions_as_scores(
+    drafts: Sequence[Draft], columns: Sequence[Column], metric: Metric | None, asked: Asked | None
+) -> None:
+    """With no target, nothing that may be predictions is averaged. There is a column for each draft."""
+    draft, column = drafts[0], columns[0]
+    if column in draft.flagged(Role.VALUE):
+        return
+    name, as_value = parse(column.header), flag("--role", f"{column.name}=value")
+    is_unnamed = not name.metric and not name.form
+    same_in_each = (
+        len(set(drafts)) > 1 and len({each.header for each in columns}) == 1 and bool(words(column.header))
+    )
+    needs_whole = metric and (
+        not metric.per_row or (is_unnamed and metric.takes in (Takes.BINARY_LABELS, Takes.AS_SAVED))
+    )
+    if metric and needs_whole and not (name.metric and column in draft.flags):
+        raise InputError(
+            f"One row has no {metric.label} of its own, so {draft.label} cannot hold it for each row.",
+            "If the values are predictions, give the true ones with --truth FILE. If they are scores on "
+            f"splits, use `cvcompare splits`. If each row really has one, pass {as_value}.",
+        )
+    if (
+        asked
+        and asked.computed
+        and is_unnamed
+        and same_in_each
+        and column not in draft.flags
+        and not column.header.isdigit()
+    ):
+        raise InputError(
+            f"{column.name}, in each file, may be predictions of a target of that name, or each row's "
+            f"{asked.metric.label}.",
+            f"For the first, give the true values with --truth FILE. For the second, pass {as_value}.",
+        )
