@@ -1,0 +1,320 @@
+"""The classes of a target, which of them each column speaks of, and which is the positive one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cvcompare.errors import InputError
+from cvcompare.metrics import Metric, Takes
+from cvcompare.options import ReadOptions
+from cvcompare.plan import vocabulary
+from cvcompare.plan.draft import Draft
+from cvcompare.plan.names import parse, words
+from cvcompare.plan.plans import ModelColumns
+from cvcompare.plan.vocabulary import Form
+from cvcompare.table import labels
+from cvcompare.table.labels import MISSING_LABELS, canonical, natural
+from cvcompare.table.store import Column
+from cvcompare.table.table import Holds, Table
+from cvcompare.text import flag, listing
+
+MOST_CLASSES = 100_000
+_WHOLE = re.compile(r"-?\d{1,18}")
+
+
+@dataclass(frozen=True)
+class Classes:
+    names: list[str]  # Sorted by value.
+    typed_text: bool = False
+
+    @property
+    def are_numbers(self) -> bool:
+        return all(map(_WHOLE.fullmatch, self.names))
+
+
+def class_names(table: Table, column: Column) -> list[str]:
+    return sorted(
+        {canonical(name) for name in table.distinct(column) if name not in MISSING_LABELS}, key=natural
+    )
+
+
+def classes_of(draft: Draft, column: Column, metric: Metric) -> Classes:
+    """--where may leave one class, and the others still have their columns."""
+    if draft.table.holds(column) is Holds.FRACTIONS:
+        raise InputError(
+            f"{metric.label} needs classes, and the target has values such as {listing(column.head[:3])}.",
+            "Choose a metric for numbers, such as --metric rmse, or name the column with --target COL.",
+        )
+    names = class_names(draft.table, column)
+    if len(names) < 2 and draft.unfiltered:
+        names = class_names(draft.unfiltered, column)
+    if len(names) > MOST_CLASSES and metric.takes is not Takes.TOP_LABELS and metric.name != "accuracy":
+        raise InputError(
+            f"The target has {len(names):,} classes, and the limit is {MOST_CLASSES:,}.",
+            "Name the right column with --target COL.",
+        )
+    if metric.takes is Takes.ORDERED_LABELS and not _are_ordered(names):
+        raise InputError(
+            f"{metric.label} needs the order of the classes, which {listing(names, 5)} do not show.",
+            "Number the classes in their order, in the target and the predictions.",
+        )
+    return Classes(names, column.place in draft.table.source.typed_text)
+
+
+def _are_ordered(names: list[str]) -> bool:
+    """Numbers, single letters, or one word with numbers. As text, high would come before low."""
+    return (
+        len(names) < 3
+        or all(len(name) == 1 for name in names)
+        or len({re.sub(r"-?\d+", "", name) for name in names}) == 1
+    )
+
+
+def _spelling(name: str) -> str:
+    return re.sub(r"[\s_.]+", "_", name.casefold())
+
+
+def columns_by_label(columns: Sequence[Column], names: Sequence[str]) -> dict[str, tuple[Column, ...]]:
+    """Sets of columns that are named after `names`, in that order, by what their headers have in common."""
+    by_header = {_spelling(column.header): column for column in columns}
+    first, found = _spelling(names[0]), {}
+    for header in by_header if len(columns) >= len(names) else ():
+        for match in re.finditer(f"(?={re.escape(first)})", header):
+            before, after = header[: match.start()], header[match.start() + len(first) :]
+            wanted = [before + _spelling(name) + after for name in names]
+            if len(set(wanted) & by_header.keys()) == len(names):
+                found[f"{before}{after}"] = tuple(by_header[name] for name in wanted)
+    return found
+
+
+def assign_classes(
+    found: Sequence[tuple[Draft, ModelColumns]], classes: Classes, metric: Metric, options: ReadOptions
+) -> tuple[list[ModelColumns], str | None]:
+    """Each model's columns with the class that each speaks of, and the positive class if there is one."""
+    assert metric.takes is not None
+    takes, names = metric.takes, classes.names
+    many = len(names) > 2 or any(len(values.columns) > 2 for _, values in found)
+    if many and takes in (Takes.BINARY_LABELS, Takes.BINARY_SCORES):
+        other = f"{metric.name}_macro" if takes is Takes.BINARY_LABELS else "auc"
+        raise InputError(
+            f"{metric.label} is for two classes, and there are more: the target has {listing(names)}.",
+            f"Use a metric for several, as in --metric {other}.",
+        )
+    settled = []
+    for draft, values in found:
+        if len(values.columns) > 1:
+            values = replace(values, classes=_classes_of_columns(draft, values, classes))
+        else:
+            values = _settle_form(draft, values, classes, metric, options, many)
+        settled.append(values)
+    single = [
+        (draft, v)
+        for (draft, _), v in zip(found, settled, strict=True)
+        if len(v.columns) == 1 and not v.is_label
+    ]
+    if (
+        many
+        or takes is Takes.TOP_LABELS
+        or (
+            takes.wants_labels
+            and not single
+            and takes is not Takes.BINARY_LABELS
+            and options.threshold is None
+        )
+    ):
+        return settled, None
+    named = {values: _named_class(draft, values, single, classes, options) for draft, values in single}
+    positive = _positive(classes, set(named.values()), metric, options)
+    return [replace(v, classes=(named[v] or positive,)) if v in named else v for v in settled], positive
+
+
+def _settle_form(
+    draft: Draft, values: ModelColumns, classes: Classes, metric: Metric, options: ReadOptions, many: bool
+) -> ModelColumns:
+    """Whether one column holds labels or scores, for this metric."""
+    assert metric.takes is not None
+    column = values.columns[0]
+    takes_labels = metric.takes.wants_labels or metric.takes in (Takes.TOP_LABELS, Takes.AS_SAVED)
+    keeps_labels = takes_labels and options.threshold is None
+    if values.is_label and not keeps_labels and not values.confidence:
+        if draft.is_text(column):
+            raise InputError(
+                f"{draft.label} holds labels in {column.name}, and "
+                f"{'--threshold' if takes_labels else metric.label} needs probabilities.",
+                "Save the predicted probabilities, or use a metric of labels, such as --metric accuracy.",
+            )
+        values = replace(values, is_label=False)
+    values = (
+        replace(values, confidence=None) if keeps_labels and metric.takes is not Takes.AS_SAVED else values
+    )
+    if (
+        (not values.is_label or values.confidence)
+        and (many or metric.takes is Takes.TOP_LABELS)
+        and metric.takes is not Takes.AS_SAVED
+    ):
+        raise InputError(
+            f"The target has the classes {listing(classes.names, 6)}, and {draft.label} has no probability "
+            f"for each: it has {values.name}.",
+            "Save one column for each class, summing to 1 on each line, or save whole labels and use a "
+            "metric of labels.",
+        )
+    if values.is_label and metric.takes is not Takes.TOP_LABELS:
+        _check_labels(draft, column, classes)
+    if values.confidence:
+        _check_confidence(draft, column, values.confidence)
+    return values
+
+
+def _check_labels(draft: Draft, column: Column, classes: Classes) -> None:
+    """A stray label is just a wrong answer, but labels in another spelling would all count as wrong."""
+    ours, theirs = set(classes.names), set(class_names(draft.table, column))
+    strange = theirs - ours
+    shifted = classes.are_numbers and any(
+        {str(int(name) + step) for name in ours} == theirs for step in (-1, 1)
+    )
+    doubts = (
+        len(ours) > 1 and (theirs.isdisjoint(ours) or shifted),
+        classes.are_numbers and (len(ours) == len(theirs) == 2 or not all(map(_WHOLE.fullmatch, strange))),
+        not {name.casefold() for name in strange}.isdisjoint(name.casefold() for name in ours),
+    )
+    if strange and any(doubts):
+        raise InputError(
+            f"{draft.label} ({column.name}) predicts {listing(map(repr, sorted(strange)), 4)}, and the "
+            f"target's classes are {listing(map(repr, classes.names), 6)}.",
+            "Write the predicted labels as the target writes them.",
+        )
+
+
+def _check_confidence(draft: Draft, called: Column, sure: Column) -> None:
+    """With a low threshold a confidence may fall below a half, but not on every line of one label."""
+    values = draft.table.numbers(sure)
+    for _, lines in draft.table.parts([called]) if np.any(values < 0.5) else ():
+        others = np.delete(values, lines)
+        if len(others) and np.nanmax(values[lines]) < min(np.nanmin(others), 0.75):
+            raise InputError(
+                f"{sure.name} in {draft.label} should be the confidence of {called.name}, and yet it is low "
+                "for one label and high for the other.",
+                f"If it is the probability of the positive class, pass {flag('--column', sure.name)}.",
+            )
+
+
+def _classes_of_columns(draft: Draft, values: ModelColumns, classes: Classes) -> tuple[str, ...]:
+    """By name, or else by order where the classes are 0, 1, 2 and so on."""
+    columns, names = values.columns, classes.names
+    headers = [_spelling(column.header) for column in columns]
+    in_number_order = all(
+        re.fullmatch(rf"\D*{place}", header) or not header for place, header in enumerate(headers)
+    )
+    if classes.typed_text and classes.are_numbers and len(columns) > 10 and in_number_order:
+        raise InputError(
+            f"The target's classes are digits stored as text, so the columns of {draft.label} may run 0, 1, "
+            "2 or, as scikit-learn sorts text, 0, 1, 10.",
+            "Fit on a target of integers, or name each column after its class, as with "
+            "columns=model.classes_.",
+        )
+    for one, zero in vocabulary.ONE_AND_ZERO:
+        spelled = [{"1": one, "0": zero}.get(name, name) for name in names]
+        for frame, matched in columns_by_label(columns, spelled).items():
+            if all(len(header) > len(frame) and set(frame) <= set(header) for header in headers):
+                own = dict(zip(matched, names, strict=True))
+                return tuple(own.get(column, column.name) for column in columns)
+    numbers = [[int(digits) for digits in re.findall(r"\d+", header)] for header in headers]
+    if set(names) <= set(map(str, range(len(columns)))) and (not all(numbers) or numbers == sorted(numbers)):
+        return tuple(map(str, range(len(columns))))
+    raise _no_column_for(draft, values, classes)
+
+
+def _no_column_for(draft: Draft, values: ModelColumns, classes: Classes) -> InputError:
+    headers = [f"_{_spelling(column.header)}_" for column in values.columns]
+    absent = [
+        name for name in classes.names if not any(f"_{_spelling(name)}_" in header for header in headers)
+    ]
+    if 0 < len(absent) < len(classes.names):
+        return MissingClassError(draft.label, values.name, absent[0])
+    return InputError(
+        f"The columns {values.name} in {draft.label} do not match the target's classes, "
+        f"{listing(classes.names)}.",
+        "Name each column after its class, or number the classes from 0 in the order of the columns.",
+    )
+
+
+class MissingClassError(InputError):
+    """Whoever knows the target's lines can add the row."""
+
+    def __init__(self, label: str, columns: str, name: str, row: str = "") -> None:
+        super().__init__(
+            f"The target has the class {name}{row}, and {label} has no column for it among {columns}.",
+            "Save a probability for every class, in a column named after it.",
+        )
+        self.facts = label, columns, name
+
+
+def _named_class(
+    draft: Draft,
+    values: ModelColumns,
+    single: Sequence[tuple[Draft, ModelColumns]],
+    classes: Classes,
+    options: ReadOptions,
+) -> str | None:
+    """The class that a lone column of probabilities is named after."""
+    column = values.columns[0]
+    found = _class_in_name(column, classes)
+    if found is None:
+        return None
+    differing = [other for other, theirs in single if _class_in_name(theirs.columns[0], classes) != found]
+    if draft in differing:
+        return None  # As in `pred_0,pred_1`, where the numbers are the models'.
+    # A number may also be a model's or, where the classes are 1 and 2, a column's place.
+    is_probability = parse(column.header).form is Form.PROBABILITY and not differing
+    if not column.header[-1:].isdigit() or ("2" not in classes.names and (found == "1" or is_probability)):
+        return found
+    if options.positive is None:
+        raise InputError(
+            f"{column.name} in {draft.label} may or may not be the probability of class {found}.",
+            "Name the class that every model's column speaks of, as in "
+            f"{flag('--positive', classes.names[-1])}.",
+        )
+    return None
+
+
+def _class_in_name(column: Column, classes: Classes) -> str | None:
+    name = parse(column.header)
+    own = [word for word in words(name.model) if word not in ("class", "is", "of")]
+    for one, zero in vocabulary.ONE_AND_ZERO if own and set(classes.names) <= {"0", "1"} else ():
+        own[-1] = {one: "1", zero: "0"}.get(own[-1], own[-1])
+    fits = [each for each in classes.names if (end := words(each)) and own[-len(end) :] == end]
+    best = max(fits, key=len, default=None)
+    if best is None or sum(len(each) == len(best) for each in fits) > 1:
+        return None
+    if _WHOLE.fullmatch(best) and not (name.is_prediction and len(own) == 1):
+        return None
+    is_denied = own[: -len(words(best))][-1:] in (["not"], ["non"], ["no"])
+    return next((each for each in classes.names if each != best), None) if is_denied else best
+
+
+def _positive(classes: Classes, named: set[str | None], metric: Metric, options: ReadOptions) -> str:
+    names = classes.names
+    if options.positive is not None:
+        positive = canonical(labels.to_list(labels.to_labels(labels.texts([options.positive])))[0])
+        if positive not in names and len(names) > 1:
+            raise InputError(
+                f"{flag('--positive', options.positive)} is not a class of the target.",
+                f"The classes are {listing(names)}.",
+            )
+        return positive
+    if set(names) <= {"0", "1"} or set(names) <= {"-1", "1"}:
+        return "1"
+    # Where each model names its class, the choice matters only to metrics of the positive class.
+    choice_matters = (
+        metric.takes is Takes.BINARY_LABELS
+        or (metric.chance is None and metric.takes is Takes.BINARY_SCORES)
+        or options.threshold is not None
+    )
+    if metric.takes is Takes.AS_SAVED or (None not in named and (len(named) == 1 or not choice_matters)):
+        return max(filter(None, named), default=names[-1])
+    raise InputError(
+        f"The target's classes are {listing(names)}, and nothing says which is the positive one.",
+        f"Name the class that the predictions speak of, as in {flag('--positive', names[-1])}.",
+    )

@@ -1,0 +1,270 @@
+"""Which columns make up each model's predictions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cvcompare.errors import InputError
+from cvcompare.metrics import Metric, Takes
+from cvcompare.options import ReadOptions, Role
+from cvcompare.plan import vocabulary
+from cvcompare.plan.classes import Classes, columns_by_label
+from cvcompare.plan.draft import Draft, names_of
+from cvcompare.plan.names import parse, plain, words
+from cvcompare.plan.plans import ModelColumns
+from cvcompare.plan.scores import could_hold_scores, is_wide, measured_columns, name_models, picked_columns
+from cvcompare.plan.summaries import summary_columns
+from cvcompare.plan.vocabulary import Form, Kind
+from cvcompare.table.labels import canonical
+from cvcompare.table.store import Column
+from cvcompare.table.table import Holds
+from cvcompare.text import flag, listing
+
+SUMS_TO_ONE = 0.021  # Probabilities may have been rounded to two places.
+BARE = "a column beside the target, where none is named as a prediction"
+_TELLING_LINES = 12  # Enough that a pattern in the values is no accident.
+
+
+def prediction_columns(
+    draft: Draft,
+    metric: Metric,
+    targets: Sequence[str],
+    classes: Classes | None,
+    options: ReadOptions,
+    alone: bool,
+) -> list[ModelColumns]:
+    """`classes` is None where the target is a number."""
+    picked = picked_columns(draft, options, alone)
+    offered = picked or _offered(draft, options)
+    if len(targets) > 1:
+        found = _by_target(draft, offered, targets)
+    elif classes is None:
+        found = [
+            _alone(column) for column in offered if column in draft.flags or could_hold_scores(draft, column)
+        ]
+    else:
+        found = _of_classes(draft, offered, metric, classes)
+    named = found if picked else _named_as_predictions(draft, found, is_wide(draft, alone))
+    values = _one_form_a_model(
+        draft, named or found, bool(metric.takes and metric.takes.wants_labels and options.threshold is None)
+    )
+    if not values:
+        raise InputError(
+            f"{draft.label} has no column of predictions.",
+            f"Its columns are {names_of(draft.columns)}. Name the one that holds them: --column COL.",
+        )
+    for each in values:
+        reason = (
+            "class probabilities"
+            if len(each.columns) > 1 and len(targets) == 1
+            else "it is named as one"
+            if named
+            else BARE
+        )
+        draft.assign(
+            each.read, Role.PREDICTION, "it is named after the target" if draft.submitted else reason
+        )
+    return name_models(draft.label, sorted(values, key=lambda each: each.columns[0].place))
+
+
+def _offered(draft: Draft, options: ReadOptions) -> list[Column]:
+    measured = measured_columns(draft, None)
+    free = draft.submitted or [c for c in draft.of_kind(Kind.FREE) if c in draft.flags or c not in measured]
+    draft.table.prefetch(free)
+    summaries = summary_columns(draft, [column for column in free if not draft.is_text(column)], options)
+    draft.summaries += [
+        column.name for column in summaries if column.name not in draft.summaries and not options.picks
+    ]
+    return [column for column in free if column not in summaries]
+
+
+def _alone(column: Column) -> ModelColumns:
+    name = parse(column.header)
+    return ModelColumns(
+        column.header if name.family in vocabulary.FITTING_CRITERIA else name.model, (column,), predicts=True
+    )
+
+
+def _by_target(draft: Draft, offered: list[Column], targets: Sequence[str]) -> list[ModelColumns]:
+    found = columns_by_label(offered, targets)
+    if not found:
+        raise InputError(
+            f"{draft.label} does not have a column of predictions for each of {listing(targets)}. It has "
+            f"{names_of(offered)}.",
+            f"Name each after its target, as in {targets[0]} or pred_{targets[0]}.",
+        )
+    return [
+        ModelColumns(parse(frame).model.strip("_"), columns, predicts=True)
+        for frame, columns in found.items()
+    ]
+
+
+def _of_classes(draft: Draft, offered: list[Column], metric: Metric, classes: Classes) -> list[ModelColumns]:
+    if len(offered) == 1:  # --column may name the confidence without its label.
+        labelled = [
+            c
+            for c in draft.columns
+            if _is_confidence(c, offered[0]) and np.nanmin(draft.table.numbers(offered[0])) >= 0.5
+        ]
+        offered = labelled + offered
+    numeric = [column for column in offered if not draft.is_text(column)]
+    found = _class_probabilities(draft, numeric, classes)
+    grouped = {column for each in found for column in each.columns}
+    known = set(classes.names)
+    for column in (column for column in offered if column not in grouped):
+        if column in numeric:
+            is_label = draft.table.holds(column) is Holds.WHOLE_NUMBERS and classes.are_numbers
+            found.append(replace(_alone(column), is_label=is_label))
+        elif _could_be_labels(draft, column, known, metric) or (not numeric and len(offered) == 1):
+            found.append(replace(_alone(column), is_label=True))
+    return _with_confidence(draft, found, metric)
+
+
+def _could_be_labels(draft: Draft, column: Column, classes: set[str], metric: Metric) -> bool:
+    if column in draft.flags or parse(column.header).is_prediction:
+        return True
+    cells = draft.table.distinct(column)[:1000]
+    guesses = (
+        guess for cell in cells for guess in (cell.split() if metric.takes is Takes.TOP_LABELS else [cell])
+    )
+    return not {name.casefold() for name in classes}.isdisjoint(
+        canonical(guess).casefold() for guess in guesses
+    )
+
+
+def _class_probabilities(draft: Draft, columns: list[Column], classes: Classes) -> list[ModelColumns]:
+    """Neighbouring columns that sum to 1 on every line, or else those named after all the classes."""
+    groups = _summing_to_one(
+        draft, [column for column in columns if not _is_setting(draft, column, classes)], classes
+    )
+    taken = {column for group in groups for column in group}
+    if len(classes.names) > 2 or not classes.are_numbers:
+        groups += columns_by_label(
+            [column for column in columns if column not in taken], classes.names
+        ).values()
+    found = []
+    for group in groups:
+        own = [words(parse(column.header).model) for column in group]
+        shared = " ".join(word for word in own[0] if all(word in each for each in own))
+        found.append(ModelColumns(shared, group, predicts=True))
+    return found
+
+
+def _summing_to_one(draft: Draft, columns: list[Column], classes: Classes) -> list[tuple[Column, ...]]:
+    """The columns' means show where a group may end, and its lines then confirm it."""
+    if len(columns) < 2:
+        return []
+    values = [draft.table.numbers(column) for column in columns]
+    means = [np.nansum(each) / np.maximum(1, np.count_nonzero(~np.isnan(each))) for each in values]
+    reached = np.cumsum([0, *np.nan_to_num(means).clip(-9, 9)])
+    longest = 2 * len(classes.names) + 8  # The rows may lack a class that the models have a column for.
+    groups, start = [], 0
+    while start < len(columns) - 1:
+        misses = np.abs(reached[start + 2 : start + longest + 1] - reached[start] - 1).round(6)
+        end = start + 1 + len(misses) - int(misses[::-1].argmin())
+        group = tuple(columns[start:end])
+        # Two models' hard calls may sum to 1 as well.
+        is_telling = len(group) == len(classes.names) > 2 or Holds.FRACTIONS in map(draft.table.holds, group)
+        if misses.min() <= SUMS_TO_ONE and is_telling and _sum_to_one(values[start:end]):
+            groups.append(group)
+            start = end
+        else:
+            start += 1
+    return groups
+
+
+def _sum_to_one(columns: list[np.ndarray]) -> bool:
+    total = columns[0] + columns[1]
+    for column in columns[2:]:
+        total += column
+    total -= 1
+    return not np.any(np.abs(total) > SUMS_TO_ONE) and not any(np.any(column < 0) for column in columns)
+
+
+def _is_setting(draft: Draft, column: Column, classes: Classes) -> bool:
+    """caret writes its tuning values, such as a `cp` of 0.01, beside the probabilities."""
+    could_be_class = (
+        column.header in classes.names or not column.header.isalpha() or parse(column.header).form
+    )
+    if could_be_class or len(set(column.head)) > 1 or len(draft.table) < 4:
+        return False
+    values = draft.table.numbers(column)
+    return bool(values.min() == values.max() != 0)
+
+
+def _is_confidence(label: Column, score: Column) -> bool:
+    """Whether `score` is named as how sure a model is of `label`, and so no probability of any one class."""
+    if plain(score.header) in ("confidence", "conf"):
+        return parse(label.header).is_prediction
+    return (plain(label.header), plain(score.header)) in (
+        ("prediction_label", "prediction_score"),
+        ("label", "score"),
+    )
+
+
+def _with_confidence(draft: Draft, found: list[ModelColumns], metric: Metric) -> list[ModelColumns]:
+    """Join a label to the column that says how sure the model is of it."""
+    single = [each for each in found if len(each.columns) == 1][:20]
+    wants_labels = bool(metric.takes and metric.takes.wants_labels)
+    for label in (each for each in single if each.is_label):
+        for score in (each for each in single if not each.is_label):
+            called, sure = label.columns[0], score.columns[0]
+            if _is_confidence(called, sure):
+                both = replace(label, model="", confidence=sure)
+                draft.flags.setdefault(called, {Role.PREDICTION: ""})
+                return [both, *(each for each in found if each not in (label, score))]
+            if not wants_labels and not label.model and not score.model and sure not in draft.flags:
+                _check_no_confidence(draft, called, sure)
+    return found
+
+
+def _check_no_confidence(draft: Draft, called: Column, sure: Column) -> None:
+    """The probability of one class would fall below a half where the other is called."""
+    table = draft.table
+    values = table.numbers(sure)
+    if len(table) >= _TELLING_LINES and table.varies(called) and not np.any((values < 0.5) | (values > 1)):
+        raise InputError(
+            f"{sure.name} in {draft.label} is never below 0.5. It may be the probability of the positive "
+            f"class, or how sure the model is of {called.name}.",
+            f"For the first, pass {flag('--column', sure.name)}. For the second, rename it confidence.",
+        )
+
+
+def _named_as_predictions(draft: Draft, found: list[ModelColumns], wide: bool) -> list[ModelColumns]:
+    """Where some columns are named as predictions, only those are. Empty where none is."""
+
+    def is_named(each: ModelColumns) -> bool:
+        column = each.columns[0]
+        return len(each.read) > 1 or column in draft.flags or parse(column.header).is_prediction
+
+    named = [each for each in found if is_named(each)]
+    rest = [each for each in found if not is_named(each)] if named else []
+    if all(each.is_label for each in named):  # As in `y_pred,y_score`.
+        named += [each for each in rest if parse(each.columns[0].header).form is Form.GENERIC]
+    usual = (
+        each for each in rest if not vocabulary.USUALLY_A_MODEL.isdisjoint(words(each.columns[0].header))
+    )
+    return named + [each for each in usual if wide and each not in named]
+
+
+def _one_form_a_model(draft: Draft, found: list[ModelColumns], wants_labels: bool) -> list[ModelColumns]:
+    """Of a model's labels and its probabilities, keep those that the metric needs."""
+    forms: dict[str, list[ModelColumns]] = {}
+    for each in found:
+        names_a_class = (
+            len(found) == 2 and not each.is_label and parse(each.columns[0].header).form is Form.PROBABILITY
+        )
+        forms.setdefault("" if names_a_class else each.model.lower(), []).append(each)
+
+    def suits(each: ModelColumns) -> bool:
+        is_hard = each.is_label or (
+            draft.table.holds(each.columns[0]) is Holds.WHOLE_NUMBERS and len(each.columns) == 1
+        )
+        return bool(each.confidence) or is_hard == wants_labels or each.columns[0] in draft.flagged(None)
+
+    return [
+        each
+        for same in forms.values()
+        for each in ([e for e in same if suits(e)] or same if len(same) > 1 else same)
+    ]

@@ -1,0 +1,182 @@
+"""Which column holds the true values, and with it each input's predictions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cvcompare.errors import InputError
+from cvcompare.metrics import Metric, Takes
+from cvcompare.options import ReadOptions, Role
+from cvcompare.plan.classes import Classes, MissingClassError, assign_classes, classes_of
+from cvcompare.plan.draft import Draft, find, names_of, no_such_column
+from cvcompare.plan.kinds import KEY_KINDS
+from cvcompare.plan.names import plain
+from cvcompare.plan.plans import ModelColumns, TargetPlan
+from cvcompare.plan.predictions import prediction_columns
+from cvcompare.plan.vocabulary import Kind
+from cvcompare.table import labels
+from cvcompare.table.store import Column
+from cvcompare.table.table import Holds
+from cvcompare.text import flag
+
+Found = list[tuple[Draft, Column]]  # One target, in each input that has it.
+
+
+def plan_predictions(
+    drafts: Sequence[Draft], truth: Draft | None, metric: Metric, options: ReadOptions
+) -> tuple[list[list[ModelColumns]], tuple[TargetPlan, ...]]:
+    """The models' columns in each draft, and the targets."""
+    targets = _find_targets(drafts, truth, options)
+    names = [found[0][1].header for found in targets]
+    holder, column = targets[0][0]
+    is_numeric = metric.takes is Takes.NUMBERS or (
+        metric.takes is Takes.AS_SAVED and all(_is_quantity(*found[0]) for found in targets)
+    )
+    classes = None if is_numeric else classes_of(holder, column, metric)
+    values = [
+        prediction_columns(draft, metric, names, classes, options, len(drafts) == 1) for draft in drafts
+    ]
+    positive = None
+    if classes and len(targets) > 1:
+        _check_binary(targets, metric)
+        positive = "1"
+    elif classes:
+        values, positive = _with_classes(drafts, values, classes, metric, options, targets[0][0])
+    links = [{draft.table.source: column for draft, column in found} for found in targets]
+    return values, tuple(
+        TargetPlan(name, link, is_numeric, positive) for name, link in zip(names, links, strict=True)
+    )
+
+
+def _is_quantity(draft: Draft, column: Column) -> bool:
+    """For the user's own function, whole numbers with many values are no classes."""
+    holds = draft.table.holds(column)
+    return holds is Holds.FRACTIONS or (
+        holds is Holds.WHOLE_NUMBERS and len(draft.table.distinct(column)) > 1000
+    )
+
+
+def _check_binary(targets: list[Found], metric: Metric) -> None:
+    for draft, column in (found[0] for found in targets):
+        if not set(classes_of(draft, column, metric).names) <= {"0", "1"} or metric.takes is Takes.TOP_LABELS:
+            raise InputError(
+                f"With several targets, {metric.label} needs each to be 0 or 1, and {column.name} is not.",
+                "Compare one --target at a time.",
+            )
+
+
+def _with_classes(
+    drafts: Sequence[Draft],
+    values: list[list[ModelColumns]],
+    classes: Classes,
+    metric: Metric,
+    options: ReadOptions,
+    target: tuple[Draft, Column],
+) -> tuple[list[list[ModelColumns]], str | None]:
+    found = [(draft, each) for draft, own in zip(drafts, values, strict=True) for each in own]
+    try:
+        settled, positive = assign_classes(found, classes, metric, options)
+    except MissingClassError as error:
+        holder, column = target
+        line = int(labels.among(holder.table.labels(column), [error.facts[2]]).argmax())
+        ids = holder.of_kind(Kind.ID, Kind.ENTITY)[:1]
+        row = f"id {holder.table.cells(ids[0], np.array([line]))[0]}" if ids else f"data line {line + 1}"
+        raise MissingClassError(*error.facts, f" for {row} in {holder.label}") from None
+    remaining = iter(settled)
+    return [[next(remaining) for _ in own] for own in values], positive
+
+
+def _find_targets(drafts: Sequence[Draft], truth: Draft | None, options: ReadOptions) -> list[Found]:
+    inputs = [*([truth] if truth else []), *drafts]
+    flagged = dict.fromkeys(column.name for draft in inputs for column in draft.flagged(Role.TARGET))
+    targets: list[Found] = []
+    for name in flagged if len({plain(name) for name in flagged}) > 1 else ():
+        found = [
+            (draft, column)
+            for draft in inputs
+            if (column := find(draft.of_kind(Kind.TARGET), name, draft.label))
+        ]
+        targets += [found] if found and found not in targets else []
+    if not targets:
+        in_files = [(draft, column) for draft in drafts if (column := _own_target(draft))]
+        in_truth = _target_of_truth(truth, drafts, bool(in_files)) if truth else None
+        targets = [[(truth, in_truth), *in_files] if truth and in_truth else in_files]
+    if not targets[0]:
+        raise no_such_column("--target", options.named_by("--target")[0], inputs)
+    for draft, column in (each for found in targets for each in found):
+        draft.assign(
+            [column],
+            Role.TARGET,
+            "its name is that of a target"
+            if draft.kinds[column] is Kind.TARGET
+            else "the one column of the truth that fits",
+        )
+        draft.kinds[column] = Kind.TARGET
+    return targets
+
+
+def _own_target(draft: Draft) -> Column | None:
+    targets = draft.of_kind(Kind.TARGET)
+    if len(targets) > 1:
+        likeliest = min(targets, key=lambda column: column.name.lower() == "label")
+        raise InputError(
+            f"{draft.label} has several columns that could be the target: {names_of(targets)}.",
+            f"Name it, as in {flag('--target', likeliest.name)}.",
+        )
+    return targets[0] if targets else None
+
+
+def _target_of_truth(truth: Draft, drafts: Sequence[Draft], in_files: bool) -> Column | None:
+    """By flag, else by the submissions' column, else by its name, else by being all that is left."""
+    if flagged := truth.flagged(Role.TARGET):
+        return flagged[0]
+    _refuse_one_hot(truth, drafts[0])
+    spare = (Kind.INDEX, Kind.ID, Kind.FOLD, Kind.USAGE, Kind.EMPTY, Kind.NOTE)
+    rest = [
+        c
+        for c in truth.columns
+        if truth.kinds[c] not in spare and c not in truth.flagged(Role.GROUP, Role.WEIGHT)
+    ]
+    headers = {column.header.casefold() for column in rest}
+    submitted = [
+        c for c in rest if all(any(plain(s.header) == plain(c.header) for s in d.submitted) for d in drafts)
+    ]
+    usual = [
+        c
+        for c in rest
+        if truth.kinds[c] is Kind.TARGET and (c.header.casefold() != "y" or not {"x", "z"} <= headers)
+    ]
+    if in_files and not (submitted or usual):
+        return None
+    copied = [
+        c
+        for c in rest
+        if c.header and c.header in drafts[0].table.source.names and truth.kinds[c] is Kind.FREE
+    ]
+    unnamed = [c for c in rest if truth.kinds[c] not in (*KEY_KINDS, Kind.WEIGHT) and c not in truth.flags]
+    found = submitted or usual or copied or unnamed or rest
+    if len(found) == 1:
+        return found[0]
+    example = " ".join(flag("--target", column.name) for column in submitted) or "--target COL"
+    raise InputError(
+        f"Which column of {truth.label} is the target? It has {names_of(found or truth.columns)}.",
+        f"Name it, or each of them, as in {example}.",
+    )
+
+
+def _refuse_one_hot(truth: Draft, draft: Draft) -> None:
+    """No one of its columns is the target."""
+    names = {column.header for column in draft.submitted or draft.of_kind(Kind.FREE, Kind.CONTEXT)} - {""}
+    columns = [
+        column for column in truth.columns if column.header in names and truth.kinds[column] is not Kind.ID
+    ]
+    truth.table.prefetch(columns)
+    if len(columns) < 2 or any(truth.table.holds(column) is not Holds.WHOLE_NUMBERS for column in columns):
+        return
+    marks = np.array([truth.table.numbers(column) for column in columns])
+    if draft.submitted and np.isin(marks, (0, 1)).all() and np.all(marks.sum(axis=0) == 1):
+        raise InputError(
+            f"{truth.label} marks the true class in a column for each class: {names_of(columns)}.",
+            "Save the true class in one column, by its name. For the mean of a score over the columns, "
+            "name each with --target.",
+        )
