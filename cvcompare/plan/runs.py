@@ -1,0 +1,132 @@
+"""Several training runs of a model: from a column of seeds, or from several files under one name."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cvcompare.errors import InputError
+from cvcompare.options import ReadOptions, Role
+from cvcompare.plan import vocabulary
+from cvcompare.plan.draft import Draft
+from cvcompare.plan.keys import Inputs, choose_key, has_one_target_a_row
+from cvcompare.plan.models import Model
+from cvcompare.plan.names import plain
+from cvcompare.plan.plans import KeyPlan, Link
+from cvcompare.plan.repeats import repeated_ids
+from cvcompare.plan.vocabulary import Kind
+from cvcompare.table.store import Column
+from cvcompare.table.table import Table
+from cvcompare.text import flag
+
+MOST_RUNS = 10_000
+Runs = dict[str, Table]
+
+
+def plan_key(
+    models: Sequence[Model], segments: tuple[Link, ...], truth: Draft | None, options: ReadOptions
+) -> KeyPlan:
+    """The key within one run, if the models have runs that cover the same rows. Else that of all lines."""
+    if options.runs:
+        return KeyPlan()
+    firsts = list({model.draft: model for model in reversed(models)}.values())[::-1]
+    firsts.sort(key=models.index)
+    drafts = [model.draft for model in firsts]
+    if not options.per_split and any(_run_columns(model) for model in firsts):
+        try:
+            key = choose_key(
+                Inputs(drafts, [_first_run(model) for model in firsts], segments), options, truth
+            )
+            if all(_split(model, key) is not None for model in models):
+                return key
+        except InputError:
+            if any(model.draft.part_column or model.draft.flagged(Role.RUN) for model in firsts):
+                raise
+    inputs = Inputs(drafts, [model.table for model in firsts], segments)
+    key = choose_key(inputs, options, truth)
+    if key.within and not has_one_target_a_row(inputs, key.row) and not _is_a_panel(inputs, key):
+        every_part = " ".join(flag("--id", column.name) for column in key.of(inputs.baseline))
+        raise InputError(
+            f"{inputs.baseline.label} has different targets for the same "
+            f"{key.naming(inputs.baseline)[-1].name}, so its lines are not repeats of one row.",
+            f"If the ids start again in each fold, pass {every_part}.",
+        )
+    return key
+
+
+def _is_a_panel(inputs: Inputs, key: KeyPlan) -> bool:
+    return all(inputs.kind_of(link) is Kind.TIME for link in key.within)
+
+
+def _run_columns(model: Model) -> list[Column]:
+    """Those that could tell its runs apart, with the column of files last."""
+    draft = model.draft
+    named = [c for c in draft.of_kind(Kind.SEED, Kind.SETTING) if vocabulary.RUN.fullmatch(plain(c.header))]
+    columns = dict.fromkeys([*(draft.flagged(Role.RUN) or named), *filter(None, [draft.part_column])])
+    free = (c for c in columns if c not in draft.flagged(Role.SEGMENT, Role.SPLIT, Role.ID, Role.MODEL))
+    return [
+        column for column in free if draft.role_of(column)[0] is not Role.MODEL and model.table.varies(column)
+    ]
+
+
+def _first_run(model: Model) -> Table:
+    columns = _run_columns(model)
+    return model.table.take(model.table.parts(columns)[0][1]) if columns else model.table
+
+
+def runs_of(model: Model, key: KeyPlan, options: ReadOptions) -> Runs:
+    """The lines of each run, which the key must tell apart."""
+    found = None if options.per_split else _split(model, key)
+    if found is None or found[0] is None:
+        columns = key.of(model.table)
+        if columns and not key.numbered and not model.table.identifies(columns):
+            raise repeated_ids(model.draft, model.table, columns, options)
+        return {"": model.table}
+    column, runs = found
+    assert column is not None
+    if len(runs) > MOST_RUNS:
+        raise InputError(
+            f"{model.name} has {len(runs):,} runs, and the limit is {MOST_RUNS:,}.", "Keep some with --where."
+        )
+    model.draft.assign([column], Role.RUN, "each of its values covers the same rows")
+    return runs
+
+
+def _split(model: Model, key: KeyPlan) -> tuple[Column | None, Runs] | None:
+    """The column of runs, if one is needed, and the runs. None where no column gives runs."""
+    table, draft, ids = model.table, model.draft, key.of(model.table)
+    columns = _run_columns(model)
+    if not columns or (ids and not key.numbered and table.identifies(ids)):
+        return None, {"": table}
+    for column in columns:
+        runs = {
+            name: table.take(lines, f"{column.name} {name} of {model.name}")
+            for name, lines in table.parts([column])
+        }
+        is_declared = column is draft.part_column or column in draft.flags
+        if column is draft.part_column and ids and not key.numbered:
+            return column, _join_parts(table, column, ids, model.name)
+        if is_declared or (ids and _cover_the_same(list(runs.values()), ids, key.numbered)):
+            return column, runs
+    return None
+
+
+def _cover_the_same(runs: list[Table], ids: list[Column], numbered: bool) -> bool:
+    first, *others = runs
+    if any(len(run) != len(first) for run in others) or not (numbered or first.identifies(ids)):
+        return False
+    matches = (first.match(ids, run, ids, numbered=numbered) for run in others)
+    return not any(len(match.extra) or len(match.repeated) for match in matches)
+
+
+def _join_parts(table: Table, column: Column, ids: list[Column], model: str) -> Runs:
+    """Files whose ids are disjoint are parts of one run. Each joins the first run that lacks its ids."""
+    firsts = table.index(ids).firsts
+    assert firsts is not None
+    runs: list[tuple[str, np.ndarray, list[np.ndarray]]] = []
+    for name, lines in table.parts([column]):
+        run = next((run for run in runs if not run[1][firsts[lines]].any()), None)
+        if run is None:
+            runs.append(run := (name, np.zeros(len(table), bool), []))
+        run[1][firsts[lines]] = True
+        run[2].append(lines)
+    return {name: table.take(np.concatenate(parts), f"file {name} of {model}") for name, _, parts in runs}
