@@ -1,0 +1,93 @@
+"""Whether what the user says of the design agrees with what the inputs show."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from cvcompare.errors import InputError
+from cvcompare.options import ReadOptions, Role
+from cvcompare.plan import vocabulary
+from cvcompare.plan.draft import Draft
+from cvcompare.plan.links import columns_in
+from cvcompare.plan.plans import KeyPlan, Link
+from cvcompare.plan.vocabulary import Kind
+from cvcompare.table import labels
+from cvcompare.table.store import Column
+from cvcompare.table.table import Holds, Table
+from cvcompare.text import flag
+
+_CONTINUOUS = {Holds.FRACTIONS: 10, Holds.WHOLE_NUMBERS: 30}  # Distinct values enough to be no classes.
+
+
+def check_folds(
+    draft: Draft, table: Table, key: KeyPlan, segments: Sequence[Link], options: ReadOptions
+) -> None:
+    """--folds must fit the splits of each data set, and what their labels say."""
+    if options.folds is None:
+        return
+    columns = [column for column in key.of(table) if column not in columns_in(table, segments)]
+    parts = table.parts(columns_in(table, segments)) if segments else [("", np.arange(len(table)))]
+    _check_labels(draft, table.take(max(parts, key=lambda part: len(part[1]))[1]), columns, options.folds)
+    for name, lines in parts:
+        if len(lines) > options.folds and len(lines) % options.folds and not options.drop_incomplete:
+            raise InputError(
+                f"There are {len(lines):,} splits{f' for {name}' if name else ''}, and no number of repeats "
+                f"of --folds {options.folds} makes that many.",
+                "Give the number of folds in one repeat, or --test-fraction F for random hold-outs.",
+            )
+
+
+def _check_labels(draft: Draft, table: Table, key: list[Column], folds: int) -> None:
+    names = labels.named(table.key(key)) if key else []
+    if names and all(map(vocabulary.HOLD_OUT_LABEL.fullmatch, names)):
+        share = "0.368" if names[0].lower().startswith("boot") else "0.25"
+        raise InputError(
+            f"{table.label} has splits such as {names[0]}, which are random hold-outs and no folds.",
+            "In place of --folds, give the share of the rows that each holds out, as in --test-fraction "
+            f"{share}.",
+        )
+    again = [column for column in key if draft.kinds[column] in (Kind.REPEAT, Kind.SEED)]
+    in_labels = [found[1] for name in names if (found := vocabulary.REPEAT_IN_LABEL.search(name))]
+    if again and len(key) > len(again):
+        in_one = max(len(lines) for _, lines in table.parts(again))
+    elif in_labels and not again and len(in_labels) == len(names):
+        in_one = max(map(in_labels.count, set(in_labels)))
+    else:
+        return
+    # One seed may stand for a repeated cross-validation of its own, and one repeat may be unfinished.
+    is_seeded = any(draft.kinds[column] is Kind.SEED for column in again)
+    if in_one > 1 and ((folds > in_one and len(table) > in_one) or (folds < in_one and not is_seeded)):
+        raise InputError(
+            f"{table.label} has {in_one} folds in each repeat, and not {folds}.", f"Pass --folds {in_one}."
+        )
+
+
+def run_names(draft: Draft, table: Table) -> Column | None:
+    """For --runs, the column that names each run. They must share one test set."""
+    for column in draft.of_kind(Kind.FOLD, Kind.REPEAT):
+        if table.varies(column):
+            raise InputError(
+                f"{table.label} has several values of {column.name}, and --runs is for runs on one test set.",
+                "For cross-validation, pass --folds K in its place. If they are runs, pass "
+                f"{flag('--role', f'{column.name}=run')}.",
+            )
+    named = [column for column in draft.of_kind(Kind.SEED) if table.varies(column)][:1]
+    draft.assign(named, Role.RUN, "with --runs, it names each run")
+    return next(iter(named), None)
+
+
+def refuse_repeated_targets(table: Table, target: Column) -> None:
+    """With no ids, a continuous target whose every value comes up R times is repeated cross-validation."""
+    fewest = _CONTINUOUS.get(table.holds(target))
+    values = table.numbers(target)
+    if fewest is None or np.count_nonzero(values == values[0]) < 2:
+        return
+    counts = np.unique(values, return_counts=True)[1]
+    repeats = math.gcd(*np.unique(counts).tolist())
+    if repeats > 1 and len(counts) >= fewest:
+        raise InputError(
+            f"Every value of {target.name} in {table.label} comes up {repeats} times, or a multiple of "
+            "that, as in repeated cross-validation. Without ids, the repeats would count as new rows.",
+            "Save an id with each row. If they really are different rows, pass --independent.",
+        )
