@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 from cvcompare.errors import InputError
 
 if TYPE_CHECKING:
-    from cvcompare.api import compare_rows, compare_splits, demo, power
+    from cvcompare.api import compare_rows, compare_splits, demo, power, track
     from cvcompare.result import Result
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Result", "__version__", "compare_rows", "compare_splits", "demo", "power"]
+__all__ = ["InputError", "Result", "__version__", "compare_rows", "compare_splits", "demo", "power", "track"]
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        # The API loads on first use, so that `cvcompare --help` needs no pandas or numpy.
+        # The API loads on first use, so that `cvcompare --help` needs no numpy.
         if name not in __all__:
             raise AttributeError(f"module 'cvcompare' has no attribute {name!r}")
         from cvcompare import api

@@ -5,14 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from cvcompare.keywords import DemoKeywords, PowerKeywords, RowsKeywords, SplitsKeywords
+from cvcompare.errors import InputError
+from cvcompare.keywords import DemoKeywords, PowerKeywords, RowsKeywords, SplitsKeywords, TrackKeywords
+from cvcompare.report import Caution, explanation
 from cvcompare.result import Result
 from cvcompare.study.demo import demo_study, files_to_try
-from cvcompare.study.reporting import study
+from cvcompare.study.reporting import study, study_log
 from cvcompare.validation import validate_options
 from cvcompare.writing import create_all
 
-__all__ = ["Result", "compare_rows", "compare_splits", "demo", "power"]
+__all__ = ["Result", "compare_rows", "compare_splits", "demo", "power", "track"]
 
 
 def compare_splits(*inputs: object, **options: Unpack[SplitsKeywords]) -> Result:
@@ -38,6 +40,14 @@ def power(*inputs: object, **options: Unpack[PowerKeywords]) -> Result:
     return _compare("power", inputs, options)
 
 
+def track(log: object, *inputs: object, **options: Unpack[TrackKeywords]) -> Result:
+    """Follow the gap between local and public scores over a `log` with a line for each submission.
+
+    With the inputs of `compare_rows` and a `public_size`, it also says which gaps are beyond noise.
+    """
+    return _compare("track", inputs, options, log)
+
+
 def demo(**options: Unpack[DemoKeywords]) -> Result:
     """The study of `power` on constructed competitions. `write` names a folder to save one of them in."""
     request = validate_options("demo", options)
@@ -50,9 +60,25 @@ def demo(**options: Unpack[DemoKeywords]) -> Result:
     return Result(**vars(report))
 
 
-def _compare(command: str, inputs: tuple[object, ...], keywords: Mapping[str, Any]) -> Result:
-    from cvcompare.read.bridge import read_measured  # The demo reads nothing, and is spared Arrow.
+def _compare(
+    command: str, inputs: tuple[object, ...], keywords: Mapping[str, Any], log: object = None
+) -> Result:
+    from cvcompare.reading import read_inputs  # The demo reads nothing, and is spared Arrow.
 
     request = validate_options(command, keywords)
-    measured, paths = read_measured(command, inputs, keywords)
-    return Result(**vars(replace(study([measured], (), request), inputs=paths)))
+    if log is not None and bool(inputs) != bool(request.leaderboard.public_size):
+        raise InputError(
+            "The submissions' files and --public-size go together: it takes both to tell noise from a shift.",
+            "Give both or, to follow the scores of the log alone, neither.",
+        )
+    reading = read_inputs(inputs, log, request.reading)
+    if request.explain:
+        refusals = (Caution("refused", str(reading.refusal).replace("\n", " ")),) if reading.refusal else ()
+        return Result(**vars(explanation(command, reading.plans, refusals)))
+    if reading.refusal:
+        raise reading.refusal
+    if reading.log_metric:
+        report = study_log(reading.log, reading.log_metric, reading.plans, request)
+    else:
+        report = study(reading.measured, reading.plans, request, reading.log)
+    return Result(**vars(replace(report, inputs=reading.paths)))

@@ -32,10 +32,10 @@ class ChoosingKeywords(ReadingKeywords, total=False):
     candidate: Names
     margin: float | Names | Mapping[str, float | str]
     require: Names | Mapping[str, Names] | None
-    by: object
 
 
 class SplitsKeywords(ChoosingKeywords, total=False):
+    by: object
     folds: int | None
     test_fraction: float | None
     independent: bool
@@ -60,6 +60,7 @@ class PerRowKeywords(DrawKeywords, total=False):
 
 
 class RowsKeywords(ChoosingKeywords, PerRowKeywords, total=False):
+    by: object
     public_ids: object
     public_size: int | None
     public_scores: Sequence[str | float] | None

@@ -1,5 +1,6 @@
 """The inputs as the user gave them, and the name that each lends to its model."""
 
+import glob
 import os
 import re
 from collections import Counter
@@ -32,31 +33,38 @@ def source_of(item: object, label: str, name: str | None = None) -> Source:
     label = "standard input" if path == "-" else path
     if not os.path.exists(path) and os.path.isfile(whole):
         path, part = whole, last
-    stem = None if _PIPES.fullmatch(path) else _stem(part or path)
+    stem = None if _PIPES.fullmatch(path) else stem_of(part or path)
     return Source(label, path, part, name=name or stem, named_by_user=name is not None)
 
 
-def from_argument(item: object, label: str) -> Source:
-    """As `source_of`, where text that is no path may be NAME=PATH."""
+def expand(item: object, label: str, name: str | None = None) -> list[Source]:
+    """As `source_of`, where a path may be a pattern such as old_*.csv."""
+    path = os.fspath(item) if isinstance(item, str | os.PathLike) else ""
+    if not re.search(r"[*?\[]", path) or os.path.exists(path) or os.path.exists(path.rpartition("#")[0]):
+        return [source_of(item, label, name)]
+    found = sorted(glob.glob(path), key=lambda each: re.sub(r"\d+", lambda digits: digits[0].zfill(30), each))
+    if not found:
+        raise InputError(f"No file matches {path}.", "Check the pattern.")
+    return [source_of(each, label, name) for each in found]
+
+
+def from_argument(item: object, label: str) -> list[Source]:
+    """As `expand`, where text that is no path may be NAME=PATH."""
     if isinstance(item, str) and not os.path.exists(item) and not re.match(r"\w+://", item):
         cuts = [found.start() for found in re.finditer("=", item[1:])]
         cuts.sort(key=lambda cut: not os.path.exists(item[cut + 2 :]))
-        if cuts and not os.path.isfile(item.rpartition("#")[0]):
-            return source_of(item[cuts[0] + 2 :], label, item[: cuts[0] + 1])
-    return source_of(item, label)
+        if cuts and not os.path.isfile(item.rpartition("#")[0]) and not glob.glob(item):
+            return expand(item[cuts[0] + 2 :], label, item[: cuts[0] + 1])
+    return expand(item, label)
 
 
-def _stem(path: str) -> str:
+def stem_of(path: str) -> str:
     name = PurePath(path).name
     return _ENDINGS.sub("", name, count=1) or name
 
 
-def told_apart(sources: Sequence[Source]) -> list[Source]:
+def make_names_unique(sources: Sequence[Source]) -> list[Source]:
     """Where stems clash, name each file by the part of its path that differs."""
-    if twice := [
-        name for name, count in Counter(s.name for s in sources if s.named_by_user).items() if count > 1
-    ]:
-        raise InputError(f"Two inputs are named {twice[0]}.", "Give each a name of its own, as NAME=PATH.")
     renamed = {}
     for name, count in Counter(source.name for source in sources).items():
         clash = [source for source in sources if source.name == name and not source.named_by_user]
@@ -67,3 +75,18 @@ def told_apart(sources: Sequence[Source]) -> list[Source]:
         for source, parts in zip(clash, paths, strict=True):
             renamed[source] = "/".join(part for part in parts if part not in shared) or source.name
     return [replace(source, name=renamed[source]) if source in renamed else source for source in sources]
+
+
+def by_name(sources: Sequence[Source]) -> list[list[Source]]:
+    """The sources that the user put under one name, together."""
+    groups: dict[object, list[Source]] = {}
+    for source in sources:
+        groups.setdefault(source.name if source.named_by_user else source, []).append(source)
+    return list(groups.values())
+
+
+def identity(source: Source) -> object:
+    """The same for two sources that are one file or one object."""
+    if source.path is None:
+        return id(source.data)
+    return os.path.realpath(source.path), source.part

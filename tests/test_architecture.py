@@ -12,20 +12,24 @@ MAY_IMPORT = {
     **{name: set() for name in COMMON},
     "metrics": set(),
     "data": {"metrics"},
-    "read": {"metrics", "data"},
+    "table": set(),
+    "files": {"table"},
+    "plan": {"metrics", "data", "table", "files"},
+    "pair": {"metrics", "data", "table", "plan"},
+    "reading": {"metrics", "data", "plan", "pair"},
     "report": {"data"},
     "stats": {"metrics", "data", "report"},
     "study": {"metrics", "data", "report", "stats"},
     "render": {"data", "report"},
     "result": {"report", "render"},
-    "api": {"read", "study", "result"},
+    "api": {"reading", "study", "report", "result"},
     "cli": {"render"},
     "__init__": {"api", "result"},
     "__main__": {"cli"},
 }
 LIBRARY_HOMES = {
-    "pandas": {"read", "result"},
-    "pyarrow": {"read"},
+    "pandas": {"files", "result"},
+    "pyarrow": {"table", "files", "plan", "pair"},
     "scipy": {"stats"},
     "rich": {"render", "cli"},
     "matplotlib": {"render", "result"},
@@ -53,9 +57,27 @@ def test_import_directions(part):
             assert name in LIBRARY_HOMES.get(top, {name}), path
 
 
-def test_the_reader_has_layers_too():
-    order = ["options", "panel", "vocabulary", "cells", "files", "layout", "pair"]
-    for place, layer in enumerate(order[3:], 3):
-        for path in (ROOT / "cvcompare/read" / layer).glob("*.py"):
-            used = {parts[2] for parts in imported(path) if parts[:2] == ["cvcompare", "read"]}
-            assert used <= set(order[: place + 1]), path
+def importers(*module):
+    """The parts of the package that import this module, or something from it."""
+    return {
+        path.relative_to(ROOT).parts[1]
+        for path in ROOT.glob("cvcompare/**/*.py")
+        if any(tuple(parts[1 : 1 + len(module)]) == module for parts in imported(path))
+    }
+
+
+@pytest.mark.parametrize("module", ["vocabulary", "names", "kinds"])
+def test_only_the_plan_knows_what_words_mean(module):
+    assert importers("plan", module) == {"plan"}
+
+
+def test_pairing_sees_only_the_finished_plan():
+    used = {
+        parts[2] for path in ROOT.glob("cvcompare/pair/*.py") for parts in imported(path) if "plan" in parts
+    }
+    assert used == {"plans"}
+
+
+@pytest.mark.parametrize("options", ["Request", "ReadOptions"])
+def test_the_statistics_know_nothing_of_the_flags(options):
+    assert "stats" not in importers("options", options) != set()

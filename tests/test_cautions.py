@@ -35,7 +35,7 @@ CASES = {
         lambda: splits([1, 2, 50], [2, 1, 40], independent=True),
         lambda: splits([1, 2, 5], [2, 1, 4], independent=True),
     ),
-    "one-test-set": (lambda: splits(runs=True), splits),
+    "one-test-set": (lambda: compare_splits({"a": A, "b": B}, metric="mse", runs=True), splits),
     "one-split-decides": (splits, lambda: splits([3, 4, 5], [2, 2, 5.5])),
     "unequal-sizes": (
         lambda: splits([2, 1], [1, 1.3], columns={"n_test": [10, 90]}),

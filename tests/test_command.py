@@ -14,7 +14,7 @@ import pytest
 
 import cvcompare
 from cvcompare.cli.commands import COMMANDS
-from cvcompare.read.options import KEYWORDS
+from cvcompare.keywords import KEYWORDS
 from cvcompare.render import plot_files
 from cvcompare.render.formats import FORMATS
 from tests.support import SAMPLES, A, per_split, story
@@ -247,4 +247,4 @@ def test_help_loads_no_heavy_library(arguments):
 @pytest.mark.parametrize("subcommand", COMMANDS, ids=lambda each: each.name)
 def test_the_flags_are_the_keywords_of_the_api(subcommand):
     flags = {flag.name for flag in subcommand.params} - {"files", "format", "get", "plot", "color"}
-    assert flags == KEYWORDS[subcommand.name].__optional_keys__
+    assert flags == KEYWORDS[subcommand.name].__optional_keys__ - {"fold"}  # An array has no flag.

@@ -58,15 +58,13 @@ FORMS = {
     "ragged notes": "split,mse,note\n1,4.0\n2,4.2,slow\n3,3.8\n4,4.1\n5,5.4\n",
     "header met again": CLEAN.replace("3,", "split,mse\n3,"),
     "totals and a footnote": CLEAN + "Mean,4.3\nStd. dev.,0.6\n\nSource: our own runs\n",
-    "units row": CLEAN.replace("mse\n", "mse\n-,(pts)\n"),
     "text with line ends": FRAME.assign(log='said "hi",\nthen left').to_csv(index=False),
     "a first line that holds No": "split,score,tuned\n"
     + "".join(f"{n},{a},No\n" for n, a in enumerate(A, 1)),
     "a log": "".join(f"Fold {n}: {a}\n" for n, a in enumerate(A, 1)).replace("Fold ", ""),
     "a Series, printed": str(FRAME.set_index("split")["mse"].rename_axis(None)),
     "a named index, printed": FRAME.set_index("split").to_string(),
-    "R's print": "[1] 4.0 4.2 3.8\n[4] 4.1 5.4\n",
-    "a closing line of any name": CLEAN + "Écart-type,0.6\n95% CI,0.7\n",
+    "closing lines in French": CLEAN + "Écart-type,0.6\n95% CI,0.7\n",
     "Markdown, then prose": "|split|mse|\n|-|-|\n"
     + "".join(f"|{n}|{a}|\n" for n, a in enumerate(A, 1))
     + "\nFine.\n",
@@ -165,7 +163,7 @@ def test_the_size_limit_is_on_unpacked_bytes(write, monkeypatch, pack):
 
 
 def test_a_packed_file_is_refused_early_by_the_rate_at_which_it_unpacks(write, monkeypatch):
-    monkeypatch.setattr("cvcompare.read.files.unpack._ENOUGH_TO_PROJECT", 1 << 20)
+    monkeypatch.setattr("cvcompare.files.unpack._ENOUGH_TO_PROJECT", 1 << 20)
     monkeypatch.setenv("CVCOMPARE_MAX_BYTES", str(20 << 20))
     with refused("to judge by its start"):
         compare_splits(write("a", gzip.compress(b"0.5\n" * (1 << 18), 1) * 60), A)

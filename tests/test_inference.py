@@ -47,7 +47,7 @@ def test_folds_must_fit_the_splits(write):
     with refused("--folds 3"):
         compare_splits(write("t.csv", "repeat,fold,a_mse,b_mse\n" + lines), folds=6)
     with refused("cannot be used together"):
-        compare_splits({"a": A, "b": B}, folds=5, independent=True)
+        compare_splits({"a": A, "b": B}, folds=5, independent=True, metric="mse")
 
 
 @pytest.mark.parametrize(

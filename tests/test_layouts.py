@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cvcompare import compare_rows, compare_splits
-from cvcompare.read.vocabulary import parse
+from cvcompare.plan.names import parse
 from tests.support import A, B, assert_reads_as_a_and_b, codes, gains, per_split, refused
 
 
@@ -100,7 +100,11 @@ def table(header, line):
         ),
         (table("fold,x,y", "{n},{a},{b}"), ["x", "y"], {"metric": "mse"}),
         (table("fold,0.1,1.0", "{n},{a},{b}"), ["0.1", "1.0"], {"metric": "mse"}),
-        (table("fold,a,b,mean,std", "{n},{a},{b},{a},0.1"), ["a", "b"], {"metric": "mse"}),
+        (
+            "fold,a,b,mean,std\n" + "".join(f"{n},{A[n]},{B[n]},{(A[n] + B[n]) / 2},0.1\n" for n in range(5)),
+            ["a", "b"],
+            {"metric": "mse"},
+        ),
         (table("dataset,a,b", "set{n},{a},{b}"), ["a", "b"], {"metric": "mse"}),
         (table("model,seed,rmse", "Mean,{n},{a}\nNA,{n},{b}"), ["Mean", "NA"], {}),
         (
@@ -139,8 +143,8 @@ def test_caret_writes_each_models_folds_in_another_order(write):
 
     a, b = write("a.csv", resample(A, range(5))), write("b.csv", resample(B, [3, 0, 4, 1, 2]))
     assert_reads_as_a_and_b(compare_splits(a, b, metric="rmse"))
-    with refused("RMSE and Rsquared", "--metric rmse"):
-        compare_splits(a, b)
+    both = compare_splits(a, b)
+    assert [each.metric.name for each in (both, *both.other_metrics)] == ["rmse", "r2"]
 
 
 def test_what_scikit_learn_writes(write):
@@ -202,7 +206,7 @@ def test_lm_evaluation_harness(write):
         ("neg_log_likelihood", "", "neg_log_likelihood", "lower"),
         ("test_neg_mean_poisson_deviance", "", "neg_poisson_deviance", "higher"),
         ("b_acc", "b", "accuracy", "higher"),
-        ("mse_skill_score", "", "mse_skill_score", None),
+        ("mse_skill_score", "", "mse_skill", None),
         ("1 - AUC", "", "one_minus_auc", "lower"),
         ("classif.ce", "", "error_rate", "lower"),
         ("logLoss", "", "logloss", "lower"),
@@ -211,7 +215,8 @@ def test_lm_evaluation_harness(write):
         ("Prec.", "", "precision", "higher"),
         ("xgb_val_f1_macro", "xgb", "f1_macro", "higher"),
         ("ndcg@10", "", "ndcg_at_10", "higher"),
-        ("map_prior_rmse", "map_prior", "rmse", "lower"),
+        ("map_prior_rmse", "prior", "map_or_rmse", None),
+        ("pass@1", "", "pass_rate_1", "higher"),
         ("brier_skill_score", "", "brier_skill", "higher"),
         ("negative_predictive_value", "", "npv", "higher"),
     ],
@@ -229,7 +234,7 @@ def test_metric_names(header, model, metric, better):
         ("fold,acc\n1,0.8\n2,0.9", "fold,acc\n1,81\n2,88", ["percent"]),
         ("fold,error_rate\n1,15\n2,14", "fold,error_rate\n1,0.16\n2,0.2", ["percent"]),
         ("fold,mse\n1,1\n2,2", "fold,rmse\n1,2\n2,1", ["MSE", "RMSE"]),
-        ("fold,n,mse\n1,10,1\n2,90,2", "fold,n,mse\n1,50,2\n2,50,1", ["size of split 1"]),
+        ("fold,n,mse\n1,10,1\n2,90,2", "fold,n,mse\n1,50,2\n2,50,1", ["n differs", "splits 1 and 2"]),
         ("fold,cv_auc,test_auc\n1,1,1", "fold,cv_auc,test_auc\n1,1,1", ["--column test_auc"]),
         ("fold,inner_auc,outer_auc\n1,1,1", "fold,inner_auc,outer_auc\n1,1,1", ["--column"]),
         (".metric,mean,n,std_err\nrmse,2,8,0.3", ".metric,mean,n,std_err\nrmse,3,8,0.3", ["summaries"]),
@@ -266,8 +271,8 @@ def test_names_come_from_the_part_of_the_path_that_differs(write):
 
 
 def test_columns_that_were_not_taken_for_models_are_named():
-    table = pd.DataFrame({"fold": range(5), "a": A, "b": B, "low_rank": A})
-    assert "low_rank" in compare_splits(table, metric="mse").notes[0]
+    table = pd.DataFrame({"fold": range(5), "a": A, "b": B, "a_rank": A})
+    assert "a_rank" in compare_splits(table, metric="mse").notes[0]
 
 
 def test_a_column_cannot_be_both_id_and_value():
@@ -290,7 +295,10 @@ def test_a_long_table_of_rows_in_any_order():
 
 def test_scores_that_happen_to_count_up_are_no_ids(write):
     file = write("t.csv", "a,b,c\n80,70.5,60.5\n81,71.5,62.5\n82,70.1,61.5\n")
-    assert [model.name for model in compare_splits(file, metric="accuracy").models] == ["a", "b", "c"]
+    with refused("--id a", "--role a=value"):
+        compare_splits(file, metric="accuracy")
+    result = compare_splits(file, metric="accuracy", role={"a": "value"})
+    assert [model.name for model in result.models] == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize("text", ["a,b\n-,-\n2,3.5\n1,2\n", "dataset,a,b\nx,1,2.5\nz,2,1\nwine a b,,\n"])
@@ -307,7 +315,7 @@ def test_a_metric_that_contradicts_the_named_columns_is_refused():
 
 
 def test_choosing_models():
-    models = {"ridge": A, "ridge_tuned": B, "forest": A}
+    models = {"ridge": A, "ridge_tuned": B, "forest": list(A)}
     found = compare_splits(models, metric="mse", baseline="ridge", candidate="tun").comparisons
     assert [(each.baseline, each.candidate) for each in found] == [("ridge", "ridge_tuned")]
     with refused("several models", "ridge and ridge_tuned"):

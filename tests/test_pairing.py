@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cvcompare import compare_rows, compare_splits
-from cvcompare.read.cells import index
-from cvcompare.read.cells.labels import texts
+from cvcompare.table import index
+from cvcompare.table.labels import texts
 from tests.support import A, B, codes, gains, per_split, refused
 
 
@@ -57,7 +57,11 @@ def test_the_same_rows_in_another_order(pair, first, second, options):
         ("loss\n1\n2", "loss\n1\n2\n3", ["by position"]),
         ("id,loss\n9,1\n3,2", "loss\n1\n2", ["out of order"]),
         ("id,image,loss\n1,x,1\n2,y,2", "id,image,loss\n1,y,2\n2,x,1", ["--id image"]),
-        ("id,day,loss\n1,mon,1\n1,tue,2", "id,day,loss\n1,mon,1\n1,tue,2", ["--where day=mon", "--group id"]),
+        (
+            "id,crop,loss\n1,mon,1\n1,tue,2",
+            "id,crop,loss\n1,mon,1\n1,tue,2",
+            ["--where crop=mon", "--group id"],
+        ),
         ("step,loss\n1,1.5\n2,2.5", "step,loss\n2,2.5\n1,1.5", ["--id step"]),
         ("fold,loss\n1,1\n2,2", "fold,loss\n1,1\n2,2", ["cvcompare splits"]),
     ],

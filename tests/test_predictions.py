@@ -126,7 +126,7 @@ def test_ways_to_save_binary_predictions(form, metric):
         lambda p: {"prob_0": 1 - p},
         lambda p: {"prediction_label": (p > 0.5) * 1, "prediction_score": np.maximum(p, 1 - p)},
         lambda p: {"Label": (p > 0.5) * 1, "Score": np.maximum(p, 1 - p)},
-        lambda p: {"pred": (p > 0.5) * 1, "probability": np.maximum(p, 1 - p)},
+        lambda p: {"pred": (p > 0.5) * 1, "confidence": np.maximum(p, 1 - p)},
         lambda p: {"y_pred": (p > 0.5) * 1, "y_score": p},
         lambda p: {"pred": (p > 0.5) * 1, "No": 1 - p, "Yes": p, "cp": 0.01},
     ],
@@ -161,11 +161,16 @@ def test_a_feature_is_no_usage_column():
     assert compare_rows({"a": P, "b": Q}, truth=truth, metric="auc").comparisons[0].public is None
 
 
-@pytest.mark.parametrize("target", [None, "fox"])
-def test_a_one_hot_truth_is_refused(target):
+def test_a_probability_that_may_be_a_confidence_is_refused():
+    files = (pd.DataFrame({"y": Y, "pred": (p > 0.5) * 1, "prob": np.maximum(p, 1 - p)}) for p in (P, Q))
+    with refused("never below 0.5", "--column prob"):
+        compare_rows(*files, metric="auc")
+
+
+def test_a_one_hot_truth_is_refused():
     truth = pd.DataFrame(np.eye(3, dtype=int), columns=["cat", "dog", "fox"])
     with refused("a column for each class"):
-        compare_rows(truth * 0.7 + 0.1, truth * 0.4 + 0.2, truth=truth, metric="logloss", target=target)
+        compare_rows(truth * 0.7 + 0.1, truth * 0.4 + 0.2, truth=truth, metric="logloss")
 
 
 def test_a_zero_probability_is_clipped():
@@ -182,7 +187,7 @@ def test_a_zero_probability_is_clipped():
         ("y,a,b\n1,.5,.4\n1,.2,.1", {"metric": "auc"}, ["one class"]),
         ("y,a,b\nyes,.5,.4\nno,.2,.1", {"metric": "auc"}, ["--positive"]),
         ("y,a,b\n1,.5,.4\n2,.2,.1", {"metric": "auc"}, ["--positive"]),
-        ("y,a,b\n0,.5,.4\n1,.2,.1\n2,.2,.1", {"metric": "auc"}, ["two classes"]),
+        ("y,a,b\n0,.5,.4\n1,.2,.1\n2,.2,.1", {"metric": "auc"}, ["no probability for each"]),
         ("y,a,b\n0,.5,.4\n1,.2,.1\n2,.2,.1", {"metric": "logloss"}, ["each class"]),
         ("y,a,b\n1,0,1\n2,1,1", {"metric": "accuracy"}, ["predicts '0'"]),
         ("y,a,b\ncat,Cat,cat\ndog,dog,dog", {"metric": "accuracy"}, ["'Cat'"]),

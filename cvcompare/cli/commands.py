@@ -1,5 +1,6 @@
 """The subcommands: flags in, one call to the API, text out."""
 
+import re
 import sys
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,13 @@ from cvcompare.cli.streams import print_error, print_out, screen, showing_progre
 from cvcompare.render.formats import FORMATS
 
 GATE_FAILED = 1
+_ABOUT_FILES = (
+    " FILE is a path, NAME=PATH, or - for standard input, which is also the default. Several files under "
+    "one NAME are that model's runs. The first model is the baseline."
+)
+_ABOUT_LOG = (
+    " LOG has a line for each: a name, cv and lb. Each FILE is an input of `rows`, named after its line."
+)
 
 
 class Command(click.Command):
@@ -41,6 +49,10 @@ def _run(
     files = keywords.pop("files", None)
     if files == () and (sys.stdin is None or sys.stdin.isatty()):
         raise click.exceptions.NoArgsIsHelpError(click.get_current_context())
+    if keywords.get("public_scores") and any(re.fullmatch(r"-?\d*\.\d+", file) for file in files):
+        raise click.UsageError(
+            "--public-scores takes two scores. For more submissions, use `cvcompare track`."
+        )
     if plot is not None:
         from cvcompare.render.plot_files import check_plot
 
@@ -66,15 +78,13 @@ def _run(
 def _command(name: str, function: str, summary: str, examples: str, params: list[click.Parameter]) -> Command:
     text = f"\b\nExamples:\n{examples}\n\n{summary}"
     if name != "demo":
-        params = [click.Argument(["files"], nargs=-1, metavar="[FILE]...", type=flags.PATH), *params]
-        text += (
-            " FILE is a path, NAME=PATH, or - for standard input, which is also the default. "
-            "The first model is the baseline."
-        )
+        metavar = "LOG [FILE]..." if name == "track" else "[FILE]..."
+        params = [click.Argument(["files"], nargs=-1, metavar=metavar, type=flags.PATH), *params]
+        text += _ABOUT_LOG if name == "track" else _ABOUT_FILES
     return Command(name, callback=partial(_run, function), params=params, help=text, short_help=summary)
 
 
-_PER_ROW = [*flags.MODELS, *flags.PREDICTIONS, *flags.DEPENDENCE]
+_PER_ROW = [*flags.METRIC, *flags.PREDICTIONS, *flags.DEPENDENCE]
 _LAST = [*flags.DECIDING, *flags.READING, *flags.OUTPUT]
 
 COMMANDS = [
@@ -84,8 +94,9 @@ COMMANDS = [
         "Compare per-split scores.",
         "  cvcompare splits old.csv new.csv\n"
         "  cvcompare splits old.csv new.csv --folds 5 --require better\n"
-        "  cvcompare splits cv_results.csv --folds 5",
-        [*flags.MODELS, *flags.SPLITS, *_LAST],
+        "  cvcompare splits cv_results.csv --folds 5\n"
+        "  cvcompare splits benchmark.csv --by dataset --folds 5 --independent",
+        [*flags.CHOOSING, *flags.METRIC, *flags.SPLITS, *flags.BY, *_LAST],
     ),
     _command(
         "rows",
@@ -93,15 +104,24 @@ COMMANDS = [
         "Compare per-row losses, or predictions against the truth.",
         "  cvcompare rows old.csv new.csv --public-ids ids.txt\n"
         "  cvcompare rows old.csv new.csv --truth train.csv --metric auc\n"
-        "  cvcompare rows old.csv new.csv --public-size 500 --public-scores 0.561 0.562",
-        [*_PER_ROW, *flags.LEADERBOARD, *_LAST],
+        "  cvcompare rows old.csv new.csv --by country --require not-worse --margin 1%\n"
+        "  cvcompare rows 'old=old_seed*.csv' 'new=new_seed*.csv'",
+        [*flags.CHOOSING, *_PER_ROW, *flags.BY, *flags.WORST, *flags.LEADERBOARD, *flags.BOOTSTRAP, *_LAST],
     ),
     _command(
         "power",
         "power",
         "See what a public sample of some size can show.",
         "  cvcompare power old.csv new.csv\n  cvcompare power old.csv new.csv --sizes 500,5000 --gain 0.002",
-        [*_PER_ROW, *flags.DRAWS, *flags.GAIN, *_LAST],
+        [*flags.CHOOSING, *_PER_ROW, *flags.DRAWS, *flags.GAIN, *_LAST],
+    ),
+    _command(
+        "track",
+        "track",
+        "Follow local and leaderboard scores over all submissions.",
+        "  cvcompare track log.csv --metric auc\n"
+        "  cvcompare track log.csv oof/*.csv --truth train.csv --metric auc \\\n      --public-size 500",
+        [*_PER_ROW, *flags.PUBLIC_SIZE, *flags.BOOTSTRAP, *flags.LEVEL, *flags.READING, *flags.OUTPUT],
     ),
     _command(
         "demo",

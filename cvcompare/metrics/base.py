@@ -26,6 +26,11 @@ class Takes(Enum):
     AS_SAVED = auto()  # For the user's own function.
 
     @property
+    def may_cut(self) -> bool:
+        """Whether probabilities may be cut into labels for it."""
+        return self.wants_labels or self is Takes.AS_SAVED
+
+    @property
     def wants_labels(self) -> bool:
         return self in (Takes.LABELS, Takes.ORDERED_LABELS, Takes.BINARY_LABELS)
 
