@@ -1,1 +1,0 @@
-"""Columns of cells: labels, numbers, and finding one among others."""
