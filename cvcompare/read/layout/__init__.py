@@ -1,1 +1,0 @@
-"""What a table means: its columns, its models and their values."""
