@@ -1,1 +1,0 @@
-"""Which line goes with which, across the inputs."""
