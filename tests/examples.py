@@ -45,12 +45,14 @@ def picture():
     return re.sub(r"\s*@font-face \{.*?\}", "", drawing, flags=re.DOTALL).replace("Fira Code, ", "")
 
 
-def main():
-    for page in PAGES + GOLDEN:
+def main(names):
+    """Rewrite the named pages. With none, rewrite them all, and the picture."""
+    for page in [Path(name) for name in names] or PAGES + GOLDEN:
         text = _EXAMPLE.sub(lambda found: f"$ {found[1]}\n{output_of(found[1])}", page.read_text("utf-8"))
         page.write_text(text, "utf-8")
-    (ROOT / "docs/report.svg").write_text(picture(), "utf-8")
+    if not names:
+        (ROOT / "docs/report.svg").write_text(picture(), "utf-8")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
