@@ -32,6 +32,15 @@ def rows(name, data, *peers, ending="csv", more=""):
     return Job(name, data, command, tuple(f"rows_{peer}" for peer in peers), f"{files} {data}_ids.txt")
 
 
+def by_country(name, data, *peers):
+    files = f"{data}_?.csv"
+    return Job(name, data, f"rows {files} --by country", tuple(f"segments_{peer}" for peer in peers), files)
+
+
+EXPERIMENTS = "ranking_??.csv --truth ranking.csv --metric auc"
+FIVE_METRICS = ("auc", "logloss", "brier", "f1", "average_precision")
+ON_BINARY = "rows truth_?.csv --truth truth_narrow.csv"
+
 JOBS = [
     Job("5 splits", "splits", "splits splits_?.csv --folds 5", ("splits_scipy",), "splits_?.csv"),
     rows("100,000 rows", "100k", "pandas"),
@@ -42,6 +51,17 @@ JOBS = [
     rows("10 million shuffled 18-digit ids", "sparse", "polars", "duckdb"),
     rows("5 million shuffled text ids", "text", "polars", "duckdb"),
     Job("AUC, 5 million rows", "auc", "rows auc_?.csv --metric auc", ("auc_scipy",), "auc_?.csv"),
+    Job(
+        "20 experiments of 1 million rows, AUC, with folds",
+        "ranking",
+        f"rows {EXPERIMENTS}",
+        ("ranking_sklearn",),
+        "ranking.csv ranking_??.csv",
+    ),
+    Job("Macro F1, 100,000 rows", "f1", "rows f1_?.csv --metric f1_macro", ("f1_bootstrap",), "f1_?.csv"),
+    by_country("10 segments of 10,000 rows", "few", "pandas"),
+    by_country("50 segments of 5 million rows", "countries", "pandas", "polars"),
+    by_country("10,000 segments of 1 million rows", "many", "pandas"),
     rows("1M: Parquet", "formats", "pandas", ending="parquet"),
     rows("1M: gzip", "formats", "pandas", ending="csv.gz"),
     rows("1M: JSON Lines", "formats", "pandas", ending="jsonl"),
@@ -53,10 +73,18 @@ JOBS = [
     Job("1M: log loss, 10 classes", "multiclass", "rows multiclass_?.csv --metric logloss"),
     Job("1M: truth of 2 columns", "truth", "rows truth_?.csv --truth truth_narrow.csv --metric logloss"),
     Job("1M: truth of 52 columns", "truth", "rows truth_?.csv --truth truth_wide.csv --metric logloss"),
+    Job("1M: 5 metrics", "truth", ON_BINARY + "".join(f" --metric {name}" for name in FIVE_METRICS)),
+    Job("1M: weights", "regression", "rows regression_?.csv --metric rmse --weight weight"),
+    Job("1M: the bootstrap of medae", "regression", "rows regression_?.csv --metric medae"),
+    Job("1M: 5 runs of each model", "seeds", "rows 'a=seeds_a?.csv' 'b=seeds_b?.csv'"),
+    Job("1M: 1,000 stores by 1,000 dates", "dated", "rows dated_?.csv"),
+    Job("1M: track 20 submissions", "ranking", f"track log.csv {EXPERIMENTS} --public-size 100000"),
+    rows("1M: --explain", "1m", more="--explain"),
     *(rows(f"1M: --format {form}", "1m", more=f"--format {form}") for form in ("json", "csv", "markdown")),
     rows("1M: --plot", "1m", more="--plot plot.png"),
     Job("1M: power", "1m", "power 1m_?.csv"),
     Job("Grid search, 1,000 candidates", "grid", "splits grid.csv --folds 5"),
+    Job("100 models on 100 data sets", "datasets", "splits datasets.csv --folds 10 --independent"),
     Job("demo", "splits", "demo"),
 ]
 

@@ -87,8 +87,67 @@ def multiclass():
         )
 
 
+def ranking():
+    """Twenty experiments' out-of-fold predictions, and a truth with the folds."""
+    target, ids = rng.integers(0, 2, MILLION), np.arange(MILLION)
+    pl.DataFrame({"id": ids, "fold": rng.integers(0, 5, MILLION), "target": target}).write_csv("ranking.csv")
+    signal = target + rng.normal(size=MILLION)
+    for number in range(20):
+        chances = 1 / (1 + np.exp(-signal - rng.normal(0, 0.2 + number / 100, MILLION)))
+        pl.DataFrame({"id": ids, "prediction": chances.round(6)}).write_csv(f"ranking_{number:02}.csv")
+    log = {"name": [f"ranking_{number:02}" for number in range(20)], "lb": rng.normal(0.75, 0.001, 20)}
+    pl.DataFrame(log).write_csv("log.csv", float_precision=5)
+
+
+def labels(name, rows):
+    target = rng.integers(0, 10, rows)
+    for side in "ab":
+        calls = np.where(rng.random(rows) < 0.8, target, rng.integers(0, 10, rows))
+        frame = pl.DataFrame({"id": np.arange(rows), "target": target, "prediction": calls})
+        frame.write_csv(f"{name}_{side}.csv")
+
+
+def regression():
+    target, weight = rng.exponential(size=MILLION) + 1, rng.integers(1, 10, MILLION)
+    for side in "ab":
+        guesses = target * rng.lognormal(0, 0.2, MILLION)
+        columns = {"id": np.arange(MILLION), "weight": weight, "target": target, "prediction": guesses}
+        pl.DataFrame(columns).write_csv(f"regression_{side}.csv", float_precision=5)
+
+
+def segments(name, rows, count):
+    names = pl.Series([f"c{number:02}" for number in range(count)])
+    pair(name, np.arange(rows), country=names.gather(rng.integers(0, count, rows)))
+
+
+def seeds():
+    shared = rng.exponential(0.5, MILLION)
+    for name in (f"{side}{seed}" for side in "ab" for seed in range(5)):
+        loss = (shared + rng.exponential(0.1, MILLION)).round(6)
+        pl.DataFrame({"id": np.arange(MILLION), "loss": loss}).write_csv(f"seeds_{name}.csv")
+
+
+def dated():
+    days, stores = np.divmod(np.arange(MILLION), 1000)
+    for side, loss in zip("ab", losses(MILLION), strict=True):
+        dates = np.datetime64("2020-01-01") + days
+        pl.DataFrame({"store_id": stores, "date": dates, "loss": loss}).write_csv(f"dated_{side}.csv")
+
+
+def datasets():
+    sets, models, folds = np.indices((100, 100, 10)).reshape(3, -1)
+    names = {"dataset": [f"d{n}" for n in sets], "model": [f"m{n}" for n in models], "fold": folds}
+    scores = rng.uniform(0.6, 0.9, 100)[sets] + models / 5000 + rng.normal(0, 0.01, len(sets))
+    pl.DataFrame({**names, "accuracy": scores.round(5)}).write_csv("datasets.csv")
+
+
 SETS = {
     **{make.__name__: make for make in (splits, grid, formats, long, wide, truth, multiclass)},
+    **{make.__name__: make for make in (ranking, regression, seeds, dated, datasets)},
+    "f1": lambda: labels("f1", 100_000),
+    "countries": lambda: segments("countries", 5 * MILLION, 50),
+    "few": lambda: segments("few", 10_000, 10),
+    "many": lambda: segments("many", MILLION, 10_000),
     "100k": lambda: pair("100k", np.arange(100_000)),
     "1m": lambda: pair("1m", np.arange(MILLION)),
     "10m": lambda: pair("10m", np.arange(10 * MILLION)),
