@@ -41,6 +41,14 @@ def run(arguments: Sequence[str] | None = None) -> int:
         return BUG
 
 
+class _WithoutPandas:
+    """Arrow imports pandas if it can, and that takes as long as the rest of a short run."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("The command runs without pandas.", name=name)
+
+
 def _tune_process() -> None:
     """Settings that suit a process that lives for a second. The Python API changes none of them."""
     gc.disable()
@@ -50,6 +58,8 @@ def _tune_process() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Once it has freed a block of this size, glibc reuses smaller ones and stops mapping each afresh.
     bytes(24 << 20)
+    if not any(".py:" in argument for argument in sys.argv):  # A user's metric may need pandas.
+        sys.meta_path.insert(0, _WithoutPandas())
 
 
 def main() -> NoReturn:
@@ -58,4 +68,4 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, AttributeError):
             stream.flush()
-    os._exit(status)  # Taking pandas apart would add a sixth to a short run.
+    os._exit(status)  # Taking the modules apart would add a tenth to a short run.
