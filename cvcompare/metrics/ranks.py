@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from cvcompare.arrays import Array, Floats, Mask, ratio, sort_with_order
+from cvcompare.arrays import Array, Floats, ratio, sort_with_order
 from cvcompare.metrics.base import Predictions, Score, Takes, Undefined, share
 
 FEWEST_POSITIVES = 20  # For a test of average precision.
@@ -17,72 +17,62 @@ class _Ranking:
 
     def __init__(self, scores: Floats) -> None:
         ranked, self.order = sort_with_order(scores)
-        self._starts = np.flatnonzero(np.concatenate(([True], ranked[1:] != ranked[:-1])))
-        self.sizes = np.diff(self._starts, append=len(scores))
-
-    def totals(self, ranked_values: Array) -> Floats:
-        """For each level, the sum of values that are in ranked order."""
-        if len(self._starts) == len(ranked_values):
-            return ranked_values.astype(np.float64)
-        return np.asarray(np.add.reduceat(ranked_values, self._starts, dtype=np.float64))
-
-    def spread(self, by_level: Floats) -> Floats:
-        """For each row in ranked order, the value of its level."""
-        return by_level if len(by_level) == len(self.order) else by_level.repeat(self.sizes)
+        self.levels = np.zeros(len(scores), np.intp)
+        np.not_equal(ranked[1:], ranked[:-1], out=self.levels[1:], casting="unsafe")
+        self.levels.cumsum(out=self.levels)
 
     def restored(self, ranked_values: Floats) -> Floats:
         values = np.empty(len(ranked_values))
         values[self.order] = ranked_values
         return values
 
-    def weight_below(self, weights: Array) -> Floats:
+    def weight_below(self, weights: Floats | None) -> Floats:
         """For each row, the weight of the rows below it. A tie counts half."""
-        return self.restored(self.spread(_below(self.totals(weights[self.order]))))
+        totals = np.bincount(self.levels, None if weights is None else weights.take(self.order))
+        return self.restored(_below(totals).take(self.levels))
 
 
-def _below(totals: Floats) -> Floats:
+def _below(totals: Array) -> Floats:
     return np.asarray(totals.cumsum() - totals / 2)
 
 
-def _by_class(ranking: _Ranking, rows: Predictions) -> tuple[Mask, Floats, Floats]:
-    """Which ranked rows are positive, and the positive and the negative weight on each level."""
-    is_positive = rows.y_true[ranking.order]
-    if rows.weights is None:
-        positives = ranking.totals(is_positive)
-        negatives = ranking.sizes - positives
-    else:
-        weights = rows.weights[ranking.order]
-        positives, negatives = ranking.totals(weights * is_positive), ranking.totals(weights * ~is_positive)
-    if not positives.any() or not negatives.any():
-        raise Undefined("the target has only one class")
-    return is_positive, positives, negatives
+class _RankedClasses:
+    """The weight of the positive and of the negative rows on each level."""
+
+    def __init__(self, rows: Predictions) -> None:
+        self._ranking = _Ranking(rows.y_pred)
+        order, levels = self._ranking.order, self._ranking.levels
+        count = int(levels[-1]) + 1
+        self._cells = rows.y_true.take(order) * count
+        self._cells += levels
+        totals = np.bincount(
+            self._cells, None if rows.weights is None else rows.weights.take(order), 2 * count
+        )
+        self.negatives, self.positives = totals[:count], totals[count:]
+        if not self.positives.any() or not self.negatives.any():
+            raise Undefined("the target has only one class")
+
+    def for_each_row(self, if_positive: Floats, if_negative: Floats) -> Floats:
+        """Its value, from those that a row of either class has on each level."""
+        return self._ranking.restored(np.concatenate([if_negative, if_positive]).take(self._cells))
 
 
 def _binary_auc(rows: Predictions) -> Score:
-    ranking = _Ranking(rows.y_pred)
-    is_positive, positives, negatives = _by_class(ranking, rows)
+    ranked, n = _RankedClasses(rows), len(rows.y_true)
+    sizes = float(ranked.positives.sum()), float(ranked.negatives.sum())
     # A row's placement is the share of the other class that it is ranked rightly against.
-    as_positive = _below(negatives) / negatives.sum()
-    as_negative = 1 - _below(positives) / positives.sum()
-    auc = float(np.einsum("i,i", as_positive, positives) / positives.sum())
-    n, sizes = len(is_positive), (float(positives.sum()), float(negatives.sum()))
+    as_positive = _below(ranked.negatives) / sizes[1]
+    auc = float(np.einsum("i,i", as_positive, ranked.positives) / sizes[0])
+    as_negative = 1 - _below(ranked.positives) / sizes[0]
     if rows.weights is None:  # These make SD / sqrt(n) DeLong's SE, which divides by n-1 within each class.
         scales = [math.sqrt(n * (n - 1) / (size * max(1, size - 1))) for size in sizes]
     else:
         scales = [sum(sizes) / size for size in sizes]
-    influence = np.where(
-        is_positive,
-        ranking.spread(auc + (as_positive - auc) * scales[0]),
-        ranking.spread(auc + (as_negative - auc) * scales[1]),
+    influence = ranked.for_each_row(
+        auc + (as_positive - auc) * scales[0], auc + (as_negative - auc) * scales[1]
     )
-    testable = 1 < np.count_nonzero(is_positive) < n - 1
-    return Score(
-        auc,
-        ranking.restored(influence),
-        calls=rows.y_pred,
-        is_delong=rows.weights is None,
-        testable=bool(testable),
-    )
+    testable = bool(1 < np.count_nonzero(rows.y_true) < n - 1)
+    return Score(auc, influence, calls=rows.y_pred, is_delong=rows.weights is None, testable=testable)
 
 
 def _auc(rows: Predictions) -> Score:
@@ -107,13 +97,13 @@ def _gini(rows: Predictions) -> Score:
 
 
 def _average_precision(rows: Predictions) -> Score:
-    ranking = _Ranking(rows.y_pred)
-    is_positive, positives, negatives = _by_class(ranking, rows)
+    ranked = _RankedClasses(rows)
+    positives, negatives = ranked.positives, ranked.negatives
     hits = positives[::-1].cumsum()[::-1]  # On this level or above.
     called = (positives + negatives)[::-1].cumsum()[::-1]
     terms = positives * ratio(hits, called)
     total, count = float(terms.sum()), float(hits[0])
-    testable = bool(np.count_nonzero(is_positive) >= FEWEST_POSITIVES)
+    testable = bool(np.count_nonzero(rows.y_true) >= FEWEST_POSITIVES)
     if rows.weights is not None:
         return Score(total / count, calls=rows.y_pred, testable=testable)
 
@@ -122,9 +112,9 @@ def _average_precision(rows: Predictions) -> Score:
     with_one_less = ratio(hits - 1, called - 1)
     without_negative = (above + (positives * ratio(hits, called - 1)).cumsum()) / count
     without_positive = (above + (positives * with_one_less).cumsum() - with_one_less) / max(1, count - 1)
-    left_out = np.where(is_positive, ranking.spread(without_positive), ranking.spread(without_negative))
+    left_out = ranked.for_each_row(without_positive, without_negative)
     influence = total / count + (len(left_out) - 1) * (left_out.mean() - left_out)
-    return Score(total / count, ranking.restored(influence), calls=rows.y_pred, testable=testable)
+    return Score(total / count, influence, calls=rows.y_pred, testable=testable)
 
 
 def _standardised(rows: Predictions, values: Floats, what: str) -> tuple[Floats, float]:
@@ -148,9 +138,8 @@ def _pearson(rows: Predictions) -> Score:
 
 def _spearman(rows: Predictions) -> Score:
     by_truth, by_prediction = _Ranking(rows.y_true), _Ranking(rows.y_pred)
-    weights = np.ones(len(rows.y_true), bool) if rows.weights is None else rows.weights
-    u, true_sd = _standardised(rows, by_truth.weight_below(weights), "target")
-    v, predicted_sd = _standardised(rows, by_prediction.weight_below(weights), "prediction")
+    u, true_sd = _standardised(rows, by_truth.weight_below(rows.weights), "target")
+    v, predicted_sd = _standardised(rows, by_prediction.weight_below(rows.weights), "prediction")
     r = rows.mean(u * v)
     if rows.weights is not None:
         return Score(r, calls=v)
