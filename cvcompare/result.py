@@ -19,18 +19,25 @@ if TYPE_CHECKING:
 class Result(Report):
     """A report. Its attributes are the keys of the JSON report."""
 
+    other_metrics: "tuple[Result, ...]" = ()
+
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
         return dict(as_data(self))
 
     def to_frame(self) -> "pd.DataFrame":
-        """What `--format csv` prints: a row for each comparison, or for each size of a power study."""
+        """What `--format csv` prints: a row for each comparison and segment, size, or submission."""
         import pandas as pd
 
         return pd.DataFrame(data.records(self))
 
     def to_markdown(self) -> str:
+        """What `--format markdown` prints."""
         return FORMATS["markdown"](self, Screen())
+
+    def to_latex(self) -> str:
+        """What `--format latex` prints."""
+        return FORMATS["latex"](self, Screen())
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """The matplotlib figure, also saved if a path that ends in .png, .svg or .pdf is given."""

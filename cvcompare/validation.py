@@ -104,6 +104,11 @@ def validate_options(command: str, keywords: Mapping[str, Any]) -> Request:
     )
 
 
+def flags_given(keywords: Mapping[str, Any]) -> set[str]:
+    """The flags that these keywords set."""
+    return {_flag(key) for key, value in keywords.items() if not _is_unset(value) and value is not False}
+
+
 def _fields_of(kind: type, given: Mapping[str, Any]) -> dict[str, Any]:
     return {field.name: given[field.name] for field in fields(kind) if field.name in given}
 
@@ -127,14 +132,13 @@ def _normalise(key: str, value: Any) -> Any:
         case "candidate":
             return tuple(dict.fromkeys(map(str, _several(value))))
         case "metric":
-            return tuple(dict.fromkeys(each if callable(each) else str(each) for each in _several(value)))
+            return _metrics(value)
         case "baseline" | "units" | "positive":
             if not isinstance(value, str) and isinstance(value, Iterable):
                 raise InputError(f"{key} takes one name, not a {type(value).__name__}.")
             return str(value)
         case "role":
-            pairs = _pairs(value, "--role", "COL=ROLE")
-            return tuple(ColumnFlag("--role", str(name), Role(_choice(key, role))) for name, role in pairs)
+            return _roles(value)
         case "where":
             return _conditions(value)
         case "require":
@@ -144,7 +148,9 @@ def _normalise(key: str, value: Any) -> Any:
         case "public_scores":
             return _typed_scores(_several(value))
         case "sizes":
-            return tuple(dict.fromkeys(_number(key, size) for size in _several(value)))
+            if sizes := tuple(dict.fromkeys(_number(key, size) for size in _several(value))):
+                return sizes
+            raise InputError("sizes is empty.", "Give one size or more, or leave it out.")
     if key in _CHOICES:
         return bool(_choice(key, value)) if key in _SWITCHES else _choice(key, value)
     return _number(key, value) if key in _RANGES else value
@@ -165,6 +171,33 @@ def _number(key: str, value: Any) -> float:
     return int(number) if kind is Integral else float(number)
 
 
+def _metrics(value: object) -> tuple[Any, ...]:
+    if isinstance(value, Mapping):
+        raise InputError("metric takes names and functions, and no dict.", "Pass them in a list.")
+    metrics = tuple(dict.fromkeys(each if callable(each) else str(each) for each in _several(value)))
+    # A report, a margin and a gate all go by the metric's name.
+    names = [_metric_name(each) for each in metrics]
+    for metric, name in zip(metrics, names, strict=True):
+        if (callable(metric) or ".py:" in metric) and names.count(name) > 1:
+            raise InputError(f"Two of the metrics are called {name}.", "Give each function its own name.")
+    return metrics
+
+
+def _metric_name(metric: Any) -> str:
+    if callable(metric):
+        metric = getattr(getattr(metric, "func", metric), "__name__", "metric").strip("<>")
+    return str(metric).rpartition(".py:")[2].lower()
+
+
+def _roles(value: object) -> tuple[ColumnFlag, ...]:
+    roles: dict[str, Role] = {}
+    for name, typed in _pairs(value, "--role", "COL=ROLE"):
+        role = Role(_choice("role", typed))
+        if (earlier := roles.setdefault(str(name), role)) is not role:
+            raise InputError(f"--role makes {name} both {earlier} and {role}.", "Keep one.")
+    return tuple(ColumnFlag("--role", name, role) for name, role in roles.items())
+
+
 def _columns_or_arrays(key: str, value: Any) -> tuple[ColumnFlag | SideArray, ...]:
     role = _COLUMN_FLAGS[key]
     if role is None or key not in _TAKE_ARRAYS or _are_names(value):
@@ -172,10 +205,45 @@ def _columns_or_arrays(key: str, value: Any) -> tuple[ColumnFlag | SideArray, ..
         if len(names) > 1 and key in ("model_column", "weight"):
             raise InputError(f"{key} takes one name, not {len(names)}.")
         return tuple(ColumnFlag(_flag(key), name, role) for name in names)
-    if isinstance(value, Mapping):
-        return tuple(SideArray(str(name), role, data) for name, data in value.items())
-    name = getattr(value, "name", None)
-    return (SideArray(name if isinstance(name, str) else key, role, value),)
+    found: list[ColumnFlag | SideArray] = []
+    for name, data in _named_arrays(key, value):
+        is_taken = any(each.name == name for each in found)
+        if isinstance(data, str):
+            found.append(ColumnFlag(_flag(key), data, role))
+        else:
+            found.append(
+                SideArray(f"{name} {len(found) + 1}" if is_taken else name, role, _one_column(key, data))
+            )
+    if len(found) > 1 and key in ("weight", "fold"):
+        raise InputError(
+            f"{key} takes one value for each row, and here are {len(found)} columns.", "Pass one."
+        )
+    return tuple(found)
+
+
+def _named_arrays(key: str, value: Any) -> list[tuple[str, Any]]:
+    """One array, or several: a dict, a DataFrame's columns, or a list of arrays and names."""
+    if isinstance(value, Mapping) or hasattr(value, "columns"):
+        return [(str(name), value[name]) for name in getattr(value, "columns", value)]
+    is_list = isinstance(value, list | tuple) and any(getattr(each, "ndim", 0) for each in value[:100])
+    named = [(getattr(each, "name", None), each) for each in (value if is_list else [value])]
+    return [(name if isinstance(name, str) else key, each) for name, each in named]
+
+
+def _one_column(key: str, data: Any) -> Any:
+    first = data[0] if isinstance(data, list | tuple) and data else None
+    if getattr(data, "shape", ())[1:] not in ((), (1,)) or (
+        isinstance(first, list | tuple) and len(first) > 1
+    ):
+        raise InputError(
+            f"{key} has several columns with no names.",
+            "Pass one value for each row, or a dict of such arrays.",
+        )
+    # The bins of pandas.cut are objects, which read best as pandas prints them.
+    bins = getattr(getattr(data, "dtype", None), "categories", None)
+    if str(getattr(bins, "dtype", "")).startswith("interval"):
+        return getattr(data, "cat", data).rename_categories(str)
+    return data
 
 
 def _are_names(value: object) -> bool:

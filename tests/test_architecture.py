@@ -22,7 +22,7 @@ MAY_IMPORT = {
     "study": {"metrics", "data", "report", "stats"},
     "render": {"data", "report"},
     "result": {"report", "render"},
-    "api": {"reading", "study", "report", "result"},
+    "api": {"metrics", "data", "reading", "study", "report", "result"},
     "cli": {"render"},
     "__init__": {"api", "result"},
     "__main__": {"cli"},

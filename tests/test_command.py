@@ -44,26 +44,48 @@ def process(*arguments, env=None, **more):
     return subprocess.Popen(line, env={"TERM": "xterm", "LANG": "C.UTF-8"} | (env or {}), **streams)
 
 
-@pytest.mark.parametrize(
-    ("name", "swap", "flags", "status"),
-    [
-        ("consistent", False, "--folds 6 --require better", 0),
-        ("reversal", False, "--folds 5 --require better", 1),
-        ("reversal", False, "--folds 5 --require not-worse", 1),
-        ("consistent", True, "--folds 6 --require not-worse", 1),
-        ("consistent", True, "--folds 6 --require not-worse --margin 0.2", 0),
-        ("consistent", False, "--require consistent", 0),
-        ("consistent", True, "--require consistent", 1),
-        ("consistent", False, "--require better", 2),
-        ("consistent", False, "--level 95", 2),
-        ("consistent", False, "--margin nan", 2),
-        ("consistent", False, "--get gian", 2),
-        ("consistent", False, "--no-such-flag", 2),
-    ],
-)
-def test_exit_codes(command, name, swap, flags, status):
+EXITS = {
+    "better holds": ("consistent", False, "--folds 6 --require better", 0),
+    "better fails": ("reversal", False, "--folds 5 --require better", 1),
+    "unclear is not not-worse": ("reversal", False, "--folds 5 --require not-worse", 1),
+    "worse": ("consistent", True, "--folds 6 --require not-worse", 1),
+    "worse within the margin": ("consistent", True, "--folds 6 --require not-worse --margin 0.2", 0),
+    "worse within a share": ("consistent", True, "--folds 6 --require not-worse --margin 5%", 0),
+    "worse past a share": ("consistent", True, "--folds 6 --require not-worse --margin 1%", 1),
+    "margin by metric": ("consistent", True, "--folds 6 --require mse=not-worse --margin mse=0.2", 0),
+    "one of two gates fails": (
+        "consistent",
+        False,
+        "--folds 6 --margin 0.2 --require better --require not-worse",
+        1,
+    ),
+    "consistent holds": ("consistent", False, "--require consistent", 0),
+    "consistent fails": ("consistent", True, "--require consistent", 1),
+    "gate with no design": ("consistent", False, "--require better", 2),
+    "gate on another metric": ("consistent", False, "--folds 6 --require auc=better", 2),
+    "level in percent": ("consistent", False, "--level 95", 2),
+    "margin is no number": ("consistent", False, "--margin nan", 2),
+    "margin twice": ("consistent", False, "--margin 0.1 --margin 0.2", 2),
+    "unknown key": ("consistent", False, "--get gian", 2),
+    "unknown flag": ("consistent", False, "--no-such-flag", 2),
+    "explain what is refused": ("consistent", False, "--explain --column nothing", 0),
+}
+
+
+@pytest.mark.parametrize("case", EXITS)
+def test_exit_codes(command, case):
+    name, swap, flags, status = EXITS[case]
     done = command("splits", *story(name)[:: -1 if swap else 1], *flags.split())
     assert (done.status, bool(done.out), bool(done.err)) == (status, status != 2, status == 2)
+
+
+TWICE = {"--folds": 5, "--level": 0.9, "--baseline": "a", "--format": "csv", "--weight": "split"}
+
+
+@pytest.mark.parametrize("flag", TWICE)
+def test_a_flag_of_one_value_is_refused_twice(command, flag):
+    done = command("splits", *story("reversal"), *[flag, TWICE[flag]] * 2)
+    assert done.status == 2 and f"{flag} is given 2 times" in done.err
 
 
 def test_a_bug_exits_with_70(command, monkeypatch):
@@ -79,6 +101,15 @@ def test_bare_values(command):
     assert done.out == "4\tnull\tb\n" and "overlapping-splits" in done.err
     assert len(command(*REPORTS["ranking"], "--get", "candidate").out.splitlines()) == 5
     assert command(*REPORTS["ranking"], "--get", "metric.better").out == "higher\n"
+
+
+def test_bare_values_and_csv_cover_each_metric_and_segment(command):
+    arguments = [*REPORTS["auc"], "--metric", "brier", "--by", "target"]
+    assert command(*arguments, "--get", "metric.name", "--get", "n").out == "auc\t2000\nbrier\t2000\n"
+    lines = csv.DictReader(io.StringIO(command(*arguments, "--format", "csv").out))
+    assert sorted((line["metric.name"], line["value"]) for line in lines) == [
+        (metric, value) for metric in ("auc", "brier") for value in ("", "0", "1")
+    ]
 
 
 @pytest.mark.parametrize("report", REPORTS)
@@ -143,6 +174,7 @@ def test_names_stay_text(command, write):
         ("ranking", "PNG", b"\x89PNG"),
         ("power", "svg", b"<?xml"),
     ],
+    ids=["splits", "rows", "auc", "ranking", "power"],
 )
 def test_plots(command, report, ending, start):
     assert command(*REPORTS[report], "--plot", f"p.{ending}").status == 0
@@ -199,7 +231,7 @@ def test_no_file_on_a_terminal_shows_usage():
     assert status == 2 and b"Examples:" in seen
 
 
-@pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}])
+@pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}], ids=["encoding", "locale"])
 def test_ascii_locales(env):
     a, b = story("reversal")
     with process("splits", f"é={a}", b, env=env) as child:
@@ -231,13 +263,20 @@ def test_progress_shows_and_ctrl_c_is_quiet():
     os.close(theirs)
 
 
+def test_a_bootstrap_shows_progress(write):
+    write("slow.py", "import time\ndef slow(y, p):\n    time.sleep(0.01)\n    return abs(y - p).mean()\n")
+    flags = ["--metric", "slow.py:slow", "--better", "lower", "--draws", 60]
+    status, seen = on_a_terminal(*REPORTS["auc"][:-2], *flags)
+    assert status == 0 and b"Resampling" in seen
+
+
 def test_shell_completion():
     env = {"_CVCOMPARE_COMPLETE": "bash_complete", "COMP_WORDS": "cvcompare splits --fol", "COMP_CWORD": "2"}
     with process(env=env) as child:
         assert child.communicate()[0] == b"plain,--folds\n"
 
 
-@pytest.mark.parametrize("arguments", [["--version"], ["--help"], ["rows", "--help"]])
+@pytest.mark.parametrize("arguments", [["--version"], ["--help"], ["rows", "--help"]], ids=" ".join)
 def test_help_loads_no_heavy_library(arguments):
     with process(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}) as child:
         out, imports = child.communicate()
