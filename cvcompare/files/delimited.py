@@ -1,12 +1,11 @@
 """Delimited text, once its dialect is planned. Arrow splits the records, and every one is passed on."""
 
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,6 +24,8 @@ Irregular = tuple[int, list[str]]  # Its place among the records, and its cells.
 
 # Arrow reserves a whole block for each column of plain text, so wider tables are parsed as dictionaries.
 _MOST_PLAIN_COLUMNS = 128
+_LINE_END = re.compile(rb"\n|\r(?=[^\n])")
+_GLANCE = 1 << 12
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,10 @@ class Dialect:
 def read_delimited(text: TextFile, dialect: Dialect, head: list[list[str]], stack: ExitStack) -> TableSource:
     """`head` holds the cells of the first records."""
     check_width(text.label, len(dialect.names))
-    longest = text.longest_line
-    if text.quotes_end > dialect.start:
-        longest = max(longest, _check_quotes(text, dialect))
-    if longest > LONGEST_LINE:
+    if text.longest_line > LONGEST_LINE:
         raise line_too_long(text.label)
     columns = [[cells[at] if at < len(cells) else "" for cells in head] for at in range(len(dialect.names))]
-    batches = _Reader(text, dialect, stack, longest).batches
+    batches = _Reader(text, dialect, stack).batches
     return TableSource(
         text.label,
         dialect.names,
@@ -59,33 +57,55 @@ def read_delimited(text: TextFile, dialect: Dialect, head: list[list[str]], stac
     )
 
 
-def _check_quotes(text: TextFile, dialect: Dialect) -> int:
-    """Arrow would swallow the lines after a stray quote. Returns a bound on a quoted cell's length."""
-    ends = re.escape(dialect.separator.encode()) + rb"\r\n"
+def _record_ends(text: TextFile, dialect: Dialect) -> list[int]:
+    """Offsets about a block apart, from the start of the data to its end, that lie between two records."""
+    ends, size = [dialect.start], size_of(text.file)
+    if text.quotes_end > dialect.start:
+        ends += _ends_among_quotes(text, dialect)
+    while ends[-1] < size:
+        ends.append(_next_line(text, max(ends[-1] + BLOCK, text.quotes_end), size))
+    return ends
+
+
+def _next_line(text: TextFile, offset: int, size: int) -> int:
+    while offset < size:
+        text.file.seek(offset)
+        if found := _LINE_END.search(text.file.read(_GLANCE + 1)):
+            return offset + found.end()
+        offset += _GLANCE
+    return size
+
+
+def _ends_among_quotes(text: TextFile, dialect: Dialect) -> list[int]:
+    """Also refuses a stray quote, after which Arrow would swallow lines."""
+    marks = re.escape(dialect.separator.encode()) + rb"\r\n"
     quoted_cell = rb'"(?:[^"]++|"")*+"'
     well_formed = re.compile(
-        rb'(?:[^"]++|(?<![^%b])%b *?(?![^%b])|(?<=[^%b])")*+' % (ends, quoted_cell, ends, ends)
+        rb'(?:[^"]++|(?<![^%b])%b *?(?![^%b])|(?<=[^%b])")*+' % (marks, quoted_cell, marks, marks)
     )
     text.file.seek(dialect.start)
     data = text.file.read(text.quotes_end - dialect.start + 16)
-    fault = longest = 0
-    size = BLOCK
-    while fault < len(data) and size <= 2 * LONGEST_LINE:
-        # A stretch that ends inside a cell stops before that cell. The next starts there, longer if need be.
-        end = data.find(b"\n", fault + size) + 1 or len(data)
+    ends, fault, size = [], 0, BLOCK
+    while fault < len(data) and size <= LONGEST_LINE:
+        line_end = _LINE_END.search(data, fault + size)
+        end = line_end.end() if line_end else len(data)
         reached = well_formed.match(data, fault, end).end()  # type: ignore[union-attr]
-        if reached == fault and end == len(data):
+        if reached == end:
+            ends += [dialect.start + end] if line_end else []
+        elif reached == fault and not line_end:
             break
-        longest = max(longest, size if size > BLOCK else 0)
-        fault, size = reached, BLOCK if reached > fault else 2 * size
+        elif reached > fault and (closed := re.compile(quoted_cell).match(data, reached)):
+            # The stretch ended inside this cell. The next ends with the line on which the cell does.
+            fault, size = reached, closed.end() - reached
+            continue
+        fault, size = reached, BLOCK if reached > fault else max(BLOCK, 2 * size)
     if fault == len(data):
-        return longest
+        return ends
+    closed = re.compile(quoted_cell).match(data, fault)
+    if closed and closed.end() - fault > LONGEST_LINE:
+        raise line_too_long(text.label)
     shown = data[fault : fault + 60].decode(errors="replace").splitlines()[0]
-    problem = (
-        "text after a closing quote"
-        if re.compile(quoted_cell).match(data, fault)
-        else "a quote that is never closed"
-    )
+    problem = "text after a closing quote" if closed else "a quote that is never closed"
     raise InputError(
         f"{text.label} has {problem}, in the cell that starts {shown!r}.",
         "Put quotes round the whole cell, and double each quote within it.",
@@ -93,63 +113,60 @@ def _check_quotes(text: TextFile, dialect: Dialect) -> int:
 
 
 class _Reader:
-    def __init__(self, text: TextFile, dialect: Dialect, stack: ExitStack, longest: int) -> None:
-        self._text, self._dialect, self._size = text, dialect, size_of(text.file)
+    """Arrow parses blocks of whole records, so that threads can share one file."""
+
+    def __init__(self, text: TextFile, dialect: Dialect, stack: ExitStack) -> None:
+        self._text, self._dialect, self._ends = text, dialect, _record_ends(text, dialect)
+        self._start = text.head()
         path = getattr(text.file, "name", None)
         # Arrow reads a file by its path without waiting for the interpreter.
         self._file = (
             stack.enter_context(pa.OSFile(path)) if isinstance(path, str) else pa.PythonFile(text.file, "r")
         )
-        # Arrow needs a block to hold any record.
-        self._block = max(BLOCK * min(8, 1 + dialect.width // 8), longest + 2)
 
     def batches(self, places: Sequence[int]) -> Iterator[Batch]:
+        step = min(8, 1 + len(places) // 8)  # Each column costs some time in each batch.
+        with progress.task(f"Reading {self._text.label}", self._ends[-1]) as task:
+            for start, end in pairwise([*self._ends[:-1:step], self._ends[-1]]):
+                yield partial(self._batch, start, end, places)
+                task.done = end
+
+    def _batch(self, start: int, end: int, places: Sequence[int]) -> list[Any]:
         """Irregular records are put back in their places, padded with empty cells."""
         spare = range(len(self._dialect.names), self._dialect.width)
         parsed = [place for place in dict.fromkeys([*places, *spare]) if place < self._dialect.width] or [0]
-        irregular: deque[tuple[int, str]] = deque()
-        done = 0
+        set_aside: list[tuple[int, str]] = []
 
-        def set_aside(row: Any) -> str:
-            irregular.append((row.number - 1, row.text))
+        def skip(row: Any) -> str:
+            set_aside.append((row.number - 1, row.text))
             return "skip"
 
-        with progress.task(f"Reading {self._text.label}", self._size) as task, self._unless_damaged():
-            for batch in chain(self._parse(parsed, set_aside), [None]):
-                count, own = 0 if batch is None else len(batch), list[Irregular]()
-                while irregular and irregular[0][0] <= done + count + len(own):
-                    place, line = irregular.popleft()
-                    own.append((place - done, self._cells(line)))
-                columns = dict(zip(parsed, map(as_text, batch.columns), strict=True)) if batch else {}
-                for place in spare if count else ():
-                    self._check_blank(columns[place])
-                if count or own:
-                    yield partial(_merged, columns, count, own, places)
-                done += count + len(own)
-                task.done += self._block
-
-    @contextmanager
-    def _unless_damaged(self) -> Iterator[None]:
         try:
-            yield
+            table = self._parse(start, end, parsed, skip)
         except pa.ArrowInvalid as error:
             raise InputError(f"{self._text.label} cannot be read: {error}", "Save it again.") from error
+        columns = {place: _one_array(column) for place, column in zip(parsed, table.columns, strict=True)}
+        for place in spare:
+            self._check_blank(columns[place])
+        return _merged(columns, len(table), [(place, self._cells(line)) for place, line in set_aside], places)
 
-    def _parse(self, places: list[int], set_aside: Any) -> Any:
+    def _parse(self, start: int, end: int, places: list[int], skip: Any) -> Any:
         dialect, wanted = self._dialect, [str(place) for place in places]
-        quoted = self._text.quotes_end > dialect.start
+        quoted = self._text.quotes_end > start
         kind = TEXT if len(places) <= _MOST_PLAIN_COLUMNS else pa.dictionary(pa.int32(), TEXT)
-        return pyarrow.csv.open_csv(
-            self._file.get_stream(dialect.start, self._size - dialect.start),
+        return pyarrow.csv.read_csv(
+            pa.py_buffer(self._file.read_at(end - start, start)),
             pyarrow.csv.ReadOptions(
-                use_threads=False, column_names=list(map(str, range(dialect.width))), block_size=self._block
+                use_threads=False,
+                column_names=list(map(str, range(dialect.width))),
+                block_size=end - start + 2,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char='"' if quoted else False,
                 newlines_in_values=quoted,
                 ignore_empty_lines=len(dialect.names) > 1,  # In a single column they may be missing values.
-                invalid_row_handler=set_aside,
+                invalid_row_handler=skip,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(wanted, kind), include_columns=wanted, check_utf8=False
@@ -166,7 +183,7 @@ class _Reader:
 
     def _check_blank(self, cells: Any) -> None:
         if (overflowing := matching(cells, r"\S")).any():
-            lines = split_records(self._text.head(), self._dialect.separator)
+            lines = split_records(self._start, self._dialect.separator)
             known = (line.text for line in lines if len(line.cells) == self._dialect.width and line.cells[-1])
             raise self._too_many_cells(
                 next(known, f"...{self._dialect.separator}{cells[int(overflowing.argmax())]}")
@@ -178,6 +195,10 @@ class _Reader:
             f"{shortened(line)!r}.",
             "Put quotes round any cell that holds the separator, such as a number with a decimal comma.",
         )
+
+
+def _one_array(column: Any) -> Any:
+    return as_text(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
 
 
 def _merged(

@@ -134,15 +134,6 @@ def whole_if_plain(text: Text) -> Labels:
     return text if whole is None else whole
 
 
-def joined(parts: Sequence[Labels]) -> Labels:
-    """The batches of one column. One batch of text makes it all text."""
-    if len(parts) == 1:
-        return parts[0]
-    if parts and all(isinstance(part, np.ndarray) for part in parts):
-        return np.concatenate(parts)
-    return pa.concat_arrays([texts([]), *map(as_text, parts)])
-
-
 def _as_integers(text: Text) -> Ints | None:
     if (whole := cast(text, pa.int64())) is None or not len(whole):
         return whole

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cvcompare.arrays import Floats, Ints
 from cvcompare.parallel import in_threads
 from cvcompare.table import labels
+from cvcompare.table.growing import GrowingLabels, GrowingNumbers
 from cvcompare.table.labels import Labels, Text
 from cvcompare.table.numbers import Marks, Numbers, to_numbers
 from cvcompare.table.source import Batch, TableSource
@@ -74,55 +74,20 @@ class Store:
         numeric = [column for column in as_numbers if column not in self._numbers]
         if not textual and not numeric:
             return
-        label_parts: list[list[Labels]] = [[] for _ in textual]
-        growing = [_GrowingNumbers() for _ in numeric]
+        texts = {column: GrowingLabels() for column in textual}
+        numbers = {column: GrowingNumbers() for column in numeric}
         convert = partial(_convert, len(textual), [self._marks(column) for column in numeric])
-        for found_labels, found_numbers in in_threads(
-            convert, self.source.batches([c.place for c in textual + numeric])
-        ):
-            for parts, part in zip(label_parts, found_labels, strict=True):
-                parts.append(part)
-            for grown, numbers in zip(growing, found_numbers, strict=True):
-                grown.add(numbers)
-        self._labels |= {
-            column: labels.joined(parts) for column, parts in zip(textual, label_parts, strict=True)
-        }
-        self._numbers |= {column: grown.whole() for column, grown in zip(numeric, growing, strict=True)}
+        batches = self.source.batches([column.place for column in textual + numeric])
+        for found_labels, found_numbers in in_threads(convert, batches):
+            for text, part in zip(texts.values(), found_labels, strict=True):
+                text.add(part)
+            for grown, values in zip(numbers.values(), found_numbers, strict=True):
+                grown.add(values)
+        self._labels |= {column: grown.whole() for column, grown in texts.items()}
+        self._numbers |= {column: grown.whole() for column, grown in numbers.items()}
 
 
 def _convert(textual: int, marks: list[Marks], batch: Batch) -> tuple[list[Labels], list[Numbers]]:
     cells: list[Any] = batch()
     numbers = [to_numbers(column, own) for column, own in zip(cells[textual:], marks, strict=True)]
     return [labels.to_labels(column) for column in cells[:textual]], numbers
-
-
-class _GrowingNumbers:
-    """Batches join one buffer as they come, so that a long column is never held twice."""
-
-    def __init__(self) -> None:
-        self._first: Floats | None = None  # A column in memory comes as one batch, and needs no copy.
-        self._buffer = bytearray()
-        self._count = 0
-        self._word_lines: list[Ints] = []
-        self._words: list[Text] = []
-        self._has_percent = False
-
-    def add(self, part: Numbers) -> None:
-        if part.words is not None:
-            self._word_lines.append(part.word_lines + self._count)
-            self._words.append(part.words)
-        if self._first is None:
-            self._first = part.values
-        else:
-            self._buffer += self._first.tobytes() if not self._buffer else b""
-            self._buffer += np.ascontiguousarray(part.values).data
-        self._count += len(part.values)
-        self._has_percent |= part.has_percent
-
-    def whole(self) -> Numbers:
-        values = np.frombuffer(self._buffer) if self._buffer or self._first is None else self._first
-        if not self._words:
-            return Numbers(values, has_percent=self._has_percent)
-        return Numbers(
-            values, np.concatenate(self._word_lines), pa.concat_arrays(self._words), self._has_percent
-        )

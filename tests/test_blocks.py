@@ -1,0 +1,48 @@
+"""Long files are parsed in blocks. Where the blocks end must change nothing."""
+
+import csv
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cvcompare import compare_splits
+from tests.support import refused
+
+NOTES = st.lists(st.text('ab ,"\n\r#', max_size=12), min_size=5, max_size=12)
+
+
+@settings(max_examples=60)
+@given(
+    notes=NOTES,
+    block=st.integers(1, 40),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_NONNUMERIC, csv.QUOTE_ALL]),
+)
+def test_no_block_ends_inside_a_record(write, monkeypatch, notes, block, line_end, quoting):
+    monkeypatch.setattr("cvcompare.files.delimited.BLOCK", block)
+    scores = [place + 0.5 for place in range(len(notes))]
+    table = pd.DataFrame({"fold": range(len(notes)), "notes": notes, "mse": scores})
+    file = write("a.csv", table.to_csv(index=False, lineterminator=line_end, quoting=quoting))
+    splits = compare_splits(file, table[["fold", "mse"]]).comparisons[0].splits
+    assert [split.baseline for split in splits] == scores
+
+
+@pytest.mark.parametrize("block", [1, 7, 30], ids="blocks of {} bytes".format)
+def test_empty_short_and_text_lines_may_fall_in_any_block(write, monkeypatch, block):
+    monkeypatch.setattr("cvcompare.files.delimited.BLOCK", block)
+    file = write("a.csv", "id,mse,note\n1,1.5,x\n\n\n\n2,2.5\n3,3.5,y\nk4,4.5\n\nSource: our runs\n\n\n")
+    splits = compare_splits(file, file).comparisons[0].splits
+    assert [(split.id, split.baseline) for split in splits] == [
+        ("1", 1.5),
+        ("2", 2.5),
+        ("3", 3.5),
+        ("k4", 4.5),
+    ]
+
+
+def test_a_quoted_cell_past_the_limit_is_named_as_too_long(write):
+    file = write("a.csv", "fold,notes,mse\n" + "1,x,1.5\n" * 400 + '2,"' + "words\n" * (3 << 20) + '",2.5\n')
+    with refused("16 MiB"):
+        compare_splits(file, file)
