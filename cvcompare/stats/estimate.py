@@ -40,11 +40,14 @@ class Linear:
         squares = sum(_dot(centred := self.values[piece] - self.value, centred) for piece in pieces(self.n))
         return math.sqrt(squares / max(1, self.n - 1))
 
-    @lazy
+    @property
     def unweighted(self) -> "Linear":
-        """The jackknife's pseudo-values, which have the same mean and SE and need no weights."""
-        if self.weights is None:
-            return self
+        """The same mean and SE, with no weights. It is not cached, as a cycle would keep the values alive."""
+        return self if self.weights is None else self._pseudo_values
+
+    @lazy
+    def _pseudo_values(self) -> "Linear":
+        assert self.weights is not None
         pulls = self._pulls(self.weights)
         return Linear(self.value, self.value + (self.n - 1) * (pulls - pulls.mean()))
 
