@@ -7,11 +7,12 @@ import pytest
 
 from cvcompare import report
 from cvcompare.cli.commands import COMMANDS
+from cvcompare.data import ColumnRole, InputReading
 from cvcompare.metrics import COMPUTED
+from cvcompare.stats.checks import CHECKS
 from cvcompare.study.cautions import CAUTIONS
 from tests.examples import GOLDEN, PAGES, examples, output_of
 from tests.support import ROOT
-from tests.test_predictions import REFERENCES
 
 MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 EXAMPLES = {f"{page.stem}-{n}": each for page in PAGES + GOLDEN for n, each in enumerate(examples(page), 1)}
@@ -51,17 +52,28 @@ def test_every_json_key_and_caution_is_documented():
         kind for kind in vars(report).values() if is_dataclass(kind) and kind.__module__ == report.__name__
     ]
     kinds = [kind for kind in kinds if kind not in (report.Histogram, report.Doubt, report.GateFailure)]
-    names = {name for kind in kinds for name in report.public_fields(kind)} | set(CAUTIONS)
+    names = {name for kind in kinds for name in report.public_fields(kind)} | {*CAUTIONS, "refused", *CHECKS}
+    names |= {*report.public_fields(InputReading), *report.public_fields(ColumnRole)}
     page = (ROOT / "docs/scripting.md").read_text("utf-8")
     assert {name for name in names if f"`{name}`" not in page} == set()
 
 
 def test_every_computed_metric_is_documented():
     page = (ROOT / "docs/statistics.md").read_text("utf-8")
-    assert {name for name in COMPUTED.keys() & REFERENCES if f"`{name}`" not in page} == set()
+    assert {name for name in COMPUTED if not re.search(rf"`{name}[`@]", page)} == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_headings_lead_somewhere(page):
+    def anchors(path):
+        headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text("utf-8"))
+    assert [link for link in links if link[1] not in anchors(page.parent / (link[0] or page.name))] == []
