@@ -100,7 +100,7 @@ def competition():
     for number, (name, model, width) in enumerate(experiments(), 1):
         name = f"exp{number:02}_{name}"
         chances = cross_val_predict(model, x[:, :width], y, cv=PredefinedSplit(folds), method="predict_proba")
-        chances = chances[:, 1].round(4)
+        chances = chances[:, 1].clip(0.0001, 0.9999).round(4)
         save(f"competition/oof/{name}.csv", id=ids, prediction=chances)
         submitted = model.fit(x[:, :width], y).predict_proba(public_x[:, :width])[:, 1]
         log.append((name, f"{roc_auc_score(y, chances):.4f}", f"{roc_auc_score(public_y, submitted):.4f}"))
