@@ -47,13 +47,20 @@ def _settings_that_differ(names: list[str]) -> list[str]:
         return names
     settings = [dict(_SETTING.findall(name)) for name in names]
     shared = set.intersection(*(set(each.items()) for each in settings))
-    return [
-        " ".join(
-            [f"{key}={value.strip(chr(39))}" for key, value in each.items() if (key, value) not in shared]
-            + re.findall(r"(?<=\} )#\d+$", name)
-        )
-        for name, each in zip(names, settings, strict=True)
-    ]
+    keys = _without_steps({key for each in settings for key, _ in each.items() - shared})
+    shown = []
+    for name, each in zip(names, settings, strict=True):
+        own = [
+            f"{keys[key]}={value.strip(chr(39))}" for key, value in each.items() if (key, value) not in shared
+        ]
+        shown.append(" ".join(own + re.findall(r"(?<=\} )#\d+$", name)))
+    return shown
+
+
+def _without_steps(keys: set[str]) -> dict[str, str]:
+    """A pipeline's clf__depth is depth, unless another step has a depth too."""
+    bare = {key: key.rpartition("__")[2] for key in keys}
+    return bare if len(set(bare.values())) == len(keys) else {key: key for key in keys}
 
 
 def _without_time_stamps(names: list[str], files: Sequence[str | None]) -> list[str]:
@@ -67,6 +74,11 @@ def _without_time_stamps(names: list[str], files: Sequence[str | None]) -> list[
 def _without_long_shared_ends(names: list[str]) -> list[str]:
     if max(map(len, names)) <= _LONG:
         return names
+    if all("=" in name for name in names):
+        # A value means nothing without its key, so settings go whole or stay whole.
+        settings = [name.split() for name in names]
+        shared = set.intersection(*({each for each in own if "=" in each} for own in settings))
+        return [" ".join(each for each in own if each not in shared).rstrip(",") for own in settings]
     # A bare number would read as a figure.
     parts = parts_that_differ(names)
     return parts if all(re.search(r"[^\W\d_]", part) for part in parts) else names
