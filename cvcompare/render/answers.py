@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cvcompare.render.blocks import Paragraph, Tone, say
-from cvcompare.render.page import Page
+from cvcompare.render.page import Page, segment_names
 from cvcompare.report import Comparison, Power, Report, Segment, Size
 from cvcompare.text import counted, listing, percent
 
@@ -22,7 +22,7 @@ def headline(report: Report) -> Paragraph:
         first = _of_pair(page, report.comparisons[0])
     else:
         first = _of_ranking(page) if report.design.ranked else _of_candidates(page)
-    weak_spots = [] if report.design.ranked else _weak_spots(report)
+    weak_spots = _upsets(report) if report.design.ranked else _weak_spots(report)
     if not weak_spots:
         return first
     tone: Tone = "bad" if first.words.tone == "bad" else "unsure"
@@ -187,13 +187,19 @@ def _of_metrics(page: Page) -> Paragraph:
             for each in report.metrics
             if all(c.verdict == "worse" for c in each.comparisons)
         ]
-        beyond = f" The lead is more than chance explains on {listing(firm, 5) or 'none'}."
+        beyond = f" On {listing(firm, 5)}, the lead is more than chance explains."
+        beyond = beyond if firm else " No lead is clear of every rival."
         return say(f"{'; '.join(parts)}.{_untested(report.metrics) or beyond}", "strong")
     sentences = []
     for place, first in enumerate(report.comparisons[:3]):
         found = _by_standing([(standing(r, r.comparisons[place]), r.metric.label) for r in report.metrics])
         parts = [f"{key} on {listing(labels, 5)}" for key, labels in found.items()]
         sentences.append(f"{page.name(first.candidate)} is {'; '.join(parts)}.")
+    doubted = [each.doubts[0] for metric in report.metrics for each in metric.comparisons if each.doubts]
+    if doubted and len(report.comparisons) == 1:
+        sentences.append(
+            f"Not confirmed means that it looks so on these {page.unit}s, but {doubted[0].doubt}."
+        )
     more = " The table has the rest." if len(report.comparisons) > 3 else ""
     return say(
         f"Against {page.name(report.models[0].name)}, {' '.join(sentences)}{more}{_untested(report.metrics)}",
@@ -202,21 +208,56 @@ def _of_metrics(page: Page) -> Paragraph:
 
 
 def _weak_spots(report: Report) -> list[str]:
-    """A sentence for each candidate and metric that has a worse segment."""
-    sentences = []
+    """The segments that are worse. Metrics that tell the same story share a sentence."""
+    metrics: dict[tuple[str, str], list[str]] = {}
     for each in report.metrics:
-        page = Page(each)
         for comparison in each.comparisons:
-            worse: list[Segment] = [s for s in comparison.segments or () if s.by_test == "worse"]
-            if not worse:
-                continue
+            worse = [segment for segment in comparison.segments or () if segment.by_test == "worse"]
             firm = [segment for segment in worse if segment.verdict == "worse"]
-            who = page.name(comparison.candidate) if len(each.comparisons) > 1 else "it"
+            if worse:
+                who = each.shown(comparison.candidate) if len(each.comparisons) > 1 else "it"
+                claim = f"{who} {'is' if firm else 'looks'} worse"
+                metrics.setdefault((claim, segment_names(firm or worse)), []).append(each.metric.label)
+    parts = [
+        f"{claim}{f' on {listing(labels, 5)}' if report.other_metrics else ''} for {where}"
+        for (claim, where), labels in metrics.items()
+    ]
+    if not parts:
+        failed = (failure.comparison for each in report.metrics for failure in each.gate_failures)
+        unsure = any(isinstance(each, Segment) for each in failed)
+        part = "data set" if report.across_data_sets else "segment"
+        return [f"Not every {part} is shown to be safe."] if unsure else []
+    all_worse = all(c.verdict == "worse" for each in report.metrics for c in each.comparisons)
+    more = "; and more" if len(parts) > 3 else ""
+    return [f"{'In particular,' if all_worse else 'But'} {'; '.join(parts[:3])}{more}."]
+
+
+def _upsets(report: Report) -> list[str]:
+    """In a ranking, the segments in which another model beats the leader."""
+    for each in report.metrics:
+        beaten = [s for c in each.comparisons for s in c.segments or () if s.verdict == "better"]
+        if beaten:
+            rivals = listing(dict.fromkeys(each.shown(segment.candidate) for segment in beaten), 2)
             on = f" on {each.metric.label}" if report.other_metrics else ""
-            where = listing(map(page.segment, firm or worse), 3)
-            opening = "In particular," if comparison.verdict == "worse" else "But"
-            sentences.append(f"{opening} {who} {'is' if firm else 'looks'} worse{on} for {where}.")
-    return sentences[:3]
+            return [f"For {segment_names(beaten)}, the leader loses{on} to {rivals}."]
+    return []
+
+
+def of_stray_runs(page: Page) -> list[Paragraph]:
+    """A run that is far behind the others of its model may have failed, and drags the mean down."""
+    sign, found = 1 if page.report.metric.better == "higher" else -1, []
+    for model in page.report.models:
+        runs = sorted(model.run_scores or (), key=lambda run: sign * run.score)
+        if len(runs) < 5:
+            continue
+        behind, spread = abs(runs[1].score - runs[0].score), abs(runs[-1].score - runs[1].score)
+        if behind > 2 * spread:
+            found.append(f"{page.name(model.name)} ({runs[0].name})")
+    if not found:
+        return []
+    return [
+        say(f"One run of {listing(found, 3)} is far behind its others. Check whether it failed.", tight=True)
+    ]
 
 
 def _of_ranking(page: Page) -> Paragraph:

@@ -43,6 +43,7 @@ class Grid:
     axis: tuple[float, float] | None = None  # By default, just wide enough for the spans.
     sides: tuple[str, str] | None = None  # What lies left and right of zero.
     optional: tuple[int, ...] = ()  # The columns that a narrow screen may leave out, first to last.
+    spare: tuple[int, ...] = ()  # Those that it leaves out only rather than split the table.
 
     @property
     def reach(self) -> tuple[float, float]:
@@ -55,6 +56,11 @@ Block = Paragraph | Grid
 
 def say(text: str, tone: Tone = "plain", *, marker: str = "", tight: bool = False) -> Paragraph:
     return Paragraph(Words(text, tone), marker, tight)
+
+
+def note(text: str) -> Paragraph:
+    """Small print, right under what it explains."""
+    return say(text, "quiet", tight=True)
 
 
 def line(*cells: Cell | str) -> list[Cell]:

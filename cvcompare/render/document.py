@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 
 from cvcompare.data import InputReading
-from cvcompare.render import answers, charts, tables
+from cvcompare.options import Role
+from cvcompare.render import answers, tables
 from cvcompare.render.blocks import Block, Grid, Paragraph, line, say
 from cvcompare.render.gate import gate_line
-from cvcompare.render.page import Page
+from cvcompare.render.page import Page, Room
 from cvcompare.render.pair import pair_body, rows_needed
-from cvcompare.render.power import power_body, power_method
+from cvcompare.render.power import power_body, power_method, power_tables, power_terms
 from cvcompare.render.track import track_headline, track_table
 from cvcompare.report import Report
 from cvcompare.text import counted, listing
@@ -28,9 +29,9 @@ class Document:
         return [*self.answer, *self.key, *self.body, *self.method, *self.cautions]
 
 
-def document(report: Report, *, brief: bool) -> Document:
-    """A `brief` one shows only the top of long tables, and only the main table of a breakdown."""
-    page = Page(report, brief)
+def document(report: Report, room: Room) -> Document:
+    """With little room, it shows only the top of long tables, and only the main table of a breakdown."""
+    page = Page(report, room)
     if report.explains:
         plans = [block for reading in report.reading for block in _plan(reading)]
         return Document([], [], plans, plans, cautions=_cautions(report))
@@ -39,20 +40,18 @@ def document(report: Report, *, brief: bool) -> Document:
         answer, main = [track_headline(page, report.track)], track_table(page, report.track)
         body = main
     elif report.power:
-        answer, main = [answers.headline(each) for each in report.metrics], [charts.sizes(report.power)]
-        body = [
-            block
-            for each in report.metrics
-            if each.power
-            for block in power_body(Page(each, brief), each.power)
-        ]
+        answer, main = [answers.headline(each) for each in report.metrics], power_tables(report)
+        body = [*main, power_terms(page)] if report.other_metrics else power_body(page, report.power)
     else:
         answer, main = [answers.headline(report)], tables.main_table(page)
         if len(report.comparisons) == 1 and not report.other_metrics:
             answer += answers.of_leaderboard(page, report.comparisons[0])
+        answer += answers.of_stray_runs(page)
         body = _body(page, main)
     key = say(_key(page), "quiet", tight=True)
-    return Document([*answer, *gate_line(report)], [key], main, body, _method(page), _cautions(report))
+    return Document(
+        [answer[0], *gate_line(report), *answer[1:]], [key], main, body, _method(page), _cautions(report)
+    )
 
 
 def _body(page: Page, main: list[Block]) -> list[Block]:
@@ -65,7 +64,7 @@ def _body(page: Page, main: list[Block]) -> list[Block]:
     if page.brief:
         return blocks
     for each in report.metrics:
-        details = [block for block in _details(Page(each, brief=False)) if block not in main]
+        details = [block for block in _details(Page(each, page.room)) if block not in main]
         heading = [say(each.metric.label, "strong")] if report.other_metrics and details else []
         blocks += [*heading, *details]
     return blocks
@@ -93,11 +92,11 @@ def _key(page: Page) -> str:
         return f"Lower is better for {listing(lower)}." if lower else "Higher is better."
     baseline = page.name(report.models[0].name)
     if len(report.models) > 2:
-        beats = (
-            f"Wins are against {baseline}."
-            if report.across_data_sets
-            else f"A positive difference beats {baseline}."
-        )
+        beats = f"A positive difference beats {baseline}."
+        if report.across_data_sets:
+            beats = f"Wins are against {baseline}."
+        elif report.design.ranked:
+            beats = "Differences are from the leader."
         return beats if report.other_metrics else f"{measure} {beats}"
     a, b = page.headings
     legend = f"A is {baseline}, and B is {page.name(report.models[1].name)}. " if a != baseline else ""
@@ -116,7 +115,7 @@ def _cautions(report: Report) -> list[Paragraph]:
         (label, message), *others = messages.items()
         if len(messages) < len(report.metrics) or len(set(messages.values())) > 1:
             likewise = f" Likewise on {listing((name for name, _ in others), 4)}." if others else ""
-            message = f"On {label}: {message}{likewise}"
+            message = f"({label}) {message}{likewise}"
         texts.append(message)
     return [say(text, marker=f"[{number}]", tight=number > 1) for number, text in enumerate(texts, 1)]
 
@@ -136,6 +135,13 @@ def _sources(page: Page) -> str:
     report = page.report
     names = dict.fromkeys(model.column or "the values" for each in report.metrics for model in each.models)
     files = dict.fromkeys(model.file for model in report.models if model.file)
+    if not report.track and any(model.runs > 1 for model in report.models):
+        # A model names only the first of its files.
+        files = dict.fromkeys(
+            each.file
+            for each in report.reading
+            if any(column.role in (Role.PREDICTION, Role.VALUE) for column in each.columns)
+        )
     source = f" from {counted(len(files), 'file') if len(files) > 2 else listing(files)}" if files else ""
     against = f", scored against {report.target}" if report.target else ""
     if report.design.method == "welch":
@@ -155,6 +161,8 @@ def _assumptions(report: Report) -> list[str]:
         sentences.append(f"Design: random hold-outs of {100 * design.test_fraction:g}%.")
     elif design.method == "independent":
         sentences.append("Design: separate data sets.")
+    if design.method == "bootstrap":
+        sentences.append("The interval comes from a bootstrap: scoring random redraws of the rows.")
     if design.grouping:
         sentences.append(f"The lines go together in {listing(design.grouping)}.")
     if design.checked_for:

@@ -1,7 +1,7 @@
 """The gate in plain words: that it passed, or what failed it."""
 
 from cvcompare.render.blocks import Paragraph, say
-from cvcompare.render.page import Page
+from cvcompare.render.page import Page, segment_names
 from cvcompare.report import Comparison, GateFailure, Report, Segment
 from cvcompare.text import counted, listing
 
@@ -12,56 +12,63 @@ def gate_line(report: Report) -> list[Paragraph]:
     if report.gate is None:
         return []
     if report.gate.holds:
-        return [say(f"Gate passed ({report.gate.require}){_scope(report)}.", "good", tight=True)]
+        return [say(f"Gate passed{_scope(report)}.", "good", tight=True)]
+    metrics: dict[str, list[str]] = {}
+    for each in report.metrics:
+        for reason in _reasons(Page(each)):
+            metrics.setdefault(reason, []).append(each.metric.label)
     reasons = [
-        f"{f'on {each.metric.label}, ' if report.other_metrics else ''}{reason}"
-        for each in report.metrics
-        for reason in _reasons(Page(each))
+        f"on {listing(labels, 5)}, {reason}" if report.other_metrics else reason
+        for reason, labels in metrics.items()
     ]
     gates = dict.fromkeys(failure.require for each in report.metrics for failure in each.gate_failures)
     more = f"; and {len(reasons) - _MOST_REASONS:,} more" if len(reasons) > _MOST_REASONS else ""
-    return [
-        say(
-            f"Gate failed ({', '.join(gates)}): {'; '.join(reasons[:_MOST_REASONS])}{more}.",
-            "bad",
-            tight=True,
-        )
-    ]
+    text = f"Gate failed ({', '.join(gates)}): {'; '.join(reasons[:_MOST_REASONS])}{more}."
+    return [say(text, "bad", tight=True)]
 
 
 def _scope(report: Report) -> str:
-    bound = [each for each in report.metrics if each.gates]
-    on = f" on {listing((each.metric.label for each in bound), 5)}" if report.other_metrics else ""
+    """What was shown, and on which metric."""
+    if not report.other_metrics:
+        return f" ({', '.join(report.gates)}){_in_segments(report)}"
+    metrics: dict[tuple[str, str], list[str]] = {}
+    for each in report.metrics:
+        if each.gates:
+            gates = listing(gate.replace("-", " ") for gate in each.gates)
+            metrics.setdefault((gates, _in_segments(each)), []).append(each.metric.label)
+    parts = (f"{gates} on {listing(labels, 5)}{where}" for (gates, where), labels in metrics.items())
+    return f": {'; '.join(parts)}"
+
+
+def _in_segments(report: Report) -> str:
     columns = dict.fromkeys(segment.by for segment in report.comparisons[0].segments or () if segment.binds)
-    if not columns or all(each.gates == ("consistent",) for each in bound):
-        return on
-    if all("not-worse" in each.gates for each in bound):
-        return f"{on}, for every {listing(columns)}"
-    return f"{on}, with no {listing(columns, last='or')} shown to be worse"
+    if not columns or report.gates == ("consistent",):
+        return ""
+    if "not-worse" in report.gates:
+        return f", for every {listing(columns)}"
+    return f", with no {listing(columns, last='or')} shown to be worse"
 
 
 def _reasons(page: Page) -> list[str]:
-    """One for the whole of each candidate, and one for each way in which its segments fail."""
+    """One for the whole of each candidate, then its segments that are worse, then those that may be."""
     reasons: list[str] = []
-    segments: dict[str, list[str]] = {}
+    worse: dict[str, list[Segment]] = {}
+    unknown: dict[str, list[Segment]] = {}
     for failure in page.report.gate_failures:
-        comparison = failure.comparison
-        if isinstance(comparison, Segment):
-            segments.setdefault(_of_segment(page, comparison), []).append(page.segment(comparison))
-        else:
+        each = failure.comparison
+        if not isinstance(each, Segment):
             reasons.append(_of_whole(page, failure))
-    reasons += [f"{reason} for {listing(dict.fromkeys(names), 3)}" for reason, names in segments.items()]
-    return list(dict.fromkeys(reasons))
-
-
-def _of_segment(page: Page, segment: Segment) -> str:
-    name = page.name(segment.candidate)
-    if segment.by_test == "worse":
-        return f"{name} {'is' if segment.verdict == 'worse' else 'looks'} worse"
+        else:
+            found = worse if each.by_test == "worse" else unknown
+            found.setdefault(page.name(each.candidate), []).append(each)
+    for name, segments in worse.items():
+        verb = "is" if all(each.verdict == "worse" for each in segments) else "looks"
+        reasons.append(f"{name} {verb} worse for {segment_names(segments)}")
     units = "splits" if page.report.command == "splits" else "rows"
-    if segment.test and segment.gain < -segment.margin:
-        return f"{name} is behind, though on too few {units} to be sure,"
-    return f"there are too few {units} to tell whether {name} is worse"
+    for name, segments in unknown.items():
+        who = "it" if reasons and len(page.report.comparisons) == 1 else name
+        reasons.append(f"too few {units} to tell whether {who} is worse for {segment_names(segments)}")
+    return list(dict.fromkeys(reasons))
 
 
 def _of_whole(page: Page, failure: GateFailure) -> str:

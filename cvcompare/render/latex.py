@@ -5,7 +5,7 @@ import re
 from cvcompare.render import tables
 from cvcompare.render.blocks import Cell, Grid, Paragraph, Words
 from cvcompare.render.document import document
-from cvcompare.render.page import Page
+from cvcompare.render.page import PAPER, Page
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
 from cvcompare.text import printable
@@ -23,10 +23,10 @@ _ESCAPES = {
 
 
 def latex(report: Report, _: Screen) -> str:
-    whole = document(report, brief=False)
+    whole = document(report, PAPER)
     blocks = whole.main
     if report.across_data_sets and len(report.comparisons) > 1 and not report.other_metrics:
-        blocks = tables.by_data_set(Page(report, brief=False))
+        blocks = tables.by_data_set(Page(report, PAPER))
     said = [
         *whole.answer,
         *whole.key,

@@ -6,6 +6,7 @@ from html import escape
 
 from cvcompare.render.blocks import Block, Cell, Grid, Paragraph, Span, Words, line, ruler
 from cvcompare.render.document import document
+from cvcompare.render.page import COMMENT, PAPER, SCREEN
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
 from cvcompare.text import printable
@@ -45,9 +46,12 @@ def _cells(
 
 def markdown(report: Report, screen: Screen) -> str:
     """Short until it is opened, to suit a pull request."""
-    short, whole = document(report, brief=True), document(report, brief=False)
-    top = [*short.answer, *short.cautions, *short.key, *short.main]
+    short, whole = document(report, COMMENT), document(report, PAPER)
+    notes = [block for block in (*short.key, *short.main) if _is_small_print(block)]
+    top = [*short.answer, *short.cautions, *(block for block in short.main if block not in notes)]
     parts = [_markdown_block(block, screen) for block in top]
+    if small_print := " ".join(block.words.text for block in notes if isinstance(block, Paragraph)):
+        parts.append(f"<sub>{_escaped(small_print)}</sub>")
     rest = [*whole.body, *whole.method]
     if whole.main == short.main:
         rest = [block for block in rest if block not in short.main]
@@ -57,9 +61,14 @@ def markdown(report: Report, screen: Screen) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def _is_small_print(block: Block) -> bool:
+    return isinstance(block, Paragraph) and block.words.tone == "quiet"
+
+
 def _markdown_block(block: Block, screen: Screen) -> str:
     def words(cell: Words) -> str:
-        return f"**{_escaped(cell.text)}**" if cell.tone in _BOLD and cell.text else _escaped(cell.text)
+        text = _escaped(cell.text.strip())  # Bold must not start or end with a space.
+        return f"**{text}**" if cell.tone in _BOLD and text else text
 
     if isinstance(block, Paragraph):
         return f"{_escaped(block.marker)} {words(block.words)}".strip()
@@ -82,7 +91,7 @@ def html(report: Report) -> str:
         )
 
     parts = []
-    for block in document(report, brief=True).blocks:
+    for block in document(report, SCREEN).blocks:
         if isinstance(block, Paragraph):
             parts.append(f"<p>{block.marker} {words(block.words)}</p>")
             continue

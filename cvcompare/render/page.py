@@ -1,14 +1,27 @@
 """How one report writes its names and figures."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from cvcompare.lazy import lazy
-from cvcompare.render.blocks import Block, Tone, Words, say
+from cvcompare.render.blocks import Block, Tone, Words, note
 from cvcompare.report import Comparison, Report, Segment
-from cvcompare.text import decimals_for, figure
+from cvcompare.text import decimals_for, figure, listing
 
-_LONGEST_HEADING = 20
+
+@dataclass(frozen=True)
+class Room:
+    """How much a format can show."""
+
+    lines: int | None = None  # Of a long table. None is all of them.
+    heading: int | None = None  # The longest name that can head a column.
+    rest: str = ""  # Where to find the lines that were left out.
+
+
+SCREEN = Room(12, 20, "--format json has them all.")
+COMMENT = Room(5, None, "The details have them all.")
+PAPER = Room()
 
 
 def favouring(gain: float | None) -> Tone:
@@ -27,11 +40,32 @@ def decimals_of(comparisons: tuple[Comparison, ...]) -> int:
     return min(decimals_for(min(sizes)), decimals_for(max(sizes)) + 1) if sizes else 0
 
 
+def line_decimals(comparison: Comparison) -> int:
+    """For a line of a table, where two digits of the noise are all that a reader can use."""
+    places = decimals_of((replace(comparison, splits=None),))
+    noise = comparison.test.se if comparison.test else comparison.paired_se
+    return min(places, max(0, decimals_for(noise) - 1)) if noise and math.isfinite(noise) else places
+
+
+def segment_names(segments: Iterable[Segment], most: int = 3) -> str:
+    """Such as "country BR and JP": a column is named once."""
+    names, column = [], None
+    for by, value in dict.fromkeys((each.by, each.value) for each in segments):
+        names.append(value if by == column else f"{by} {value}")
+        column = by
+    is_long = len("".join(names[: most + 1])) > 50
+    return listing(names[:1], 1, len(names)) if is_long else listing(names, most)
+
+
 @dataclass(frozen=True)
 class Page:
     report: Report
-    brief: bool = True  # Long tables show only their top.
+    room: Room = SCREEN
     places: int | None = None  # For a line that is on a scale of its own.
+
+    @property
+    def brief(self) -> bool:
+        return self.room.lines is not None
 
     @lazy
     def decimals(self) -> int:
@@ -41,7 +75,7 @@ class Page:
     def headings(self) -> tuple[str, str]:
         """The two models, or A and B where their names would crowd a table."""
         a, b = (self.name(model.name) for model in self.report.models[:2])
-        return (a, b) if max(len(a), len(b)) <= _LONGEST_HEADING else ("A", "B")
+        return ("A", "B") if max(len(a), len(b)) > (self.room.heading or math.inf) else (a, b)
 
     @property
     def unit(self) -> str:
@@ -76,6 +110,12 @@ class Page:
             return Words("-")
         return Words(figure(value, self.decimals, signed=True), favouring(value))
 
+    def aligned(self, value: float | None) -> Words:
+        """A difference in a column of them, with no more places than the rest."""
+        if value is None or not math.isfinite(value):
+            return self.gain(value)
+        return Words(self._end(value), favouring(value))
+
     def between(self, low: float | None, high: float | None) -> str:
         if low is None or high is None or not math.isfinite(high - low):
             return "-"
@@ -96,6 +136,4 @@ class Page:
     def left_out(self, count: int, noun: str, more: str = "") -> list[Block]:
         if count <= 0:
             return []
-        return [
-            say(f"Not shown: {count:,} more {noun}{more}. --format json has them all.", "quiet", tight=True)
-        ]
+        return [note(f"Not shown: {count:,} more {noun}{more}. {self.room.rest}")]

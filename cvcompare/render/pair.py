@@ -97,7 +97,8 @@ def _intervals(page: Page, comparison: Comparison) -> list[list[Cell]]:
         if any(doubt.name == check.name for doubt in doubts):
             remark = "the check that decided" + page.marks("not-confirmed")
             rows.append(line(f"Check: {check.name}", page.between(check.low, check.high), remark))
-    return [*rows, line("p-value", p_value(test.p), "exact sign test" if test.method == "sign" else "")]
+    remark = "exact sign test" if test.method == "sign" else "before any check" if len(rows) > 1 else ""
+    return [*rows, line("p-value", p_value(test.p), remark)]
 
 
 def _against_the_mean(page: Page, comparison: Comparison) -> list[Block]:

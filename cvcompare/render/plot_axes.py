@@ -20,6 +20,12 @@ def label(text: str) -> str:
     return textwrap.fill(printable(text), 48, max_lines=3, break_on_hyphens=False)
 
 
+def height_of(names: list[str]) -> float:
+    """Inches enough for a line each, where the longest name sets the spacing."""
+    lines = max(label(name).count("\n") + 1 for name in names)
+    return len(names) * (0.09 + 0.16 * lines)
+
+
 def colour(gain: float) -> str:
     return BLUE if gain > 0 else ORANGE if gain < 0 else GREY
 
@@ -27,12 +33,15 @@ def colour(gain: float) -> str:
 def difference_axis(axes: Axes, page: Page, what: str = "Difference") -> None:
     report, metric = page.report, page.report.metric
     a = printable(page.name(report.models[0].name))
-    b = printable(page.name(report.models[1].name)) if len(report.models) == 2 else "the model"
+    sides = [f"negative favours {a}"]
+    if len(report.models) == 2:
+        sides.append(f"positive favours {printable(page.name(report.models[1].name))}")
+    # Long names beside the axes leave little width under them.
+    favours = ", ".join(sides) if len("".join(sides)) < 54 else "\n".join(map(label, sides))
     units = f" ({printable(metric.units)})" if metric.units else ""
-    sides = textwrap.fill(f"negative favours {a}, positive favours {b}", 70, max_lines=3)
-    axes.set_xlabel(f"{what} in {printable(metric.label)}{units}\n{sides}")
+    axes.set_xlabel(f"{what} in {printable(metric.label)}{units}\n{favours}")
     axes.axvline(0, color="black", linewidth=0.8)
-    axes.xaxis.set_major_locator(MaxNLocator(6))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
 
 
 def intervals(axes: Axes, page: Page, named: list[tuple[str, Comparison]]) -> None:
@@ -50,5 +59,6 @@ def intervals(axes: Axes, page: Page, named: list[tuple[str, Comparison]]) -> No
     axes.set_ylim(len(named) - 0.5, -0.5)
     difference_axis(axes, page)
     if any(comparison.span for _, comparison in named):
-        shaded = "; the margin is shaded" if page.report.design.margin else ""
-        axes.set_title(f"{page.level} interval; hollow where neither better nor worse{shaded}", fontsize=8.5)
+        shaded = "\nThe margin is shaded" if page.report.design.margin else ""
+        title = f"{page.level} interval; hollow where neither better nor worse{shaded}"
+        axes.set_title(title, fontsize=8.5)

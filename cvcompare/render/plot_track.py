@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from cvcompare.render.page import Page
 from cvcompare.render.plot_axes import BLUE, GREY, ORANGE, label
+from cvcompare.render.track import oddest
 from cvcompare.report import Track
 from cvcompare.text import printable
 
@@ -38,15 +39,28 @@ def public_against_local(figure: Figure, page: Page, track: Track) -> None:
             own = "Each submission's own noise" if each.reach is reaches[0] else ""
             axes.vlines(x, x + gap - each.reach, x + gap + each.reach, color=GREY, linewidth=0.6, label=own)
         axes.plot(x, y, "D" if each.beyond_noise else "o", color=ORANGE if each.beyond_noise else BLUE)
-        if (
-            len(placed) <= _MOST_NAMED
-            or each.beyond_noise
-            or each.name in (track.best_local, track.best_public)
-        ):
-            is_right = x > ends.mean()
-            offset = (-6 if is_right else 6, -11 if each.name == track.best_local else 5)
-            text = label(page.name(each.name))
-            axes.annotate(
-                text, (x, y), offset, textcoords="offset points", ha="right" if is_right else "left", size=8.5
-            )
+    named = [track.best_local, track.best_public]
+    if not reference and (odd := oddest(track)):
+        named.append(odd.name)
+    # Names go off the diagonal, where the points are: over it on the right, and under it on the left.
+    is_crowded, lifted = len(placed) > _MOST_NAMED, 0
+    flagged = [each.name for each, _, _ in placed if each.beyond_noise][:_MOST_NAMED]
+    for each, x, y in sorted(placed, key=lambda point: point[2]):
+        if is_crowded and each.name not in named + flagged:
+            continue
+        side, lift = 1 if x > ends.mean() else -1, 7
+        if is_crowded and each.name in named[:2]:
+            lifted += 1
+            lift = 14 + 14 * lifted
+        axes.annotate(
+            label(page.name(each.name)),
+            (x, y),
+            (-side * lift, side * lift),
+            textcoords="offset points",
+            ha="right" if side > 0 else "left",
+            va="center",
+            size=8.5,
+            arrowprops={"arrowstyle": "-", "linewidth": 0.6, "relpos": (side > 0, 0.5)} if lift > 7 else None,
+        )
+    axes.margins(y=0.1)
     axes.legend(frameon=False, fontsize=8.5)

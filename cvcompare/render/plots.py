@@ -17,11 +17,13 @@ from cvcompare.render.plot_axes import (
     ORANGE,
     colour,
     difference_axis,
+    height_of,
     intervals,
     label,
 )
 from cvcompare.render.plot_ranks import critical_difference
 from cvcompare.render.plot_track import public_against_local
+from cvcompare.render.tables import weakest_segment
 from cvcompare.render.track import track_headline
 from cvcompare.report import Comparison, Histogram, Power, Report
 from cvcompare.text import percent, printable
@@ -48,8 +50,9 @@ def figure_of(report: Report) -> Figure:
     elif report.across_data_sets:
         critical_difference(figure, page)
     elif len(report.comparisons) > 1:
-        figure.set_size_inches(8, 2.2 + 0.25 * min(len(report.comparisons), MOST_LABELS))
-        _candidates(figure.subplots(), page)
+        named = _candidates(page)
+        figure.set_size_inches(8, 2.2 + height_of([name for name, _ in named]))
+        _panel(figure.subplots(), page, named)
     elif report.design.by:
         _segments(figure, page, report.comparisons[0])
     else:
@@ -84,9 +87,11 @@ def _pair(figure: Figure, page: Page, comparison: Comparison) -> None:
         figure.set_figheight(2.2 + 0.3 * len(named))
         intervals(figure.subplots(), page, named)
         return
-    figure.set_figheight(5)
+    figure.set_figheight(4.4 if has_runs else 5)
     # A mean of many rows is tiny beside their spread, and needs an axis of its own.
-    top, bottom = figure.subplots(2, sharex=per_split and not has_runs, height_ratios=[7, len(named)])
+    top, bottom = figure.subplots(
+        2, sharex=per_split and not has_runs, height_ratios=[3 if has_runs else 7, len(named)]
+    )
     intervals(bottom, page, named)
     if has_runs:
         _runs(top, page)
@@ -119,12 +124,20 @@ def _runs(axes: Axes, page: Page) -> None:
     )
 
 
-def _candidates(axes: Axes, page: Page) -> None:
-    found = page.report.comparisons
-    best = sorted(found, key=lambda comparison: -comparison.gain)[:MOST_LABELS]
-    intervals(axes, page, [(page.name(comparison.candidate), comparison) for comparison in best])
-    if len(best) < len(found):
-        axes.set_ylabel(f"The best {len(best)} of {len(found):,}")
+def _candidates(page: Page) -> list[tuple[str, Comparison]]:
+    """The best candidates. A lone one brings the segment to look at."""
+    report = page.report
+    best = sorted(report.comparisons, key=lambda comparison: -comparison.gain)[:MOST_LABELS]
+    named = [(page.name(comparison.candidate), comparison) for comparison in best]
+    if len(best) == 1 and not report.across_data_sets:
+        named += [(page.segment(each), each) for each in weakest_segment(report, best[0])]
+    return named
+
+
+def _panel(axes: Axes, page: Page, named: list[tuple[str, Comparison]]) -> None:
+    intervals(axes, page, named)
+    if len(named) < (count := len(page.report.comparisons)):
+        axes.set_ylabel(f"The best {len(named)} of {count:,}")
 
 
 def _segments(figure: Figure, page: Page, comparison: Comparison) -> None:
@@ -132,25 +145,32 @@ def _segments(figure: Figure, page: Page, comparison: Comparison) -> None:
     urgent = set(
         map(id, sorted(segments, key=lambda each: (each.by_test != "worse", not each.test))[:MOST_LABELS])
     )
-    shown = [(f"{page.segment(each)} ({each.n:,})", each) for each in segments if id(each) in urgent]
-    figure.set_size_inches(8, 2.4 + 0.25 * len(shown))
+    columns = page.report.design.by
+    shown: list[tuple[str, Comparison]] = [
+        (f"{page.segment(each) if len(columns) > 1 else each.value} ({each.n:,})", each)
+        for each in segments
+        if id(each) in urgent
+    ]
+    named = [*shown, (f"All rows ({comparison.n:,})", comparison)]
+    figure.set_size_inches(8, 2.2 + height_of([name for name, _ in named]))
     axes = figure.subplots()
-    intervals(axes, page, [*shown, (f"All rows ({comparison.n:,})", comparison)])
+    intervals(axes, page, named)
     axes.axhline(len(shown) - 0.5, color=GREY, linewidth=0.5)
-    if len(shown) < len(segments):
-        axes.set_ylabel(f"The worst {len(shown)} of {len(segments):,}")
+    worst = f": the worst {len(shown)} of {len(segments):,}" if len(shown) < len(segments) else ""
+    axes.set_ylabel(f"{label(columns[0]) if len(columns) == 1 else 'Segment'} (rows){worst}")
 
 
 def _metrics(figure: Figure, report: Report) -> None:
     """A panel for each metric, since their scales differ."""
-    shown = report.metrics[: MOST_LABELS // 3]
-    lines = min(len(report.comparisons), MOST_LABELS)
-    figure.set_size_inches(8, 1 + len(shown) * (0.95 + 0.22 * lines))
-    for place, (axes, each) in enumerate(zip(figure.subplots(len(shown)), shown, strict=True)):
-        _candidates(axes, Page(each))
+    pages = [Page(each) for each in report.metrics[: MOST_LABELS // 3]]
+    lines = [_candidates(page) for page in pages]
+    height = max(height_of([name for name, _ in named]) for named in lines)
+    figure.set_size_inches(8, 1 + len(pages) * (0.9 + height))
+    for place, axes in enumerate(figure.subplots(len(pages))):
+        _panel(axes, pages[place], lines[place])
         if place:
-            axes.set_title("")
-        if place < len(shown) - 1 and not report.design.ranked:
+            axes.set_title("The margin is shaded" if pages[place].report.design.margin else "", fontsize=8.5)
+        if place < len(pages) - 1 and not report.design.ranked:
             axes.set_xlabel(axes.get_xlabel().partition("\n")[0])
 
 

@@ -8,18 +8,29 @@ from cvcompare.report import Power, Report
 from cvcompare.text import figure, listing, percent
 
 
+def power_tables(report: Report) -> list[Block]:
+    """The table of sizes. With several metrics, each has its own, under its name."""
+    blocks: list[Block] = []
+    for each in report.metrics:
+        assert each.power is not None
+        blocks += [say(each.metric.label, "strong")] if report.other_metrics else []
+        blocks.append(charts.sizes(each.power))
+    return blocks
+
+
+def power_terms(page: Page) -> Block:
+    return say(
+        "Score wanders: how far luck typically moves the baseline's public score. Finds: the better "
+        f"model leads by more than its {page.level} noise. Least gain: the smallest that pairing finds "
+        "80% of the time.",
+        "quiet",
+    )
+
+
 def power_body(page: Page, power: Power) -> list[Block]:
     report, size, needed = page.report, focus(power), power.rows_needed
     blocks = [] if power.local_spread is None else _lesson(report, power)
-    blocks.append(charts.sizes(power))
-    blocks.append(
-        say(
-            "Score wanders: how far luck typically moves the baseline's public score. Finds: the better "
-            f"model leads by more than its {page.level} noise. Least gain: the smallest that pairing finds "
-            "80% of the time.",
-            "quiet",
-        )
-    )
+    blocks += [charts.sizes(power), power_terms(page)]
     if size.histogram:
         blocks.append(
             charts.histogram(size.histogram, (f"Gain on {size.size:,} rows", "Samples"), power.gain)

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cvcompare.render.blocks import Block, Cell, Grid, Span, Tone, Words, line, say
-from cvcompare.render.page import Page, decimals_of, favouring
+from cvcompare.render.blocks import Block, Cell, Grid, Span, Tone, Words, line, note, say
+from cvcompare.render.page import Page, favouring, line_decimals
 from cvcompare.report import Comparison, Model, Report, Segment
-from cvcompare.text import listing, p_value
+from cvcompare.text import decimals_for, listing, p_value
 
-_MOST_LINES = 12
-_MOST_METRIC_LINES = 20
+_SPARE_LINES = 3  # A table may run this far over, for lines that matter or to save a "not shown".
+_TESTS = {"signed-rank": "Wilcoxon's signed-rank test", "sign-datasets": "the sign test"}
 _VERDICT_TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "contender": "strong"}
 
 
@@ -26,9 +26,16 @@ def main_table(page: Page) -> list[Block]:
     return _by_model(page)
 
 
+def _must_be_no_worse(report: Report, comparison: Comparison) -> bool:
+    is_bound = comparison.binds if isinstance(comparison, Segment) else not report.across_data_sets
+    return is_bound and "not-worse" in report.gates
+
+
 def verdict_cell(report: Report, comparison: Comparison) -> Words:
     word: str = comparison.verdict
-    if word == "undecided" and report.design.ranked and not isinstance(comparison, Segment):
+    if word == "undecided" and _must_be_no_worse(report, comparison):
+        word = "no worse" if comparison.not_worse else "may be worse"
+    elif word == "undecided" and report.design.ranked and not isinstance(comparison, Segment):
         word = "contender"
     elif word == "undecided" and comparison.doubts:
         word = "not confirmed"
@@ -40,7 +47,28 @@ def verdict_cell(report: Report, comparison: Comparison) -> Words:
 
 
 def _interval(page: Page, comparison: Comparison) -> str:
+    """The interval that tells the same story as the verdict beside it."""
+    test = comparison.test
+    if test and test.low is not None and test.high is not None and _must_be_no_worse(page.report, comparison):
+        checks = comparison.checks
+        return page.between(
+            min([test.low, *(c.low for c in checks)]), max([test.high, *(c.high for c in checks)])
+        )
     return page.between(*comparison.span) if comparison.span else "-"
+
+
+def _allowing(report: Report, comparison: Comparison, family: str) -> str:
+    if _must_be_no_worse(report, comparison):
+        return f'The gate takes each interval alone, but "better" and "worse" allow for {family}.'
+    return f"The intervals allow for {family}."
+
+
+def _why_not_confirmed(page: Page, segments: Sequence[Segment]) -> str:
+    for each in segments:
+        if verdict_cell(page.report, each).text == "not confirmed":
+            looks = "as good" if each.by_test == "equivalent" else each.by_test
+            return f"For {page.segment(each)} it looks {looks}, but {each.doubts[0].doubt}."
+    return ""
 
 
 def _record(comparison: Comparison) -> str:
@@ -63,25 +91,88 @@ def _by_model(page: Page) -> list[Block]:
     lines = list(zip(report.models[1:], report.comparisons, strict=True))
     if not report.design.ranked:
         lines.sort(key=lambda each: each[0].mean_rank or -each[1].gain)
-    if page.brief:
-        lines = [
-            each for at, each in enumerate(lines, 2) if at <= _MOST_LINES or must_show(page, each[0].name)
-        ]
+    lines, hidden = _models_to_show(page, lines)
+    if len(lines) == 1:
+        page = replace(page, places=line_decimals(lines[0][1]))
     cells = [_model_cells(page, report.models[0], None), *(_model_cells(page, *each) for each in lines)]
     columns = {heading: kind for each in cells[::-1] for heading, (kind, _) in each.items()}
     rows = [[each[heading][1] if heading in each else Words("") for heading in columns] for each in cells]
-    blocks: list[Block] = [Grid("".join(columns.values()), rows, list(columns), sides=("worse", "better"))]
-    blocks += page.left_out(len(report.comparisons) - len(lines), "models")
-    count = len(report.comparisons)
-    if count > 1 and any(each.test for each in report.comparisons):
-        family = (
-            f"all {math.comb(count + 1, 2):,} pairs of models"
-            if report.design.ranked
-            else f"the {count} candidates"
-        )
-        allows = "p-values allow" if report.across_data_sets else "intervals allow for every check, and"
-        blocks.append(say(f"The {allows} for {family}.", "quiet", tight=True))
-    return blocks
+    has_interval = f"{page.level} interval" in columns
+    spare = (list(columns).index("Difference"),) if has_interval else ()
+    grid = Grid("".join(columns.values()), rows, list(columns), sides=("worse", "better"), spare=spare)
+    return [grid, *_left_out(page, hidden, "models"), *_notes(*_on_models(page), _margins(report))]
+
+
+_Lines = list[tuple[Model, Comparison]]
+
+
+def _models_to_show(page: Page, lines: _Lines) -> tuple[_Lines, list[Comparison]]:
+    """The top lines, and those further down that the headline speaks of. Then the rest."""
+    if page.room.lines is None:
+        return lines, []
+    top = _lines_for(page, [page.name(model.name) for model, _ in lines[: page.room.lines]]) - 1
+    ranked = page.report.design.ranked
+    telling = [model.name for model, each in lines[top:] if (each.verdict == "worse") != ranked]
+    chosen = {model.name for model, _ in lines[:top]} | set(telling[:_SPARE_LINES])
+    chosen |= {model.name for model, _ in lines[top:] if must_show(page, model.name)}
+    shown = [(model, each) for model, each in lines if model.name in chosen]
+    return shown, [each for model, each in lines if model.name not in chosen]
+
+
+def _lines_for(page: Page, names: Sequence[str]) -> int:
+    """Fewer on a screen, where long names take two lines each."""
+    lines = page.room.lines or len(names)
+    return lines // 2 if page.room.heading and any(len(name) > 26 for name in names) else lines
+
+
+def _left_out(page: Page, hidden: Sequence[Comparison], noun: str) -> list[Block]:
+    verdicts = Counter(verdict_cell(page.report, each).text for each in hidden)
+    tally = ", ".join(f"{count:,} {word}" for word, count in verdicts.most_common())
+    if len(verdicts) == 1:
+        tally = f"each {'a ' * ('contender' in verdicts)}{next(iter(verdicts))}"
+    return page.left_out(len(hidden), noun, f" ({tally})" if any(each.test for each in hidden) else "")
+
+
+def _notes(*sentences: str) -> list[Block]:
+    text = " ".join(filter(None, sentences))
+    return [note(text)] if text else []
+
+
+def _margins(report: Report) -> str:
+    """A verdict cannot be read from its interval without the margin."""
+    found = [
+        Page(each).amount(each.design.margin) + (f" in {each.metric.label}" if report.other_metrics else "")
+        for each in report.metrics
+        if each.design.margin
+    ]
+    whole = report.comparisons[0]
+    varies = any(
+        segment.margin != each.design.margin
+        for each in report.metrics
+        for segment in each.comparisons[0].segments or ()
+        if segment.test
+    )
+    if varies and report.across_data_sets:
+        return f"The margin is a share of {report.shown(whole.baseline)}'s score on each data set."
+    share = ", and the same share in each segment" if varies else ""
+    return f"The margin is {listing(found)}{share}." if found else ""
+
+
+def _on_models(page: Page) -> list[str]:
+    report, sentences = page.report, []
+    tests = [each.test for each in report.comparisons if each.test]
+    if len(report.comparisons) == 1 or not tests:
+        return []
+    if report.design.ranked and any(each.verdict == "undecided" for each in report.comparisons):
+        sentences.append("A contender may be as good as the leader.")
+    family = f"comparing {len(report.models):,} models"
+    if report.across_data_sets:
+        sentences.append(f"The p-values are from {_TESTS[tests[0].method]}, and allow for {family}.")
+    else:
+        sentences.append(_allowing(report, report.comparisons[0], family))
+    if report.design.by and not report.across_data_sets:
+        sentences.append("To see every segment, pick two models with -a and -b.")
+    return sentences
 
 
 def _model_cells(page: Page, model: Model, comparison: Comparison | None) -> dict[str, tuple[str, Cell]]:
@@ -100,7 +191,7 @@ def _model_cells(page: Page, model: Model, comparison: Comparison | None) -> dic
         role = Words("leader" if report.design.ranked else "baseline", "strong")
         return cells | {"Verdict" if tested else "Won-lost-tied": ("t" if tested else "f", role)}
     if model.mean_rank is None:
-        cells["Difference"] = ("f", page.gain(comparison.gain))
+        cells["Difference"] = ("f", page.aligned(comparison.gain))
     if not tested or model.mean_rank is not None:
         cells["Won-lost-tied"] = ("f", Words(_record(comparison)))
     if tested and model.mean_rank is None:
@@ -109,7 +200,7 @@ def _model_cells(page: Page, model: Model, comparison: Comparison | None) -> dic
         cells["Adjusted p"] = ("f", Words(p_value(comparison.test.p_adjusted) if comparison.test else "-"))
     if tested:
         cells["Verdict"] = ("t", verdict_cell(report, comparison))
-    if any(segment.test for segment in comparison.segments or ()):
+    if not report.design.ranked and any(segment.test for segment in comparison.segments or ()):
         cells["Worse for"] = ("t", Words(_worse_for(comparison)))
     elif tested and model.mean_rank is None and len(report.comparisons) > 1:
         span = comparison.span
@@ -128,19 +219,21 @@ def _worse_for(comparison: Comparison) -> str:
 
 def by_segment(page: Page, comparison: Comparison) -> list[Block]:
     report, segments = page.report, comparison.segments or ()
-    shown = _segments_to_show(page, segments) if page.brief else segments
+    shown = _segments_to_show(page, segments)
     tested = any(each.test for each in (comparison, *segments) if each.span)
+    noun = "data sets" if report.across_data_sets else "segments"
     has_several_columns = len(report.design.by) > 1
+    places: int | None = line_decimals(comparison)
+    if report.across_data_sets:
+        # Data sets may be on unlike scales, and then each line has its own places.
+        wanted = [line_decimals(each) for each in shown]
+        places = max(wanted) if max(wanted) - min(wanted) <= 1 else None
 
     def row(name: str, each: Comparison) -> list[Cell]:
-        own = (
-            replace(page, places=decimals_of((replace(each, splits=None),)))
-            if report.across_data_sets
-            else page
-        )
+        own = replace(page, places=line_decimals(each) if places is None else places)
         scores = own.score(each.baseline_score), own.score(each.candidate_score)
         judged = [_interval(own, each), verdict_cell(report, each)] if tested else [_record(each)]
-        return line(name, f"{each.n:,}", *scores, own.gain(each.gain), *judged)
+        return line(name, f"{each.n:,}", *scores, own.aligned(each.gain), *judged)
 
     names = (
         page.headings
@@ -161,65 +254,79 @@ def by_segment(page: Page, comparison: Comparison) -> list[Block]:
         optional=(3, 2) if not report.across_data_sets else (1, 3),
     )
     seen = set(map(id, shown))
-    rest = Counter(verdict_cell(report, each).text for each in segments if id(each) not in seen)
-    verdicts = f" ({', '.join(f'{count:,} {word}' for word, count in rest.most_common())})" if tested else ""
-    blocks: list[Block] = [grid, *page.left_out(rest.total(), "segments", verdicts)]
     notes = ["Worst first."]
     if tested:
-        notes.append(f"Each segment's interval allows for looking at {len(segments):,}.")
+        notes.append(_allowing(report, segments[0], f"looking at {len(segments):,} {noun}"))
     if comparison.test and report.across_data_sets:
-        name = "signed-rank" if comparison.test.method == "signed-rank" else "sign"
-        notes.append(
-            f"Across them, the {name} test gives a p-value of {p_value(comparison.test.p_adjusted)}."
-        )
-    return [*blocks, say(" ".join(notes), "quiet", tight=True)]
+        test = comparison.test
+        notes.append(f"Across them, {_TESTS[test.method]} gives a p-value of {p_value(test.p_adjusted)}.")
+    notes.append(_why_not_confirmed(page, shown))
+    hidden = [each for each in segments if id(each) not in seen]
+    return [grid, *_left_out(page, hidden, noun), *_notes(*notes, _margins(report))]
+
+
+def _failing(report: Report) -> set[int]:
+    return {id(failure.comparison) for failure in report.gate_failures}
 
 
 def _segments_to_show(page: Page, segments: Sequence[Segment]) -> Sequence[Segment]:
     """The worst ones, where those that are worse or that fail the gate count as the worst."""
-    if len(segments) <= _MOST_LINES + 3:
+    if page.room.lines is None or len(segments) <= page.room.lines + _SPARE_LINES:
         return segments
-    failed = {id(failure.comparison) for failure in page.report.gate_failures}
+    failed = _failing(page.report)
     urgent = sorted(
-        segments, key=lambda each: (each.by_test != "worse", id(each) not in failed, each.test is None)
+        segments,
+        key=lambda each: (each.by_test != "worse", id(each) not in failed, not (failed or each.test)),
     )
-    chosen = set(map(id, urgent[:_MOST_LINES]))
+    chosen = set(map(id, urgent[: _lines_for(page, [each.value for each in urgent[: page.room.lines]])]))
     return [each for each in segments if id(each) in chosen]
+
+
+def weakest_segment(report: Report, comparison: Comparison) -> list[Segment]:
+    """The segment to look at, if any is worse or fails the gate."""
+    segments, failed = comparison.segments or (), _failing(report)
+    worse = [each for each in segments if each.by_test == "worse"]
+    return (worse or [each for each in segments if id(each) in failed])[:1]
 
 
 def _by_metric(page: Page) -> list[Block]:
     report = page.report
     is_pair = len(report.comparisons) == 1
     tested = any(each.test for metric in report.metrics for each in metric.comparisons)
-    rows = []
+    has_intervals = tested and not report.across_data_sets
+
+    def row(own: Page, name: str, each: Comparison) -> list[Cell]:
+        first = own.score(each.baseline_score) if is_pair else page.name(each.candidate)
+        evidence = _interval(own, each) if has_intervals else _record(each)
+        cells = line(name, first, own.score(each.candidate_score), own.aligned(each.gain), evidence)
+        return cells + ([verdict_cell(own.report, each)] if tested else [])
+
+    rows, doubt = [], ""
     for metric in report.metrics:
         for each in metric.comparisons:
-            own = Page(metric, page.brief, decimals_of((replace(each, splits=None),)))
-            first = own.score(each.baseline_score) if is_pair else page.name(each.candidate)
-            evidence = _interval(own, each) if tested and not report.across_data_sets else _record(each)
-            cells = line(
-                metric.metric.label, first, own.score(each.candidate_score), own.gain(each.gain), evidence
-            )
-            rows.append(cells + ([verdict_cell(metric, each)] if tested else []))
+            own = Page(metric, page.room, line_decimals(each))
+            rows.append(row(own, metric.metric.label, each))
+            for segment in weakest_segment(metric, each):
+                rows.append(row(own, f"{metric.metric.label}, {segment.value}", segment))
+                doubt = doubt or (_why_not_confirmed(own, [segment]) if is_pair else "")
     header = ["Metric", *(page.headings if is_pair else ("Model", "Score")), "Difference"]
-    header.append(f"{page.level} interval" if tested and not report.across_data_sets else "Won-lost-tied")
-    shown = rows[:_MOST_METRIC_LINES] if page.brief else rows
+    header.append(f"{page.level} interval" if has_intervals else "Won-lost-tied")
+    shown = rows[: 2 * page.room.lines] if page.room.lines else rows
     kinds = f"n{'f' if is_pair else 'n'}fff" + "t" * tested
-    grid = Grid(kinds, shown, header + ["Verdict"] * tested, optional=(2,))
-    return [grid, *page.left_out(len(rows) - len(shown), "lines"), _UNADJUSTED]
+    grid = Grid(kinds, shown, header + ["Verdict"] * tested, optional=(2, 1) if is_pair else (2,))
+    notes = _notes(doubt, _UNADJUSTED, _margins(report))
+    return [grid, *page.left_out(len(rows) - len(shown), "lines"), *notes]
 
 
-_UNADJUSTED = say(
-    "The metrics are not adjusted for one another: among many, one may win by luck.", "quiet", tight=True
-)
+_UNADJUSTED = "The metrics are not adjusted for one another: among many, one may win by luck."
 
 
 def _ranking_by_metric(page: Page) -> list[Block]:
     report = page.report
     leaders = {each.models[0].name for each in report.metrics}
     names = [model.name for model in report.models]
-    if page.brief:
-        names = [n for at, n in enumerate(names) if at < _MOST_LINES or n in leaders or must_show(page, n)]
+    if most := page.room.lines:
+        names = [n for at, n in enumerate(names) if at < most or n in leaders or must_show(page, n)]
     rows = [line(page.name(name)) for name in names]
     for metric in report.metrics:
         own, models = Page(metric), {model.name: model for model in metric.models}
@@ -230,14 +337,15 @@ def _ranking_by_metric(page: Page) -> list[Block]:
     return [
         Grid("n" + "f" * len(report.metrics), rows, header),
         *page.left_out(len(report.models) - len(names), "models"),
-        say(f"* leads. ~ cannot be ruled out.{ranks}", "quiet", tight=True),
-        _UNADJUSTED,
+        note(f"* marks the leader, and ~ a model that may be as good.{ranks}"),
+        note(_UNADJUSTED),
     ]
 
 
 def _marked_score(page: Page, model: Model) -> Words:
     text = page.score(model.score) if model.mean_rank is None else f"{model.mean_rank:.2f}"
-    if model is page.report.models[0]:
+    leader = page.report.models[0]
+    if model.mean_rank == leader.mean_rank and (model.mean_rank is not None or model.score == leader.score):
         return Words(f"* {text}", "strong")
     return Words(f"~ {text}" if model.contender else text)
 
@@ -252,27 +360,28 @@ def by_data_set(page: Page) -> list[Block]:
     rows = []
     for split in report.comparisons[0].splits or ():
         found = [each[split.id] for each in by_name]
-        own = replace(page, places=min(decimals_of((replace(each, splits=None),)) for each in found))
-        cells = [own.score(each.candidate_score) + _MARKS.get(each.verdict, "") for each in found]
-        rows.append(line(split.id, own.score(found[0].baseline_score), *cells))
+        own = replace(page, places=decimals_for(found[0].baseline_score) + 1)
+        # Gains point one way, whichever metric this data set has.
+        best = max(0.0, *(each.gain for each in found))
+        cells = [Words(own.score(found[0].baseline_score), "strong" if best == 0 else "plain")]
+        for each in found:
+            text = _MARKS.get(each.verdict, "") + own.score(each.candidate_score)
+            cells.append(Words(text, "strong" if each.gain == best else "plain"))
+        rows.append(line(split.id, *cells))
     header = [report.design.by[0], *(page.name(model.name) for model in report.models)]
     footer = line("Mean rank", *(f"{model.mean_rank or 0:.2f}" for model in report.models))
     grid = Grid("n" + "f" * len(report.models), rows, header, footer)
-    if report.design.within is None:
-        return [grid]
-    return [
-        grid,
-        say(f"(+) is better than {header[1]} on that data set, and (-) is worse.", "quiet", tight=True),
-    ]
+    marks = f"(+) is better than {header[1]} there, by more than chance explains, and (-) is worse."
+    return [grid, *_notes("The best score on each data set is bold.", marks if report.design.within else "")]
 
 
-_MARKS = {"better": " (+)", "worse": " (-)"}
+_MARKS = {"better": "(+) ", "worse": "(-) "}
 
 
 def worst_rows(page: Page) -> list[Block]:
     blocks: list[Block] = []
     for report in page.report.metrics:
-        own = Page(report, places=0)
+        own = Page(report, page.room, 0)
         for each in report.comparisons[: 3 if page.brief else None]:
             if not each.worst:
                 continue
@@ -293,9 +402,11 @@ def run_scores(page: Page) -> list[Block]:
     blocks: list[Block] = []
     sign = 1 if page.report.metric.better == "higher" else -1
     models = [model for model in page.report.models if model.run_scores]
-    for model in models[: _MOST_LINES if page.brief else None]:
+    for model in models[: page.room.lines]:
         runs = sorted(model.run_scores or (), key=lambda run: sign * run.score)
         shown = runs[:10] if page.brief else runs
         scores = listing((f"{page.score(run.score)} ({run.name})" for run in shown), len(shown), len(runs))
-        blocks.append(say(f"Runs of {page.name(model.name)}, worst first: {scores}.", tight=bool(blocks)))
+        on = f" on {page.report.metric.label}" if page.report.other_metrics else ""
+        text = f"Runs of {page.name(model.name)}{on}, worst first: {scores}."
+        blocks.append(say(text, tight=bool(blocks)))
     return blocks

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from cvcompare.render.blocks import Cell, Grid, Paragraph, Span, Tone, Words, ruler
 from cvcompare.render.document import document
+from cvcompare.render.page import SCREEN
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
 from cvcompare.text import printable
@@ -31,6 +32,8 @@ _STYLES: dict[Tone, str] = {
 _GAP = 2
 _NARROWEST_SPAN, _WIDEST_SPAN = 14, 36
 _WIDEST = 100
+_SHORT_PHRASE, _LONG_NAME = 14, 24
+_PIECE = re.compile(r"[^\s_/,-]*[\s_/,-]*")
 _RULES = "    \n    \n ── \n    \n    \n ── \n    \n    \n"
 
 
@@ -46,7 +49,7 @@ def terminal(report: Report, screen: Screen) -> str:
         force_jupyter=False,
     )
     layout = _Layout(width, screen.ascii_only)
-    for place, block in enumerate(document(report, brief=True).blocks):
+    for place, block in enumerate(document(report, SCREEN).blocks):
         parts = [layout.paragraph(block)] if isinstance(block, Paragraph) else layout.tables(block)
         for number, part in enumerate(parts):
             if number or (place and not (isinstance(block, Paragraph) and block.tight)):
@@ -103,7 +106,11 @@ class _Layout:
         heading = self.safe(grid.header[place]) if grid.header else ""
         word = max((cell_len(word) for text in (*texts, heading) for word in text.split()), default=1)
         usual = max(word, *map(cell_len, texts))
-        least = min(usual if kind == "f" else word, self.width // 2 - 1)
+        least = usual if kind == "f" or (kind == "t" and usual <= _SHORT_PHRASE) else word
+        if kind == "n" and word > _LONG_NAME:
+            # Better a long name on two lines than a table in two parts.
+            least = max(_LONG_NAME, *(cell_len(piece) for text in texts for piece in _PIECE.findall(text)))
+        least = min(least, usual, self.width // 2 - 1)
         return _Need(least, usual, max(usual, cell_len(heading)))
 
     def column_groups(self, grid: Grid, needs: list[_Need]) -> list[list[int]]:
@@ -116,6 +123,9 @@ class _Layout:
         places = list(range(len(needs)))
         for spare in [*(at for at in places if grid.kinds[at] == "s"), *grid.optional]:
             if not fits(places, wrapping=False):
+                places.remove(spare)
+        for spare in grid.spare:
+            if not fits(places, wrapping=True):
                 places.remove(spare)
         groups = [[0]]
         for place in places[1:]:
@@ -178,7 +188,7 @@ def _broken(text: str, width: int) -> str:
     if all(cell_len(word) <= width for word in text.split()):
         return text
     lines = [""]
-    for part in re.findall(r"[^\s_/,-]*[\s_/,-]*", text):
+    for part in _PIECE.findall(text):
         if lines[-1] and cell_len(lines[-1] + part.rstrip()) > width:
             lines.append("")
         lines[-1] += part

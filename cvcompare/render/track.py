@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 
-from cvcompare.render.blocks import Block, Grid, Paragraph, Words, line, say
+from cvcompare.render.blocks import Block, Grid, Paragraph, Words, line, note, say
 from cvcompare.render.page import Page
 from cvcompare.render.tables import must_show, verdict_cell
-from cvcompare.report import Submission, Track
+from cvcompare.report import Report, Submission, Track
 from cvcompare.text import counted, decimals_for, listing
-
-_MOST_LINES = 30
 
 
 def track_headline(page: Page, track: Track) -> Paragraph:
@@ -19,19 +17,55 @@ def track_headline(page: Page, track: Track) -> Paragraph:
             "No submission has a local score, so there is nothing to set beside the leaderboard.", "unsure"
         )
     best = page.name(track.best_local)
+    if falls_short(report, track):
+        return say(_of_suspect(page, track), "bad")
     both = " and the best public one" if track.best_public == track.best_local else ""
-    sentences = [f"Trust {best}: it has the best local {report.metric.label}{both}."]
-    if not both and track.best_public:
-        rival = next(each for each in track.submissions if each.name == track.best_public)
+    rival = next((each for each in track.submissions if each.name == track.best_public and not both), None)
+    disagree = track.rank_correlation is not None and track.rank_correlation <= 0
+    lead = f"has the best local {report.metric.label}{both}."
+    in_doubt = disagree or (rival is not None and rival.beyond_noise)
+    sentences = [f"{best} {lead}" if in_doubt else f"Trust {best}: it {lead}"]
+    if rival:
         sentences.append(_of_rival(page, track, rival))
     close = [page.name(model.name) for model in report.models[1:] if model.contender]
     if len(report.comparisons) == 1 and report.comparisons[0].verdict != "worse":
         close = [page.name(report.models[1].name)]
-    if close:
-        sentences.append(f"The local rows cannot rule out {listing(close, 3)}.")
-    if track.rank_correlation is not None and track.rank_correlation <= 0:
+    if close and report.models[0].name == track.best_local:
+        who = listing(close) if len(close) < 3 else counted(len(close), "other")
+        sentences.append(f"The local rows cannot rule out {who}.")
+    if disagree:
         sentences.append("The two scores do not even rank the submissions alike, so hold any choice lightly.")
+    if odd := [page.name(each.name) for each in track.submissions if each.beyond_noise and each is not rival]:
+        sentences.append(f"Look into {listing(odd, 2)}, whose gap is more than luck explains.")
     return say(" ".join(sentences), "strong")
+
+
+def falls_short(report: Report, track: Track) -> bool:
+    """Whether the best local score is the odd one out on the leaderboard, as that of a leak would be."""
+    sign = 1 if report.metric.better == "higher" else -1
+    best = next(each for each in track.submissions if each.name == track.best_local)
+    others = [each for each in track.submissions if each.gap is not None and each is not best]
+    if best.gap is None or best.name == track.best_public or len(others) < 2:
+        return False
+    leads = [sign * ((each.gap or 0) - best.gap) for each in others]
+    if best.name == track.reference:
+        judged = [bool(each.beyond_noise) and lead > 0 for each, lead in zip(others, leads, strict=True)]
+        return sum(judged) > len(judged) / 2
+    # With no rows to tell the noise from, the other gaps are the only measure of it.
+    behind = sum(sign * ((each.public or 0) - (best.public or 0)) > 0 for each in others)
+    return len(others) >= 4 and behind >= len(others) / 2 and min(leads) > 2 * (max(leads) - min(leads))
+
+
+def _of_suspect(page: Page, track: Track) -> str:
+    report = page.report
+    sign = 1 if report.metric.better == "higher" else -1
+    others = [each for each in track.submissions if each.local is not None and each.name != track.best_local]
+    runner_up = max(others, key=lambda each: sign * (each.local or 0))
+    return (
+        f"Do not trust {page.name(track.best_local or '')} yet: it has the best local {report.metric.label}, "
+        "but falls much further on the leaderboard than the others do. Look for a leak in it. Of the rest, "
+        f"{page.name(runner_up.name)} is best locally."
+    )
 
 
 def _of_rival(page: Page, track: Track, rival: Submission) -> str:
@@ -59,14 +93,24 @@ def _of_rival(page: Page, track: Track, rival: Submission) -> str:
     )
 
 
+def _places(page: Page, track: Track) -> int:
+    """Every digit that the leaderboard gave, up to six."""
+    scores = [each.public for each in track.submissions if each.public is not None]
+    if not page.report.comparisons:
+        scores += [each.local for each in track.submissions if each.local is not None]
+    typed = next((n for n in range(7) if all(round(score, n) == score for score in scores)), None)
+    if typed is None:
+        typed = decimals_for(max(map(abs, scores))) + 2
+    return max(typed, page.decimals)
+
+
 def track_table(page: Page, track: Track) -> list[Block]:
     report = page.report
-    gaps = [abs(each.gap) for each in track.submissions if each.gap]
-    page = replace(page, places=max(page.decimals, decimals_for(max(gaps))) if gaps else page.decimals)
+    page = replace(page, places=_places(page, track))
     ranking = replace(report, design=replace(report.design, ranked=True))
     verdicts = {each.candidate: verdict_cell(ranking, each) for each in report.comparisons}
     verdicts |= {model.name: Words("leader", "strong") for model in report.models[:1]}
-    older = len(track.submissions) - _MOST_LINES if page.brief else 0
+    older = len(track.submissions) - 2 * page.room.lines if page.room.lines else 0
     named = (track.best_local, track.best_public)
     shown = [
         s
@@ -77,7 +121,7 @@ def track_table(page: Page, track: Track) -> list[Block]:
     for each in shown:
         public = Words(page.score(each.public), "strong" if each.name == track.best_public else "plain")
         local = Words(page.score(each.local), "strong" if each.name == track.best_local else "plain")
-        cells = line(page.name(each.name), local, public, page.gain(each.gap).text)
+        cells = line(page.name(each.name), local, public, page.aligned(each.gap).text)
         rows.append(
             cells + (line(_move(page, track, each), verdicts.get(each.name, "no file")) if verdicts else [])
         )
@@ -98,16 +142,28 @@ def _move(page: Page, track: Track, submission: Submission) -> Words:
     return Words("" if submission.beyond_noise is None else "within noise")
 
 
+def oddest(track: Track) -> Submission | None:
+    """The submission whose gap is furthest from the usual one."""
+    usual, gaps = track.usual_gap or 0.0, [each for each in track.submissions if each.gap is not None]
+    if len(gaps) < 3 or len({round(each.gap or 0, 12) for each in gaps}) == 1:
+        return None
+    return max(gaps, key=lambda each: abs((each.gap or 0) - usual))
+
+
 def _summary(page: Page, track: Track) -> list[Block]:
     sentences = []
     if track.usual_gap is not None:
-        sentences.append(f"The public score is usually {page.gain(track.usual_gap).text} from the local one.")
+        odd = None if page.report.comparisons else oddest(track)
+        furthest = f", and {page.name(odd.name)} is furthest from it" if odd else ""
+        sentences.append(f"The usual gap is {page.aligned(track.usual_gap).text}{furthest}.")
     if (agreement := track.rank_correlation) is not None:
         alike = "much alike" if agreement >= 0.7 else "somewhat alike" if agreement >= 0.3 else "differently"
-        sentences.append(f"The two rank the submissions {alike} (rank correlation {agreement:.2f}).")
+        sentences.append(f"The two scores rank the submissions {alike} (rank correlation {agreement:.2f}).")
+    if track.reference:
+        sentences.append("Each gap is set against the yardstick's.")
     if not page.report.comparisons:
         sentences.append(
             "To tell which moves are only noise, save each submission's out-of-fold predictions as "
             "NAME.csv, and pass those files with --truth FILE and --public-size M."
         )
-    return [say(" ".join(sentences))] if sentences else []
+    return [note(" ".join(sentences))] if sentences else []

@@ -109,8 +109,8 @@ def _worse_than_constant(facts: Facts) -> str | None:
         return None
     cause = "predictions on a log scale" if metric.takes is Takes.NUMBERS else "classes in the wrong order"
     return (
-        f"Predicting the same for every row would beat {facts.names(names)}: its {metric.label} is "
-        f"{figure(constant)}. Look for {cause}, a reversed score, or a feature taken for a model "
+        f"Predicting the same for every row would score {figure(constant)}, and beat "
+        f"{facts.names(names)}. Look for {cause}, a reversed score, or a feature taken for a model "
         "(--role COL=unused leaves one out)."
     )
 
@@ -192,8 +192,8 @@ def _overlapping_splits(facts: Facts) -> str | None:
         return None
     if design.folds or design.test_fraction:
         return (
-            "Splits overlap: they reuse the same data. The test allows for that, but only roughly, so "
-            "confirm a close call on fresh data."
+            f"{'Within a data set, splits' if design.by else 'Splits'} overlap: they reuse the same data. "
+            "The test allows for that, but only roughly, so confirm a close call on fresh data."
         )
     if design.method or design.within:
         return None
@@ -220,19 +220,23 @@ def _one_test_set(facts: Facts) -> str | None:
 
 @_caution("not-confirmed")
 def _not_confirmed(facts: Facts) -> str | None:
-    found: dict[tuple[Doubt, str], list[Comparison]] = {}
+    # One doubt for each model is enough to act on, and the JSON has every check.
+    found: dict[tuple[Doubt, str], list[str]] = {}
     for comparison in facts.report.comparisons:
-        for doubt in comparison.doubts:
-            found.setdefault((doubt, str(comparison.by_test)), []).append(comparison)
+        claim = "as good" if comparison.by_test == "equivalent" else str(comparison.by_test)
+        for doubt in comparison.doubts[:1]:
+            found.setdefault((doubt, claim), []).append(comparison.candidate)
     for failure in facts.report.gate_failures:
         comparison = failure.comparison
         if failure.require == "not-worse" and not comparison.doubts and not isinstance(comparison, Segment):
-            for doubt in comparison.gate_doubts:
-                found.setdefault((doubt, "not worse"), []).append(comparison)
-    return " ".join(
-        f'{facts.about(lowered)}The test alone says "{claim}", but {doubt.doubt}. {doubt.advice}'
-        for (doubt, claim), lowered in found.items()
-    )
+            for doubt in comparison.gate_doubts[:1]:
+                found.setdefault((doubt, "no worse"), []).append(comparison.candidate)
+    seen = [
+        f"{facts.names(names)} {'looks' if len(names) == 1 else 'look'} {claim} on these rows, but "
+        f"{doubt.doubt}."
+        for (doubt, claim), names in found.items()
+    ]
+    return " ".join([*seen, *dict.fromkeys(doubt.advice for doubt, _ in found)])
 
 
 @_caution("few-rows-decide")
@@ -296,8 +300,8 @@ def _gain_shift(facts: Facts) -> str | None:
     if report.track and report.track.reference:
         names = [each.name for each in report.track.submissions if each.beyond_noise]
         return (
-            f"Beside {report.shown(report.track.reference)}, the leaderboard and the local rows disagree "
-            f"about {facts.names(names)} by more than luck explains. {_CAUSES}"
+            f"The gap of {facts.names(names)} differs from that of {report.shown(report.track.reference)} "
+            f"by more than luck explains. {_CAUSES}"
             if names
             else None
         )
