@@ -9,7 +9,6 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from cvcompare import compare_rows, compare_splits
-from tests import calibration
 from tests.support import A, B, codes, losses, refused, story
 
 
@@ -169,9 +168,3 @@ def test_a_ranking_allows_for_every_pair(five):
 
 def test_without_a_test_nobody_is_a_contender(five):
     assert {model.contender for model in compare_splits(five, better="lower").models} == {None}
-
-
-@pytest.mark.parametrize("design", [calibration.uneven_groups, calibration.repeated_folds])
-def test_few_false_calls_where_the_plain_test_makes_many(design):
-    ours, plain = calibration.rates(design, runs=200)
-    assert ours < 0.09 and plain > 0.3

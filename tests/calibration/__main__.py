@@ -1,0 +1,52 @@
+"""`python -m tests.calibration [TOPIC...]` prints a table for each topic, and fails if a bound is broken."""
+
+import math
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+from tests.calibration import breakdown, gates, groups, leaderboard, limits, metrics, rows, runs, splits
+from tests.calibration.lines import LEAST_POWER, rates
+
+TOPICS = {
+    module.__name__.rpartition(".")[2]: module.LINES
+    for module in (rows, groups, runs, splits, gates, metrics, breakdown, leaderboard, limits)
+}
+HEADER = "| Studies | False calls | Bound | Power | Plain t-test |\n|---|--:|--:|--:|--:|--:|"
+
+
+def measure(line):
+    """A power needs less precision than a rate beside its bound, so it gets a tenth of the studies."""
+    return rates(line, 0, line.studies), rates(line, line.gain, max(100, line.studies // 10)).right
+
+
+def faults(line, false_calls, power):
+    if line.bound is None:
+        return []
+    found = [f"{false_calls:.1%} false calls"] if false_calls > line.bound else []
+    found += [f"a power of {power:.0%}"] if power < LEAST_POWER else []
+    return [f"{line.name}: {fault}" for fault in found]
+
+
+def table_row(line, null, power):
+    bound = "none" if line.bound is None else f"{line.bound:.1%}"
+    plain = "" if math.isnan(null.plain) else f"{null.plain:.1%}"
+    return f"| {line.name} | {line.studies:,} | {null.made:.1%} | {bound} | {power:.0%} | {plain} |"
+
+
+def main(topics):
+    if unknown := set(topics) - set(TOPICS):
+        sys.exit(f"There is no topic {', '.join(sorted(unknown))}. Choose from {', '.join(TOPICS)}.")
+    broken = []
+    with ProcessPoolExecutor() as pool:
+        pending = {topic: pool.map(measure, TOPICS[topic]) for topic in topics or TOPICS}
+        for topic, measured in pending.items():
+            print(f"\n| {topic.capitalize()} {HEADER}")
+            for line, (null, power) in zip(TOPICS[topic], measured, strict=True):
+                print(table_row(line, null, power), flush=True)
+                broken += faults(line, null.made, power)
+    if broken:
+        sys.exit("\n".join(["\nOut of bounds:", *broken]))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

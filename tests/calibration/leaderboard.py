@@ -1,0 +1,41 @@
+"""Gaps between public and local scores. Here the gain is a real shift on the public rows."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+import cvcompare
+from tests.calibration.lines import Call, Line, two_noisy
+from tests.support import losses
+
+NAMES = [f"exp{number:02}" for number in range(20)]
+
+
+def gap(of_gain, rng, shift):
+    a, b = two_noisy(rng, rng.normal(size=2000), 0.3) ** 2
+    a[:100] += shift
+    result = losses(a, b, public_ids=np.arange(100))
+    found, values = (result.comparisons[0].gap, a - b) if of_gain else (result.models[0].gap, a)
+    plain = stats.ttest_ind(values[:100], values[100:], equal_var=False).pvalue < 0.05
+    return Call(found.beyond_noise, found.beyond_noise, plain)
+
+
+def twenty_submissions(rng, shift):
+    """They differ in skill. The last is the weakest, and the one that shifts."""
+    noise = np.linspace(0.3, 0.5, 20)[:, None]
+    errors = (rng.normal(size=1500) + noise * rng.normal(size=(20, 1500))) ** 2
+    public = errors[:, 1000:].mean(axis=1)
+    public[-1] -= shift
+    log = pd.DataFrame({"name": NAMES, "public": public.round(5)})
+    local = dict(zip(NAMES, errors[:, :1000], strict=True))
+    submissions = cvcompare.track(log, local, metric="mse", public_size=500).track.submissions
+    return Call(any(each.beyond_noise for each in submissions), submissions[-1].beyond_noise)
+
+
+LINES = (
+    Line("A model's gap, 100 public rows", partial(gap, False), 0.55),
+    Line("The gain's gap, the same rows", partial(gap, True), 0.3),
+    Line("Any `beyond_noise` among 20 submissions", twenty_submissions, 0.35, studies=300),
+)
