@@ -1,0 +1,102 @@
+"""The user's own function as a metric, and the bootstrap."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from cvcompare import compare_rows
+from tests.support import refused
+
+RNG = np.random.default_rng(9)
+Y = RNG.normal(10, 2, 200)
+A, B = Y + RNG.normal(scale=[[1.3], [0.9]], size=(2, 200))
+TABLE = pd.DataFrame({"id": range(200), "y": Y, "a_pred": A, "b_pred": B})
+D = np.abs(A - Y) - np.abs(B - Y)
+
+
+def miss(y_true, y_pred, sample_weight=None):
+    return np.average(np.abs(y_true - y_pred), weights=sample_weight)
+
+
+def own(function=miss, table=TABLE, **options):
+    return compare_rows(table, metric=function, better="lower", **options).comparisons[0]
+
+
+@pytest.fixture
+def run_file(write, command):
+    def run_file(source, name="miss"):
+        table, script = write("t.csv", TABLE.to_csv(index=False)), write("mine.py", source)
+        return command("rows", table, "--metric", f"{script}:{name}", "--better", "lower", "--format", "json")
+
+    return run_file
+
+
+def test_a_callable_agrees_with_the_t_test():
+    found = own(draws=2000)
+    assert (found.gain, found.test.method, found.verdict) == (pytest.approx(D.mean()), "bootstrap", "better")
+    assert (found.test.low, found.test.high) == pytest.approx(
+        stats.ttest_1samp(D, 0).confidence_interval(), abs=0.2 * stats.sem(D)
+    )
+
+
+def test_the_interval_is_never_narrower_than_students():
+    found = own(lambda y, p: np.abs(y - p).max())
+    low, high = stats.t.interval(0.95, found.test.df, found.gain, found.test.se)
+    assert found.test.low <= low + 1e-12 and high - 1e-12 <= found.test.high
+
+
+def test_the_seed_fixes_the_draws():
+    assert own().test == own().test != own(seed=1).test
+
+
+def test_groups_are_drawn_whole():
+    four_copies = pd.concat([TABLE.assign(site=TABLE.id)] * 4).assign(id=range(800))
+    assert own(table=four_copies, group="site").test.se == pytest.approx(stats.sem(D), rel=0.1)
+
+
+def test_weights_reach_the_function():
+    weights = 1.0 + np.arange(200) % 4
+    assert own(weight=weights).gain == pytest.approx(np.average(D, weights=weights))
+
+
+def test_a_function_that_changes_its_arguments_harms_nothing():
+    def in_place(y_true, y_pred):
+        y_pred -= y_true
+        return np.abs(y_pred).mean()
+
+    assert own(in_place).test.se == pytest.approx(own().test.se)
+
+
+def test_a_function_needs_a_direction():
+    with refused("--better"):
+        compare_rows(TABLE, metric=miss)
+
+
+def test_an_error_in_a_callable_is_the_users():
+    with refused("Your metric", "ZeroDivisionError"):
+        own(lambda y, p: 1 / 0)
+
+
+def test_a_function_in_a_file_may_print(run_file):
+    outcome = run_file("def miss(y, p):\n    print('hello')\n    return abs(y - p).mean()\n")
+    assert outcome.status == 0
+    assert outcome.report["comparisons"][0]["test"]["se"] == pytest.approx(own().test.se)
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        pytest.param("def miss(y, p):\n    return {}['k']\n", ["KeyError", "line 2", "mine.py"], id="raises"),
+        pytest.param("import not_a_module\n", ["ModuleNotFoundError", "mine.py"], id="fails to load"),
+        pytest.param("def miss(y, p):\n    raise SystemExit(0)\n", ["SystemExit"], id="exits"),
+        pytest.param("def miss(y, p):\n    return y - p\n", ["one number"], id="returns an array"),
+        pytest.param("def miss(y, p):\n    return float('nan')\n", ["returned nan"], id="returns NaN"),
+        pytest.param("def other(y, p):\n    return 1\n", ["no function miss", "other"], id="is absent"),
+    ],
+)
+def test_a_fault_in_the_file_is_bad_input(run_file, source, words):
+    outcome = run_file(source)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert [word for word in words if word not in " ".join(outcome.err.split())] == []
+    assert "Traceback" not in outcome.err
