@@ -1,0 +1,170 @@
+"""Segments, data sets, and the gates over segments and metrics."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+from cvcompare import compare_rows, compare_splits
+from tests.support import losses, refused
+
+REGION = np.repeat(["east", "north", "south", "west"], 200)
+NOISE = stats.zscore(np.random.default_rng(0).normal(size=(4, 200)), axis=1, ddof=1).ravel()
+REACH = stats.t.ppf(0.975, 199) / np.sqrt(200)  # Of each segment's interval.
+
+
+def by_region(gains, scores=(10, 10, 10, 10), **options):
+    baseline = np.repeat(scores, 200).astype(float)
+    return losses(
+        baseline, baseline - np.repeat(gains, 200) - NOISE, {"region": REGION}, by="region", **options
+    )
+
+
+def test_segments_come_worst_first_with_their_own_tests():
+    segments = by_region([0.5, -0.4, 0.15, 0]).comparisons[0].segments
+    assert [(each.value, each.verdict) for each in segments] == [
+        ("north", "worse"),
+        ("west", "undecided"),
+        ("south", "undecided"),  # It would be better, were it the only one looked at.
+        ("east", "better"),
+    ]
+    assert segments[2].test.p == pytest.approx(stats.ttest_1samp(0.15 + NOISE[400:600], 0).pvalue)
+    assert segments[2].test.p < 0.05
+
+
+def test_holm_covers_every_segment_of_every_column_and_candidate():
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame(rng.normal([9, 8.8, 8.9], size=(800, 3)), columns=["old", "new", "other"])
+    table = table.assign(region=REGION, plan=np.tile(["free", "paid"], 400))
+    result = compare_rows(table, better="lower", baseline="old", by=["region", "plan"])
+    segments = [segment for comparison in result.comparisons for segment in comparison.segments]
+    parts = [(table[table[each.by] == each.value], each.candidate) for each in segments]
+    raw = [stats.ttest_rel(part.old, part[candidate]).pvalue for part, candidate in parts]
+    assert len(segments) == 12
+    assert [each.test.p_adjusted for each in segments] == pytest.approx(multipletests(raw, method="holm")[1])
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [(29, "untested"), (30, "better")])
+def test_a_small_segment_is_untested_and_fails_not_worse(rows, verdict):
+    kind = np.where(np.arange(800) < rows, "rare", "usual")
+    result = losses(15 + NOISE, np.full(800, 10.0), {"kind": kind}, by="kind", require="not-worse")
+    assert {each.value: each.verdict for each in result.comparisons[0].segments}["rare"] == verdict
+    assert result.gate.holds is (verdict == "better")
+
+
+@pytest.mark.parametrize(
+    ("gain", "options", "holds"),
+    [
+        pytest.param(-0.4, {"require": "better"}, False, id="better: one segment is worse"),
+        pytest.param(-0.1, {"require": "better"}, True, id="better: one segment is unclear"),
+        pytest.param(-0.1, {"require": "not-worse"}, False, id="not-worse: one segment is unclear"),
+        pytest.param(1.01 * REACH, {"require": "not-worse"}, True, id="not-worse: unadjusted"),
+        pytest.param(-0.1, {"require": "not-worse", "margin": 0.3}, True, id="not-worse: within the margin"),
+    ],
+)
+def test_gates_over_segments(gain, options, holds):
+    result = by_region([1, 1, 1, gain], **options)
+    assert (result.comparisons[0].verdict, result.gate.holds) == ("better", holds)
+
+
+@pytest.mark.parametrize(("score", "holds"), [(10, False), (30, True)])
+def test_a_share_is_of_the_segments_own_score(score, holds):
+    result = by_region([1, 1, 1, -0.1], (100, 100, 100, score), require="not-worse", margin="1%")
+    assert result.gate.holds is holds
+
+
+@pytest.fixture
+def two_metrics():
+    """The candidate ranks better, and its probabilities are too timid."""
+    rng = np.random.default_rng(2)
+    y = rng.random(3000) < 0.5
+    signal = 2 * y - 1 + rng.normal(size=3000)
+    a, b = 1 / (1 + np.exp([-1.3 * (signal + rng.normal(scale=0.6, size=3000)), -0.5 * signal]))
+    return lambda metric=("auc", "logloss"), **more: compare_rows(
+        {"a": a, "b": b}, truth=y, metric=metric, **more
+    )
+
+
+def test_each_metric_is_as_if_asked_for_alone(two_metrics):
+    result = two_metrics()
+    assert [each.comparisons[0].verdict for each in result.metrics] == ["better", "worse"]
+    assert result.other_metrics[0].comparisons == two_metrics("logloss").comparisons
+
+
+BOTH = ["auc=better", "logloss=not-worse"]
+
+
+@pytest.mark.parametrize(
+    ("options", "holds"),
+    [
+        pytest.param({"require": "better"}, False, id="a gate binds every metric"),
+        pytest.param({"require": "auc=better"}, True, id="or one"),
+        pytest.param({"require": BOTH, "margin": "logloss=0.15"}, True, id="wide margin"),
+        pytest.param({"require": BOTH, "margin": "logloss=0.01"}, False, id="narrow margin"),
+        pytest.param({"require": BOTH, "margin": "logloss=35%"}, True, id="wide share"),
+        pytest.param({"require": BOTH, "margin": "logloss=15%"}, False, id="narrow share"),
+        pytest.param({"require": BOTH, "margin": "35%"}, False, id="a share binds every metric"),
+    ],
+)
+def test_gates_over_metrics(two_metrics, options, holds):
+    assert two_metrics(**options).gate.holds is holds
+
+
+def test_one_bare_margin_for_two_metrics_is_refused(two_metrics):
+    with refused("--margin"):
+        two_metrics(margin=0.01)
+
+
+def across(models, metric="accuracy", **options):
+    table = pd.DataFrame(models)
+    table.insert(0, "dataset", [f"set{number}" for number in range(len(table))])
+    return compare_splits(table, metric=metric, by="dataset", independent=True, **options)
+
+
+@pytest.mark.parametrize("count", [6, 9, 14, 30, 50, 51, 85])
+@pytest.mark.parametrize("step", [2**-30, 2**-6], ids=["no ties", "ties and zeros"])
+def test_the_signed_rank_test_equals_scipys(count, step):
+    rng = np.random.default_rng(count)
+    a, b = np.rint((rng.uniform(0.5, 0.8, count) + rng.normal([[0], [0.01]], 0.02, (2, count))) / step) * step
+    test = across({"a": a, "b": b}).comparisons[0].test
+    assert (test.method, test.low) == ("signed-rank", None)
+    assert test.p == pytest.approx(stats.wilcoxon(b, a, zero_method="zsplit").pvalue)
+
+
+def test_float_noise_does_not_break_tied_ranks():
+    a, gains = np.arange(50, 70), np.tile([1, 1, -1, 2, 0], 4)
+    test = across({"a": a / 100, "b": (a + gains) / 100}).comparisons[0].test
+    assert test.p == pytest.approx(stats.wilcoxon(gains, zero_method="zsplit").pvalue)
+
+
+def test_unlike_scales_get_the_sign_test_whatever_the_mean_says():
+    a = 10.0 ** np.linspace(-2, 4, 15)
+    b = a * np.r_[np.full(13, 0.9), 1, 1.5]
+    found = across({"a": a, "b": b}, "rmse").comparisons[0]
+    assert (found.test.method, found.verdict, found.n) == ("sign-datasets", "better", 15)
+    assert found.test.p == pytest.approx(stats.binomtest(13, 14).pvalue)
+    assert found.gain < 0
+
+
+def test_a_ranking_goes_by_mean_rank_with_holm_over_all_pairs():
+    scores = np.random.default_rng(3).normal([[0.7], [0.74], [0.72]], 0.02, (3, 20))
+    result = across(dict(zip("abc", scores, strict=True)))
+    ranks = stats.rankdata(-scores, axis=0).mean(axis=1)
+    assert [(model.name, model.mean_rank) for model in result.models] == [
+        (name, pytest.approx(ranks["abc".index(name)])) for name in "bca"
+    ]
+    raw = [stats.wilcoxon(scores[i], scores[j]).pvalue for i, j in ((1, 2), (1, 0), (0, 2))]
+    adjusted = multipletests(raw, method="holm")[1]
+    assert [each.test.p_adjusted for each in result.comparisons] == pytest.approx(adjusted[:2])
+
+
+def test_the_unit_is_the_data_set_and_not_its_folds():
+    a, b = np.random.default_rng(4).normal([[[0.7]], [[0.72]]], 0.02, (2, 8, 5))
+    data_set, fold = np.divmod(np.arange(40), 5)
+    table = pd.DataFrame({"dataset": data_set, "fold": fold, "a": a.ravel(), "b": b.ravel()})
+    assert compare_splits(table, metric="accuracy", folds=5).comparisons[0].test is None
+    found = compare_splits(table, metric="accuracy", folds=5, independent=True).comparisons[0]
+    assert (found.n, found.test.p) == (8, pytest.approx(stats.wilcoxon((b - a).mean(axis=1)).pvalue))
+    first = next(each for each in found.segments if each.value == "0")
+    assert first.test.se == pytest.approx(np.std(b[0] - a[0], ddof=1) * np.sqrt(1 / 5 + 1 / 4))
