@@ -35,6 +35,7 @@ class Table:
         self.label = label or store.source.label
         self._labels: dict[Column, Labels] = {}
         self._codes: dict[Column, tuple[Ints, Labels]] = {}
+        self._parts: dict[tuple[Column, ...], list[tuple[str, Ints]]] = {}
         self._holds: dict[Column, Holds] = {}
         self._indexes: dict[tuple[Column | bool, ...], Index] = {}
         self._matches: dict[tuple[object, ...], Match] = {}
@@ -65,10 +66,14 @@ class Table:
 
     def parts(self, columns: Sequence[Column]) -> list[tuple[str, Ints]]:
         """Each distinct key, in the order that they first appear, with its lines."""
-        codes, firsts = labels.numbered(self.key(columns))
-        return list(
-            zip(labels.named(self.key(columns), firsts), lines_by_code(codes, len(firsts)), strict=True)
-        )
+        if tuple(columns) not in self._parts:
+            if len(columns) == 1:
+                codes, names = self.codes(columns[0]), self.distinct(columns[0])
+            else:
+                codes, firsts = labels.numbered(self.key(columns))
+                names = labels.named(self.key(columns), firsts)
+            self._parts[tuple(columns)] = list(zip(names, lines_by_code(codes, len(names)), strict=True))
+        return self._parts[tuple(columns)]
 
     def prefetch(self, columns: Iterable[Column]) -> None:
         """Read these columns in one pass. Their first cells say which form will be wanted."""
@@ -174,9 +179,8 @@ class Table:
 
     def varies(self, column: Column) -> bool:
         cells = self.labels(column)
-        return not labels.same(
-            [labels.take(cells, slice(1, None))], [labels.take(cells, slice(len(cells) - 1))]
-        )
+        ends_differ = not labels.same([cells[:1]], [cells[-1:]])
+        return ends_differ or not labels.same([cells[1:]], [cells[:-1]])
 
     def key(self, columns: Sequence[Column], *, numbered: bool = False) -> Key:
         """With `numbered`, a further part counts the lines that share the rest."""
