@@ -58,8 +58,8 @@ def test_the_same_rows_in_another_order(pair, first, second, options):
         ("id,loss\n9,1\n3,2", "loss\n1\n2", ["out of order"]),
         ("id,image,loss\n1,x,1\n2,y,2", "id,image,loss\n1,y,2\n2,x,1", ["--id image"]),
         (
-            "id,crop,loss\n1,mon,1\n1,tue,2",
-            "id,crop,loss\n1,mon,1\n1,tue,2",
+            "id,crop,loss\n1,mon,1\n1,tue,2\n2,mon,1\n2,tue,3",
+            "id,crop,loss\n1,mon,1\n1,tue,2\n2,mon,1\n2,tue,3",
             ["--where crop=mon", "--group id"],
         ),
         ("step,loss\n1,1.5\n2,2.5", "step,loss\n2,2.5\n1,1.5", ["--id step"]),

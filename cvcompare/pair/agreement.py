@@ -17,12 +17,11 @@ def check_agreement(plan: Plan, measure: MetricPlan, aligned: Alignment) -> None
         _check_other_ids(aligned, link)
     targets = [target.link for target in measure.targets]
     for link in targets:
-        require_same(
-            aligned,
-            link,
-            "The target",
-            "The models must be scored on the same rows. If the order differs, save an id column in each.",
-        )
+        fix = "The models must be scored on the same rows. If the order differs, save an id column in each."
+        own = link.get(aligned.first.source)
+        if own and any(side.table.source in link for side in plan.sides):
+            fix += f" If {own.name} holds predictions, pass {flag('--role', f'{own.name}=prediction')}."
+        require_same(aligned, link, "The target", fix)
     for link in plan.must_agree:
         column = next(iter(link.values()))
         if not any(column in target.values() for target in targets) and link not in plan.key.row:

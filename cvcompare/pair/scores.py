@@ -41,10 +41,11 @@ def check_range(metric: Metric, values: dict[str, Sequence[Floats]]) -> None:
         low, high = min(float(np.nanmin(run)) for run in runs), max(float(np.nanmax(run)) for run in runs)
         if low < scale * metric.low - _SLACK or high > scale * metric.high + _SLACK:
             odd = low if low < scale * metric.low - _SLACK else high
+            residuals = " If they are residuals, save their absolute values." if low < 0 < high else ""
             raise InputError(
                 f"{place} has the value {odd:g}, which {metric.label} cannot take. Is the sign flipped?",
                 "Say which way is better: --better higher or --better lower. (scikit-learn negates losses, "
-                "so that higher is better.)",
+                f"so that higher is better.){residuals}",
             )
         highest[place] = high
     percents = [place for place, high in highest.items() if high > 1 + _SLACK]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
-from cvcompare.plan import predictions, scores
+from cvcompare.plan import predictions, scores, vocabulary
 from cvcompare.plan.draft import Draft
+from cvcompare.plan.names import plain
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table.numbers import looks_numeric
+from cvcompare.table.numbers import has_fraction, looks_numeric
 from cvcompare.table.store import Column
 from cvcompare.text import flag, listing, shortened
 
@@ -57,17 +58,25 @@ def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> N
                 "Mend it, remove it, or start it with # if it is a comment.",
             )
         bare = [role for role, reason in draft.roles.values() if reason in (scores.BARE, predictions.BARE)]
-        for column in (
-            _unused(draft) if len(bare) > 1 and not (options.baseline and options.candidate) else ()
-        ):
-            if draft.kinds[column] is Kind.DERIVED or (
-                draft.kinds[column] is Kind.FREE and scores.has_failed(draft, column)
-            ):
+        if len(bare) < 2 or (options.baseline and options.candidate):
+            continue
+        for column in _unused(draft):
+            if _could_be_a_model(draft, column):
                 raise InputError(
                     f"{column.name} in {draft.label} could be a model, and a gate leaves none out unasked.",
                     f"If it is none, pass {flag('--role', f'{column.name}=unused')}. If it is one, pass "
                     f"{flag('--role', f'{column.name}={bare[0]}')}.",
                 )
+
+
+def _could_be_a_model(draft: Draft, column: Column) -> bool:
+    kind = draft.kinds[column]
+    if kind in (Kind.TIMING, Kind.TRAINING, Kind.DIFFERENCE):
+        return False
+    if kind is Kind.DERIVED or (kind is Kind.FREE and scores.has_failed(draft, column)):
+        return True
+    is_like_scores = has_fraction(column.head) or plain(column.header) in vocabulary.ARMS
+    return is_like_scores and draft.table.varies(column)
 
 
 def refuse_unused_truth(truth: Draft, has_filter: bool) -> None:

@@ -17,7 +17,12 @@ from cvcompare.plan.names import kind_of, parse, words
 from cvcompare.plan.plans import Link, ModelColumns, TargetPlan
 from cvcompare.plan.scores import measured_columns, offered_metrics, score_columns
 from cvcompare.plan.targets import plan_predictions
-from cvcompare.plan.values import holds_predictions, refuse_named_predictions, refuse_predictions_as_scores
+from cvcompare.plan.values import (
+    holds_predictions,
+    refuse_named_predictions,
+    refuse_predictions_as_scores,
+    refuse_unnamed_target,
+)
 from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table.store import Column
 from cvcompare.table.table import Table
@@ -115,9 +120,11 @@ class Chooser:
 
     def _models(self, draft: Draft, values: list[ModelColumns], asked: Asked | None) -> list[Model]:
         table, stack, name = draft.table, _stack(draft), None
-        for each in values:
-            if not each.predicts and not self.options.per_split:
-                refuse_named_predictions(draft, each.columns[0], self.options)
+        if not values[0].predicts and not self.options.per_split:
+            columns = [each.columns[0] for each in values]
+            for column in columns:
+                refuse_named_predictions(draft, column, self.options)
+            refuse_unnamed_target(draft, columns, asked)
         is_named = values[0].predicts or any(each.metric and not each.metric.vague for each in values)
         if stack and not is_named and not self.own_metrics:
             name = _stacked_name(draft, stack, asked, self.options)

@@ -78,9 +78,11 @@ def _spelling(name: str) -> str:
 
 def columns_by_label(columns: Sequence[Column], names: Sequence[str]) -> dict[str, tuple[Column, ...]]:
     """Sets of columns that are named after `names`, in that order, by what their headers have in common."""
+    if not 0 < len(names) <= len(columns):
+        return {}
     by_header = {_spelling(column.header): column for column in columns}
     first, found = _spelling(names[0]), {}
-    for header in by_header if len(columns) >= len(names) else ():
+    for header in by_header:
         for match in re.finditer(f"(?={re.escape(first)})", header):
             before, after = header[: match.start()], header[match.start() + len(first) :]
             wanted = [before + _spelling(name) + after for name in names]

@@ -17,6 +17,7 @@ from cvcompare.table.numbers import is_missing, looks_numeric
 from cvcompare.table.source import HEAD_LINES, TableSource, from_columns, head_lines, no_data
 
 _TRIAL_RECORDS = 60
+_QUOTED_CELL = re.compile(r'(?<![^,;|\t\r\n])"(?:[^"]++|"")*+"')
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,15 @@ class _Trial:
         return [record for record in self.records[self.header.data_start :] if not is_comment(record)]
 
     @property
-    def merit(self) -> tuple[int, bool, bool, int]:
-        """The names in the header decide. Then the numbers do, and the lines that fit."""
+    def merit(self) -> tuple[bool, int, bool, bool, int]:
+        """A header that every line fits decides. Then its names do, the numbers, and the lines that fit."""
         names, width = self.header.names, self.header.width
         if width == 1 and self.separator is not ONE_COLUMN:
-            return -1, False, False, 0
+            return False, -1, False, False, 0
         known = sum(map(is_known, names[:_TRIAL_RECORDS])) if names and len(names) > 1 else 0
-        fitting = sum(len(record.cells) == width for record in self.records)
-        return known, self.header.has_numbers, names is not None, fitting if width > 1 else 0
+        fitting = sum(len(record.cells) == width for record in self.records) if width > 1 else 0
+        is_regular = known > 0 and self.header.data_start == 1 and fitting == len(self.records)
+        return is_regular, known, self.header.has_numbers, names is not None, fitting
 
 
 def read_text(text: TextFile, hints: Hints, stack: ExitStack) -> tuple[TableSource, list[str]]:
@@ -72,23 +74,19 @@ def read_text(text: TextFile, hints: Hints, stack: ExitStack) -> tuple[TableSour
     trial = _best_trial(start, text, hints)
     separator, header = trial.separator, trial.header
     if separator.rewrite is not str:
-        text, start = (
-            from_utf8(separator.rewrite(text.whole().decode()).encode(), text.label),
-            separator.rewrite(start),
-        )
+        text = from_utf8(separator.rewrite(text.whole().decode()).encode(), text.label)
+        start = separator.rewrite(start)
     offset = trial.records[header.data_start - 1].end if header.data_start else 0
     names = header.names or [""] * header.width
     lines = islice(_records(start[offset:], separator), head_lines(len(names)))
-    head = [record.cells for record in lines if record.cells != names and not is_comment(record)]
+    below = [record for record in lines if record.cells != names]
+    head = [record.cells for record in below if not is_comment(record)]
+    head = head or [record.cells for record in below if len(record.cells) == len(names) > 1]
     if not head:
         raise no_data(text.label)
     description = "a workbook" if text.workbook else separator.name
-    if (
-        header.names is None
-        and len(head) == 1
-        and len(names) > 1
-        and (hints.id_list or looks_numeric(head[0][0]))
-    ):
+    is_one_line = header.names is None and len(head) == 1 < len(names)
+    if is_one_line and (hints.id_list or looks_numeric(head[0][0])):
         cells = head[0] if head[0][-1] else head[0][:-1]
         return from_columns(text.label, [""], [texts(cells)], "one line of values"), []
     dialect = Dialect(
@@ -134,10 +132,11 @@ def _candidates(start: str, hints: Hints) -> list[Separator]:
     """Where two do as well, the first is taken."""
     if declared := re.match(r'"?sep=([,;|\t])', start):
         return [separator for separator in _MARKS if separator.mark == declared[1]]
-    lines = [line[:4000] for line in start.splitlines()[:_TRIAL_RECORDS] if line.strip()]
+    bare = _QUOTED_CELL.sub('""', start)  # A cell may hold a table of its own.
+    lines = [line[:4000] for line in bare.splitlines()[:_TRIAL_RECORDS] if line.strip()]
+    found = [separator for separator in _MARKS if separator.mark in bare]
     if sum(line.lstrip().startswith("|") for line in lines) > 1:
-        return [_MARKDOWN]
-    found = [separator for separator in _MARKS if separator.mark in start]
+        return [_MARKDOWN, *(separator for separator in found if separator.mark != "|")]
     if not hints.id_list and 2 * sum(map(_could_be_spaced, lines)) > len(lines):
         found += [
             separator for sign, separator in _SPACES.items() if any(sign in line.strip() for line in lines)

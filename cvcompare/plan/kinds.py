@@ -120,6 +120,10 @@ def _holds_fractions(draft: Draft, column: Column) -> bool:
     return draft.table.holds(column) is Holds.FRACTIONS
 
 
+def _is_an_arm(draft: Draft, column: Column) -> bool:
+    return plain(column.header) in vocabulary.ARMS and _holds_fractions(draft, column)
+
+
 def _holds_usages(draft: Draft, column: Column) -> bool:
     return plain(column.header) in vocabulary.USAGE_COLUMNS and _all_match(draft, column, _USAGE)
 
@@ -168,7 +172,8 @@ class Correction:
 # The first that applies decides.
 CORRECTIONS = (
     Correction((Kind.FOLD, Kind.CONTEXT, Kind.FREE, Kind.INDEX), _holds_usages, Kind.USAGE),
-    Correction(_LABELLING, _holds_fractions, Kind.FREE),  # As in `fold,baseline,model`.
+    Correction((*_LABELLING, Kind.CONTEXT), _holds_fractions, Kind.FREE),  # As in `fold,baseline,model`.
+    Correction((Kind.SETTING,), _is_an_arm, Kind.FREE),
     Correction((Kind.FOLD, Kind.CONTEXT, Kind.DATA_SET), _holds_stages, Kind.STAGE),
     Correction((Kind.ID,), _holds_repeat_labels, Kind.REPEAT),
     Correction((Kind.ID, Kind.INDEX, Kind.FREE), _holds_split_labels, Kind.FOLD),

@@ -64,7 +64,7 @@ def cannot_compute(label: str, asked: Asked | None) -> InputError:
         return InputError(
             f"{label} holds predictions, and they need a metric.",
             "Pass --metric, as in --metric rmse, logloss, auc or accuracy. If the values are scores already, "
-            "pass --column COL and --better lower or --better higher.",
+            "name them and the direction, as in --column COL --better lower.",
         )
     if plain(asked.name) == "rsq":
         return InputError(

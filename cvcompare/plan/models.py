@@ -203,7 +203,7 @@ def _name(model: Model, number: int, only_one: bool, is_unique: bool) -> str:
 def choose(models: list[Model], options: ReadOptions) -> list[Model]:
     """The baseline, then the candidates."""
     if len(models) < 2:
-        raise _only_one(models[0], options)
+        raise _only_one(models[0])
     if options.gated and options.baseline is None and len(models) > 2:
         raise InputError(
             f"--require needs a baseline among these {len(models):,} models: "
@@ -240,45 +240,36 @@ def _picked(models: list[Model], name: str, by: str) -> Model:
     )
 
 
-def _only_one(model: Model, options: ReadOptions) -> InputError:
-    draft, table = model.draft, model.table
-    rest = [
-        column
-        for column in draft.of_kind(Kind.FREE, Kind.CONTEXT, Kind.SETTING, Kind.ENTITY)
-        if column not in draft.roles
-    ]
-    table.prefetch(rest)
-    sizes = {
-        column: np.bincount(labels.numbered(table.key([column]))[0])
-        for column in rest[:50]
-        if table.holds(column) is not Holds.FRACTIONS or draft.kinds[column] is Kind.SETTING
-    }
-    # A column of models has few values, and as many lines for each.
-    telling = [
-        column
-        for column, own in sizes.items()
-        if 1 < len(own) <= len(table) / 2 and not parse(column.header).metric
-    ]
-    telling.sort(
-        key=lambda column: (np.ptp(sizes[column]) > 0, not draft.is_text(column), len(sizes[column]))
-    )
+def _only_one(model: Model) -> InputError:
+    draft = model.draft
     fix = "Give a second file"
-    if telling:
+    if telling := _likeliest_model_column(draft, model.table):
         fix += (
-            ", or name the column that tells the models apart, as in "
-            f"{flag('--model-column', telling[0].name)}"
+            f", or name the column that tells the models apart, as in {flag('--model-column', telling.name)}"
         )
-    others = [
-        c
-        for c in draft.columns
-        if c not in draft.roles and draft.kinds[c] in (Kind.FREE, Kind.DERIVED) and not draft.is_text(c)
-    ]
-    if others:
+    spare = [column for column in draft.of_kind(Kind.FREE, Kind.DERIVED) if column not in draft.roles]
+    if others := [column for column in spare if not draft.is_text(column)]:
         role = "prediction" if model.values.predicts else "value"
         fix += f", or say that another column is a model, as in {flag('--role', f'{others[0].name}={role}')}"
     return InputError(
-        f"{table.label} holds only one model ({model.values.name}), and it takes two to compare.", fix + "."
+        f"{model.table.label} holds only one model ({model.values.name}), and it takes two to compare.",
+        fix + ".",
     )
+
+
+def _likeliest_model_column(draft: Draft, table: Table) -> Column | None:
+    """A column of models has few values, and as many lines for each."""
+    spare = draft.of_kind(Kind.FREE, Kind.CONTEXT, Kind.SETTING, Kind.ENTITY, Kind.INDEX)
+    spare = [column for column in spare if column not in draft.roles and not parse(column.header).metric][:50]
+    table.prefetch(spare)
+    merits = {}
+    for column in spare:
+        if table.holds(column) is Holds.FRACTIONS and draft.kinds[column] is not Kind.SETTING:
+            continue
+        sizes = np.bincount(table.codes(column))
+        if 1 < len(sizes) <= len(table) / 2:
+            merits[column] = (np.ptp(sizes) > 0, not draft.is_text(column), len(sizes))
+    return min(merits, key=merits.__getitem__, default=None)
 
 
 def without_failed_fits(models: list[Model], options: ReadOptions) -> tuple[list[Model], list[Model]]:

@@ -57,15 +57,19 @@ def kind_of(name: str) -> Kind:
         return Kind.FREE
     own = set(words(parsed.model))
     measures = bool(parsed.metric) or parsed.form is Form.GENERIC
-    if measures and ("train" in own or own == {"training"}):
+    if measures and (own & vocabulary.TRAINING or own - vocabulary.FILLERS == {"training"}):
         return Kind.TRAINING
     if _is_difference(name, parsed):
         return Kind.DIFFERENCE
-    if parsed.metric and not joined.startswith("param"):
+    if (parsed.metric and not joined.startswith("param")) or vocabulary.NAMED_METHODS.search(joined):
         return Kind.FREE
     kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(joined)), Kind.FREE)
+    if kind is Kind.TIMING and vocabulary.MODEL_CALLED_TIME.search(name):
+        return Kind.FREE
     is_model = parsed.is_prediction and kind in (Kind.DERIVED, Kind.TIME, Kind.TARGET)
-    return Kind.FREE if is_model else kind
+    if is_model and not vocabulary.TIMING_OF_A_MODEL.fullmatch(joined):
+        return Kind.FREE
+    return kind
 
 
 def _is_difference(name: str, parsed: Name) -> bool:
@@ -86,6 +90,16 @@ def is_known(name: str) -> bool:
     if len(name) > _LONGEST_NAME or not any(map(str.isalpha, name)):
         return False
     return kind_of(name) is not Kind.FREE or bool(parse(name).metric or parse(name).form)
+
+
+def is_detail(name: str) -> bool:
+    """Whether it names a fact about the fit or the row, such as n_features, which is no model."""
+    return bool(vocabulary.DETAIL.fullmatch(plain(name)))
+
+
+def is_remark(name: str) -> bool:
+    """Whether it names free text about a line, which is neither a target nor a prediction."""
+    return bool(vocabulary.REMARK.fullmatch(plain(name)))
 
 
 def is_summary(label: str) -> bool:
@@ -112,7 +126,7 @@ def parse(name: str, prefer: str | None = None) -> Name:
     """`prefer` is the metric that was asked for, which settles a name that holds two."""
     found = list(_WORD.finditer(name.replace("²", "2")[:_LONGEST_NAME]))
     tokens = [word[0].lower() for word in found]
-    metric, used = _choose_metric(_find_metrics(found), prefer)
+    metric, used = _choose_metric(_without_criterion(_find_metrics(found), tokens), prefer)
     family, form = metric.name if metric else None, None
     around = vocabulary.STAGES | vocabulary.FILLERS | vocabulary.GENERIC
     if metric:
@@ -158,6 +172,20 @@ def _spelled_by(found: list[re.Match[str]]) -> Metric | None:
     )
 
 
+def _without_criterion(
+    found: list[tuple[Metric, set[int]]], tokens: list[str]
+) -> list[tuple[Metric, set[int]]]:
+    """In rmse_lasso_aic and pred_lasso_aic, the AIC only says how the model was fitted."""
+    if not found or found[0][0].name not in vocabulary.FITTING_CRITERIA:
+        return found
+    (last, used), *earlier = found
+    if earlier:
+        before, its_places = earlier[0]
+        return earlier if before.better == last.better and max(its_places) + 1 < min(used) else found
+    says_prediction = not (vocabulary.PREDICTION - vocabulary.STAGES).isdisjoint(tokens)
+    return [] if says_prediction and len(tokens) > len(used) + 1 else found
+
+
 def _choose_metric(
     found: list[tuple[Metric, set[int]]], prefer: str | None
 ) -> tuple[Metric | None, set[int]]:
@@ -180,9 +208,7 @@ def _qualify(metric: Metric, tokens: list[str], used: set[int], name: str) -> tu
     """Take in "macro", "@10", "neg" and "drop", which make another metric of it."""
     wider = used if metric.vague else _grow(used, tokens, vocabulary.QUALIFIERS)
     first, last = min(wider), max(wider)
-    if turning := {
-        at for at in (first - 1, last + 1) if 0 <= at < len(tokens) and tokens[at] in vocabulary.TURNING
-    }:
+    if turning := {place for place in (first - 1, last + 1) if _may_turn(tokens, place)}:
         own = [tokens[place] for place in sorted(wider | turning)]
         return Metric("_".join(own), " ".join(own), None), wider | turning
     following = tokens[last + 1 : last + 3]
@@ -201,6 +227,12 @@ def _qualify(metric: Metric, tokens: list[str], used: set[int], name: str) -> tu
     if tokens[max(0, first - 2) : first] == ["one", "minus"] or (first == 1 and re.match(r"1 ?[-−]", name)):
         return metric.flipped("one minus", 1), wider | set(range(max(0, first - 2), first))
     return (metric.flipped("neg", 0) if first == 0 and name.startswith(("-", "−")) else metric), wider
+
+
+def _may_turn(tokens: list[str], place: int) -> bool:
+    if not 0 <= place < len(tokens) or tokens[place] not in vocabulary.TURNING:
+        return False
+    return not vocabulary.NAMED_METHODS.search("_".join(tokens[: place + 1]))
 
 
 def _variant(metric: Metric, extra: list[str]) -> Metric:

@@ -13,7 +13,14 @@ from cvcompare.plan.classes import Classes, columns_by_label
 from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.names import parse, plain, words
 from cvcompare.plan.plans import ModelColumns
-from cvcompare.plan.scores import could_hold_scores, is_wide, measured_columns, name_models, picked_columns
+from cvcompare.plan.scores import (
+    could_hold_scores,
+    is_wide,
+    measured_columns,
+    name_models,
+    picked_columns,
+    without_details,
+)
 from cvcompare.plan.summaries import summary_columns
 from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table.labels import canonical
@@ -71,6 +78,7 @@ def prediction_columns(
 def _offered(draft: Draft, options: ReadOptions) -> list[Column]:
     measured = measured_columns(draft, None)
     free = draft.submitted or [c for c in draft.of_kind(Kind.FREE) if c in draft.flags or c not in measured]
+    free = without_details(draft, free)
     draft.table.prefetch(free)
     summaries = summary_columns(draft, [column for column in free if not draft.is_text(column)], options)
     draft.summaries += [
@@ -139,15 +147,21 @@ def _class_probabilities(draft: Draft, columns: list[Column], classes: Classes) 
         draft, [column for column in columns if not _is_setting(draft, column, classes)], classes
     )
     taken = {column for group in groups for column in group}
-    if len(classes.names) > 2 or not classes.are_numbers:
-        groups += columns_by_label(
-            [column for column in columns if column not in taken], classes.names
-        ).values()
+    by_name = columns_by_label([column for column in columns if column not in taken], classes.names)
+    for frame, group in by_name.items():
+        if len(group) == 2 and "logit" in frame:
+            raise InputError(
+                f"{draft.label} has a logit for each class, {names_of(group)}. Neither is a score alone.",
+                "Save their softmax, which gives the probabilities.",
+            )
+        if len(group) > 2 or not classes.are_numbers:  # pred_0 and pred_1 may be two models.
+            groups.append(group)
     found = []
     for group in groups:
         own = [words(parse(column.header).model) for column in group]
-        shared = " ".join(word for word in own[0] if all(word in each for each in own))
-        found.append(ModelColumns(shared, group, predicts=True))
+        shared = [word for word in own[0] if all(word in each for each in own)]
+        model = " ".join(word for word in shared if word not in vocabulary.CONFIDENCES)
+        found.append(ModelColumns(model, group, predicts=True))
     return found
 
 
@@ -195,7 +209,7 @@ def _is_setting(draft: Draft, column: Column, classes: Classes) -> bool:
 
 def _is_confidence(label: Column, score: Column) -> bool:
     """Whether `score` is named as how sure a model is of `label`, and so no probability of any one class."""
-    if plain(score.header) in ("confidence", "conf"):
+    if plain(score.header) in vocabulary.CONFIDENCES:
         return parse(label.header).is_prediction
     return (plain(label.header), plain(score.header)) in (
         ("prediction_label", "prediction_score"),
@@ -214,7 +228,7 @@ def _with_confidence(draft: Draft, found: list[ModelColumns], metric: Metric) ->
                 both = replace(label, model="", confidence=sure)
                 draft.flags.setdefault(called, {Role.PREDICTION: ""})
                 return [both, *(each for each in found if each not in (label, score))]
-            if not wants_labels and not label.model and not score.model and sure not in draft.flags:
+            if not wants_labels and label.model == score.model and sure not in draft.flags:
                 _check_no_confidence(draft, called, sure)
     return found
 
@@ -224,10 +238,13 @@ def _check_no_confidence(draft: Draft, called: Column, sure: Column) -> None:
     table = draft.table
     values = table.numbers(sure)
     if len(table) >= _TELLING_LINES and table.varies(called) and not np.any((values < 0.5) | (values > 1)):
+        first, second = flag("--column", sure.name), "rename it confidence"
+        if parse(sure.header).model:  # There are other models in the file, which --column would leave out.
+            first, second = flag("--role", f"{sure.name}=prediction"), "save that of the positive class"
         raise InputError(
             f"{sure.name} in {draft.label} is never below 0.5. It may be the probability of the positive "
             f"class, or how sure the model is of {called.name}.",
-            f"For the first, pass {flag('--column', sure.name)}. For the second, rename it confidence.",
+            f"For the first, pass {first}. For the second, {second}.",
         )
 
 

@@ -11,7 +11,7 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of, repeated_name
 from cvcompare.plan.kinds import counts_lines
 from cvcompare.plan.measures import Asked, matching_names, one_of_several, wrong_metric
-from cvcompare.plan.names import Name, has_words, parse
+from cvcompare.plan.names import Name, has_words, is_detail, parse, plain, words
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.summaries import summaries_only, summary_columns
 from cvcompare.plan.vocabulary import Form, Kind
@@ -57,9 +57,8 @@ def measured_columns(draft: Draft, asked: Asked | None) -> dict[Column, Name]:
     """The free columns whose names hold a metric."""
     free = draft.of_kind(Kind.FREE)
     names = {column: parse(column.header, asked.metric.name if asked else None) for column in free}
-    measured = {
-        c: name for c, name in names.items() if name.metric and (name.model or could_hold_scores(draft, c))
-    }
+    has_score = any(name.form is Form.GENERIC for name in names.values())
+    measured = {c: name for c, name in names.items() if _is_a_measure(draft, c, name, has_score)}
     criteria = [
         column
         for column, name in measured.items()
@@ -67,10 +66,27 @@ def measured_columns(draft: Draft, asked: Asked | None) -> dict[Column, Name]:
         and name.family in vocabulary.FITTING_CRITERIA
         and not (asked and asked.metric.name == name.family)
     ]
-    # Beside a bare `ridge`, `lasso_aic` is a model.
-    if criteria and any(not (name.metric or name.form or draft.is_text(c)) for c, name in names.items()):
+    if not criteria:
+        return measured
+    # `lasso_aic` is a model beside a bare `ridge`, or beside `lasso_bic` on some other metric.
+    has_bare = any(not (name.metric or name.form or draft.is_text(c)) for c, name in names.items())
+    are_variants = asked and len(criteria) == len(measured) > 1 == len({n.model for n in measured.values()})
+    if has_bare or are_variants:
         return {column: name for column, name in measured.items() if column not in criteria}
     return measured
+
+
+def _is_a_measure(draft: Draft, column: Column, name: Name, has_score: bool) -> bool:
+    if name.metric is None or name.model:
+        return name.metric is not None
+    if has_score and name.metric.vague and draft.table.holds(column) is Holds.NOTHING:
+        return False  # An empty `error` beside a score is for messages.
+    return could_hold_scores(draft, column)
+
+
+def without_details(draft: Draft, columns: list[Column]) -> list[Column]:
+    """Leave out `n_features` and the like, unless a flag names them or there is nothing else."""
+    return [column for column in columns if column in draft.flags or not is_detail(column.header)] or columns
 
 
 def picked_columns(draft: Draft, options: ReadOptions, alone: bool) -> list[Column]:
@@ -125,32 +141,37 @@ def _choose(
 ) -> tuple[list[Column], str]:
     """The columns, and why. The first rule that finds any decides."""
     wide, by_role = is_wide(draft, alone), draft.flagged(Role.VALUE)
-    if picked := picked_columns(draft, options, alone) or ([] if wide else by_role):
-        several = len({measured[column].metric for column in picked if column in measured}) > 1
-        return _of_one_metric(
-            draft, picked, measured, asked, options
-        ) if several else picked, "-a or -b names it"
-    exact = asked and not asked.is_default and find(draft.of_kind(Kind.FREE), asked.name, draft.label)
-    if exact and not (wide and exact in measured):
-        return [exact], "--metric names it"
-    summaries = summary_columns(draft, list(measured), options) if measured else []
+    picked = picked_columns(draft, options, alone) or ([] if wide else by_role)
+    if picked:
+        if len({measured[column].metric for column in picked if column in measured}) > 1:
+            picked = _of_one_metric(draft, picked, measured, asked, options)
+        return picked, "-a or -b names it"
+
+    if asked and not asked.is_default:
+        exact = find(draft.of_kind(Kind.FREE), asked.name, draft.label)
+        if exact and not (wide and exact in measured):
+            return [exact], "--metric names it"
+
+    summaries = summary_columns(draft, list(measured), options)
     named = [column for column in measured if column not in summaries]
-    if named and (asked is None or matching_names([column.header for column in named], asked)):
+    if matching_names([column.header for column in named], asked):
         chosen = _of_one_metric(draft, named, measured, asked, options)
         _skip_summaries(draft, summaries, options)
-        return list(
-            dict.fromkeys(chosen + [c for c in by_role if c not in measured])
-        ), "its name holds the metric"
+        return chosen + [column for column in by_role if column not in measured], "its name holds the metric"
+
     numeric = _numeric_columns(draft, options)
-    bare = [column for column in numeric if column not in measured]
-    if asked and named and not (wide and len(bare) > 1 and all(measured[column].model for column in named)):
-        raise wrong_metric(draft.label, [column.name for column in named], asked, options)
-    if asked and (found := [column for column in numeric if has_words(column.header, asked.name)]):
-        return found, "its name holds the metric"
-    predictions = (
-        [] if options.per_split else [column for column in numeric if parse(column.header).is_prediction]
-    )
-    generic = predictions or [column for column in numeric if parse(column.header).form is Form.GENERIC]
+    if asked:
+        # Among bare models, a metric in a name is part of the model's: `ridge,forest,lgb_mae`.
+        among_bare = wide and sum(column not in measured for column in numeric) > 1
+        if named and not (among_bare and all(measured[column].model for column in named)):
+            raise wrong_metric(draft.label, [column.name for column in named], asked, options)
+        if found := [column for column in numeric if has_words(column.header, asked.name)]:
+            return found, "its name holds the metric"
+
+    numeric = without_details(draft, numeric)
+    generic = [column for column in numeric if parse(column.header).form is Form.GENERIC]
+    if not options.per_split:  # These are chosen so that they are refused, for want of a target.
+        generic = [column for column in numeric if parse(column.header).is_prediction] or generic
     if generic and not (wide and by_role and len(generic) == 1):
         return list(dict.fromkeys(generic + by_role)), "its name is that of a score"
     return _without_index(draft, numeric), BARE
@@ -159,11 +180,8 @@ def _choose(
 def _without_index(draft: Draft, columns: list[Column]) -> list[Column]:
     """A first column of whole numbers beside fractions is the id if it counts the lines, or in doubt."""
     table = draft.table
-    if (
-        len(columns) < 2
-        or columns[0] in draft.flags
-        or draft.of_kind(Kind.ID, Kind.FOLD, Kind.ENTITY, Kind.TIME, Kind.SEED, Kind.DATA_SET)
-    ):
+    has_key = draft.of_kind(Kind.ID, Kind.FOLD, Kind.ENTITY, Kind.TIME, Kind.SEED, Kind.DATA_SET)
+    if has_key or len(columns) < 2 or columns[0] in draft.flags:
         return columns
     first, *others = columns
     if first.place > len(draft.of_kind(Kind.INDEX)) or table.holds(first) is not Holds.WHOLE_NUMBERS:
@@ -183,18 +201,21 @@ def _without_index(draft: Draft, columns: list[Column]) -> list[Column]:
 
 
 def _numeric_columns(draft: Draft, options: ReadOptions) -> list[Column]:
-    free = [
-        column
-        for column in draft.of_kind(Kind.FREE)
-        if column not in draft.roles or draft.roles[column][0] is Role.VALUE
-    ]
+    free = [c for c in draft.of_kind(Kind.FREE) if c not in draft.roles or draft.roles[c][0] is Role.VALUE]
     draft.table.prefetch(free)
     numeric = [column for column in free if column in draft.flags or could_hold_scores(draft, column)]
-    # Where the numbers are the scores, a column of words such as pass and fail is a remark on them.
-    numeric = [c for c in numeric if c in draft.flags or not grades_of(draft, c)] or numeric
+    # An empty `error` is for messages. And where numbers are the scores, pass and fail are remarks on them.
+    numeric = [c for c in numeric if plain(c.header) != "error" or any(c.head)] or numeric
+    ungraded = [c for c in numeric if c in draft.flags or not _is_a_remark(draft, c)]
+    numeric = ungraded or numeric
     summaries = summary_columns(draft, numeric, options)
     _skip_summaries(draft, summaries, options)
     return [column for column in numeric if column not in summaries]
+
+
+def _is_a_remark(draft: Draft, column: Column) -> bool:
+    """Whether it holds grades, under a name that is not that of a score."""
+    return bool(grades_of(draft, column)) and "score" not in words(column.header)
 
 
 def _skip_summaries(draft: Draft, summaries: list[Column], options: ReadOptions) -> None:

@@ -97,11 +97,16 @@ def summary_columns(draft: Draft, numeric: list[Column], options: ReadOptions) -
 def _is_centre_of(draft: Draft, column: Column, stem: str, others: list[Column]) -> bool:
     """Whether a column named like a mean is one, and not a model such as `Mean` or `impute_median`."""
     alike = [each for each in others if parse(each.header).metric == parse(column.header).metric] or others
-    if any(plain(parse(each.header).model) == stem for each in alike):
-        return True
-    return adds_up(
-        draft.table.numbers(column), np.array([draft.table.numbers(each) for each in alike[:1000]])
-    )
+    values, word = draft.table.numbers(column), summary_word(column)[1]
+    for each in alike:
+        if plain(parse(each.header).model) != stem:
+            continue
+        own = draft.table.numbers(each)
+        is_bound = word.startswith(("min", "max")) and not (np.any(values < own) and np.any(values > own))
+        is_running_mean = not stem and parse(column.header).metric  # As in `auc,mean_auc`.
+        if is_bound or is_running_mean or not draft.table.varies(column):
+            return True
+    return adds_up(values, np.array([draft.table.numbers(each) for each in alike[:1000]]))
 
 
 def _names_splits(draft: Draft) -> bool:

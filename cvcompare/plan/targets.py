@@ -10,7 +10,7 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan.classes import Classes, MissingClassError, assign_classes, classes_of
 from cvcompare.plan.draft import Draft, find, names_of, no_such_column
 from cvcompare.plan.kinds import KEY_KINDS
-from cvcompare.plan.names import plain
+from cvcompare.plan.names import is_remark, plain
 from cvcompare.plan.plans import ModelColumns, TargetPlan
 from cvcompare.plan.predictions import prediction_columns
 from cvcompare.plan.vocabulary import Kind
@@ -90,13 +90,12 @@ def _find_targets(drafts: Sequence[Draft], truth: Draft | None, options: ReadOpt
     inputs = [*([truth] if truth else []), *drafts]
     flagged = dict.fromkeys(column.name for draft in inputs for column in draft.flagged(Role.TARGET))
     targets: list[Found] = []
-    for name in flagged if len({plain(name) for name in flagged}) > 1 else ():
-        found = [
-            (draft, column)
-            for draft in inputs
-            if (column := find(draft.of_kind(Kind.TARGET), name, draft.label))
-        ]
-        targets += [found] if found and found not in targets else []
+    if len({plain(name) for name in flagged}) > 1:
+        for name in flagged:
+            in_each = [(draft, find(draft.of_kind(Kind.TARGET), name, draft.label)) for draft in inputs]
+            found = [(draft, column) for draft, column in in_each if column]
+            if found and found not in targets:
+                targets.append(found)
     if not targets:
         in_files = [(draft, column) for draft in drafts if (column := _own_target(draft))]
         in_truth = _target_of_truth(truth, drafts, bool(in_files)) if truth else None
@@ -104,13 +103,10 @@ def _find_targets(drafts: Sequence[Draft], truth: Draft | None, options: ReadOpt
     if not targets[0]:
         raise no_such_column("--target", options.named_by("--target")[0], inputs)
     for draft, column in (each for found in targets for each in found):
-        draft.assign(
-            [column],
-            Role.TARGET,
-            "its name is that of a target"
-            if draft.kinds[column] is Kind.TARGET
-            else "the one column of the truth that fits",
-        )
+        if draft.kinds[column] is Kind.TARGET:
+            draft.assign([column], Role.TARGET, "its name is that of a target")
+        else:
+            draft.assign([column], Role.TARGET, "the one column of the truth that fits")
         draft.kinds[column] = Kind.TARGET
     return targets
 
@@ -131,28 +127,20 @@ def _target_of_truth(truth: Draft, drafts: Sequence[Draft], in_files: bool) -> C
     if flagged := truth.flagged(Role.TARGET):
         return flagged[0]
     _refuse_one_hot(truth, drafts[0])
-    spare = (Kind.INDEX, Kind.ID, Kind.FOLD, Kind.USAGE, Kind.EMPTY, Kind.NOTE)
-    rest = [
-        c
-        for c in truth.columns
-        if truth.kinds[c] not in spare and c not in truth.flagged(Role.GROUP, Role.WEIGHT)
-    ]
-    headers = {column.header.casefold() for column in rest}
-    submitted = [
-        c for c in rest if all(any(plain(s.header) == plain(c.header) for s in d.submitted) for d in drafts)
-    ]
-    usual = [
-        c
-        for c in rest
-        if truth.kinds[c] is Kind.TARGET and (c.header.casefold() != "y" or not {"x", "z"} <= headers)
-    ]
+    no_target = {
+        *truth.of_kind(Kind.INDEX, Kind.ID, Kind.FOLD, Kind.USAGE, Kind.EMPTY),
+        *truth.flagged(Role.GROUP, Role.WEIGHT, Role.UNUSED),
+    }
+    rest = [column for column in truth.columns if column not in no_target and not is_remark(column.header)]
+    in_each = [{plain(column.header) for column in draft.submitted} for draft in drafts]
+    submitted = [column for column in rest if all(plain(column.header) in names for names in in_each)]
+    usual = [column for column in rest if truth.kinds[column] is Kind.TARGET]
+    if {"x", "z"} <= {column.header.casefold() for column in rest}:  # Then y is a coordinate.
+        usual = [column for column in usual if column.header.casefold() != "y"]
     if in_files and not (submitted or usual):
         return None
-    copied = [
-        c
-        for c in rest
-        if c.header and c.header in drafts[0].table.source.names and truth.kinds[c] is Kind.FREE
-    ]
+    in_models = set(drafts[0].table.source.names) - {""}
+    copied = [c for c in rest if c.header in in_models and truth.kinds[c] is Kind.FREE]
     unnamed = [c for c in rest if truth.kinds[c] not in (*KEY_KINDS, Kind.WEIGHT) and c not in truth.flags]
     found = submitted or usual or copied or unnamed or rest
     if len(found) == 1:

@@ -11,10 +11,11 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of
 from cvcompare.plan.kinds import KEY_KINDS
 from cvcompare.plan.measures import Asked, could_be
-from cvcompare.plan.names import parse, plain, words
+from cvcompare.plan.names import is_remark, parse, plain, words
 from cvcompare.plan.scores import grades_of, measured_columns, picked_columns
 from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table.store import Column
+from cvcompare.table.table import Holds
 from cvcompare.text import flag
 
 _NO_PREDICTION = (*KEY_KINDS, Kind.USAGE, Kind.MODEL, Kind.SETTING, Kind.EMPTY, Kind.STAGE)
@@ -23,44 +24,47 @@ _NO_PREDICTION = (*KEY_KINDS, Kind.USAGE, Kind.MODEL, Kind.SETTING, Kind.EMPTY, 
 def settle_targets(draft: Draft, truth: Draft | None, options: ReadOptions) -> None:
     """Settle the columns whose names suit a target and a prediction alike."""
     if options.per_split:
-        return _settle_on_splits(draft)
+        _settle_on_splits(draft)
+        return
     if truth:
-        in_truth = {plain(column.header) for column in truth.columns} - {""}
-        rest = [c for c in draft.columns if draft.kinds[c] not in _NO_PREDICTION and c not in draft.roles]
-        copies = [c for c in rest if draft.kinds[c] is Kind.TARGET or plain(c.header) in in_truth]
-        picked = [column for column in copies if column in draft.flagged(None, Role.PREDICTION)]
-        others = [column for column in rest if column not in copies and draft.kinds[column] is Kind.FREE]
-        spare = [
-            column for column in copies if column not in draft.flagged(Role.VALUE, Role.SEGMENT, Role.WEIGHT)
-        ]
-        if picked or not (others or draft.flagged(Role.VALUE)):
-            # A submission names its column after the target, even if that is "loss".
-            draft.submitted = picked or draft.of_kind(Kind.TARGET) or spare or copies
-            draft.kinds |= dict.fromkeys(draft.submitted, Kind.FREE)
-            draft.flags |= {column: {Role.PREDICTION: ""} for column in draft.submitted}
-        features = [
-            c for c in copies if c not in draft.flags and not parse(c.header).is_prediction and others
-        ]
-        draft.kinds |= {column: Kind.CONTEXT for column in features if draft.kinds[column] is Kind.FREE}
+        _settle_copies_of_truth(draft, truth)
     targets, flagged = draft.of_kind(Kind.TARGET), draft.flagged(Role.TARGET)
     has_score = any(plain(column.header) == "score" for column in draft.columns)
-    for column in (column for column in targets if column not in flagged and len(targets) > 1):
+    for column in targets:
+        if column in flagged or len(targets) == 1:
+            continue
         if plain(column.header) == "label" and (flagged or has_score):  # PyCaret 2 writes its prediction so.
             draft.kinds[column], draft.flags[column] = Kind.FREE, {Role.PREDICTION: ""}
         elif flagged:
             draft.kinds[column] = Kind.CONTEXT
-    return None
+
+
+def _settle_copies_of_truth(draft: Draft, truth: Draft) -> None:
+    """A column that the truth has too is a submission where nothing else could be. Else it is a feature."""
+    in_truth = {plain(column.header) for column in truth.columns} - {""}
+    rest = [c for c in draft.columns if draft.kinds[c] not in _NO_PREDICTION and c not in draft.roles]
+    rest = [c for c in rest if c in draft.flags or not is_remark(c.header)]
+    copies = [c for c in rest if draft.kinds[c] is Kind.TARGET or plain(c.header) in in_truth]
+    others = [c for c in rest if c not in copies and draft.kinds[c] is Kind.FREE]
+    picked = [c for c in copies if c in draft.flagged(None, Role.PREDICTION)]
+    if picked or not (others or draft.flagged(Role.VALUE)):
+        # A submission names its column after the target, even if that is "loss".
+        spare = [c for c in copies if c not in draft.flagged(Role.VALUE, Role.SEGMENT, Role.WEIGHT)]
+        draft.submitted = picked or draft.of_kind(Kind.TARGET) or spare or copies
+        for column in draft.submitted:
+            draft.kinds[column], draft.flags[column] = Kind.FREE, {Role.PREDICTION: ""}
+    for column in copies:
+        is_free = draft.kinds[column] is Kind.FREE and column not in draft.flags
+        if others and is_free and not parse(column.header).is_prediction:
+            draft.kinds[column] = Kind.CONTEXT
 
 
 def _settle_on_splits(draft: Draft) -> None:
     """Among scores on splits, `y` may be just the model after `x`."""
     names = [parse(column.header) for column in draft.of_kind(Kind.FREE)]
     targets = [column for column in draft.of_kind(Kind.TARGET) if column not in draft.flags]
-    if (
-        not targets
-        or any(name.metric or name.form is Form.GENERIC for name in names)
-        or draft.flagged(None, Role.VALUE)
-    ):
+    has_named_scores = any(name.metric or name.form is Form.GENERIC for name in names)
+    if not targets or has_named_scores or draft.flagged(None, Role.VALUE):
         return
     if any(name.is_prediction for name in names) or (len(names) > 1 and draft.of_kind(Kind.ID)):
         raise InputError(
@@ -74,9 +78,7 @@ def holds_predictions(
     draft: Draft, asked: Asked | None, target: Draft | None, options: ReadOptions, alone: bool
 ) -> bool:
     """`target` is an input that has one. The first rule that applies decides."""
-    if target is None:
-        return False
-    if draft.flagged(Role.VALUE):
+    if target is None or draft.flagged(Role.VALUE):
         return False
     computed = asked.computed if asked else None
     picked = picked_columns(draft, options, alone)
@@ -85,51 +87,49 @@ def holds_predictions(
         return True
     if asked and find(pool, asked.name, draft.label) and (computed is None or computed.per_row):
         return False
+
     measured = {c: name for c, name in measured_columns(draft, asked).items() if c in pool}
-    scores = [c for c, name in measured.items() if name.metric and (name.metric.per_row or name.model)]
+    scores = {c: name for c, name in measured.items() if name.metric and (name.metric.per_row or name.model)}
     named_predictions = [column for column in pool if parse(column.header).is_prediction]
     either = [column for column in scores if _could_be_either(draft, column, computed)]
-    says_prediction = any(not vocabulary.PREDICTION.isdisjoint(words(column.header)) for column in either)
-    if either and (says_prediction or not named_predictions):
+    if either and (not named_predictions or any(map(_says_prediction, either))):
         raise _either(draft, either)
     if not scores:
-        if any(_is_grade_of(draft, column, target) for column in pool):
-            return False
-        return not (picked and options.better and not computed and options.truth is None)
-    if (
-        picked
-        or asked is None
-        or computed is None
-        or any(measured[c].family == asked.metric.name for c in scores)
-    ):
+        are_graded = any(_is_grade_of(draft, column, target) for column in pool)
+        are_declared_scores = picked and options.better and not computed and options.truth is None
+        return not (are_graded or are_declared_scores)
+
+    # There are scores. The other columns are predictions only if the scores are of another metric.
+    if picked or asked is None or computed is None:
         return False
-    if all(could_be(measured[column].metric, asked.metric) for column in scores) and asked.metric.per_row:
+    if any(name.family == asked.metric.name for name in scores.values()):
+        return False
+    if asked.metric.per_row and all(could_be(name.metric, asked.metric) for name in scores.values()):
         # --metric may name a column called "loss", but hardly a feature such as "capital-loss".
-        is_feature = len(scores) == 1 and bool(measured[scores[0]].model) and len(pool) > 1
+        is_feature = len(scores) == 1 < len(pool) and any(name.model for name in scores.values())
         return bool(named_predictions) or is_feature
-    return any(
-        column not in scores and (column in named_predictions or not draft.is_text(column)) for column in pool
-    )
+    return any(c in named_predictions or not draft.is_text(c) for c in pool if c not in scores)
+
+
+def _says_prediction(column: Column) -> bool:
+    return not vocabulary.PREDICTION.isdisjoint(words(column.header))
 
 
 def _could_be_either(draft: Draft, column: Column, computed: Metric | None) -> bool:
     """A model may be named after what it was trained for, as `resnet_bce` is."""
     name = parse(column.header)
-    if (
-        not name.model
-        or name.metric is None
-        or words(column.header)[-1] in ("loss", "losses", "error", "err")
-    ):
+    if not name.model or name.metric is None or words(column.header)[-1] in vocabulary.PLAIN_LOSS:
         return False
     if not name.metric.per_row:  # One row has no AUC, so xgb_auc beside a target can only be predictions.
         return True
-    if name.metric.better != "lower" or name.metric.takes is None or draft.is_text(column):
+    if name.metric.takes is None:  # As in oof_unet_dice.
+        return _says_prediction(column)
+    if name.metric.better != "lower" or draft.is_text(column):
         return False
-    needs_probabilities = (computed or name.metric).takes is Takes.PROBABILITIES
+    if (computed or name.metric).takes is not Takes.PROBABILITIES:
+        return True
     family = [each for each in draft.of_kind(Kind.FREE) if parse(each.header).metric == name.metric]
-    return not (
-        needs_probabilities and any(np.nanmax(draft.table.numbers(each), initial=0) > 1 for each in family)
-    )
+    return all(np.nanmax(draft.table.numbers(each), initial=0) <= 1 for each in family)
 
 
 def _either(draft: Draft, columns: Sequence[Column]) -> InputError:
@@ -171,6 +171,25 @@ def refuse_named_predictions(draft: Draft, column: Column, options: ReadOptions)
         )
 
 
+def refuse_unnamed_target(draft: Draft, columns: Sequence[Column], asked: Asked | None) -> None:
+    """In `Id,SalePrice,xgb,forest`, one of the bare columns may be the target, and the rest predictions."""
+    if asked is None or asked.computed is None or len(columns) < 3:
+        return
+    if any(parse(column.header).metric for column in columns):
+        return
+    suspects = [column for column in columns if vocabulary.LIKE_A_TARGET.fullmatch(plain(column.header))]
+    whole = [column for column in columns if draft.table.holds(column) is Holds.WHOLE_NUMBERS]
+    if len(whole) == 1 and set(whole[0].head) == {"0", "1"}:  # Classes, beside their probabilities.
+        suspects += whole
+    for column in suspects:
+        if column not in draft.flags:
+            raise InputError(
+                f"{column.name} in {draft.label} may be the target, or a model's score on each row.",
+                f"Pass {flag('--target', column.name)} for the first, or "
+                f"{flag('--role', f'{column.name}=value')} for the second.",
+            )
+
+
 def refuse_predictions_as_scores(
     drafts: Sequence[Draft], columns: Sequence[Column], metric: Metric | None, asked: Asked | None
 ) -> None:
@@ -180,26 +199,18 @@ def refuse_predictions_as_scores(
         return
     name, as_value = parse(column.header), flag("--role", f"{column.name}=value")
     is_unnamed = not name.metric and not name.form
-    same_in_each = (
-        len(set(drafts)) > 1 and len({each.header for each in columns}) == 1 and bool(words(column.header))
-    )
-    needs_whole = metric and (
-        not metric.per_row or (is_unnamed and metric.takes in (Takes.BINARY_LABELS, Takes.AS_SAVED))
-    )
-    if metric and needs_whole and not (name.metric and column in draft.flags):
-        raise InputError(
-            f"One row has no {metric.label} of its own, so {draft.label} cannot hold it for each row.",
-            "If the values are predictions, give the true ones with --truth FILE. If they are scores on "
-            f"splits, use `cvcompare splits`. If each row really has one, pass {as_value}.",
-        )
-    if (
-        asked
-        and asked.computed
-        and is_unnamed
-        and same_in_each
-        and column not in draft.flags
-        and not column.header.isdigit()
-    ):
+    if metric and not (name.metric and column in draft.flags):
+        is_of_labels = metric.takes in (Takes.BINARY_LABELS, Takes.AS_SAVED)
+        if not metric.per_row or (is_unnamed and is_of_labels):
+            raise InputError(
+                f"One row has no {metric.label} of its own, so {draft.label} cannot hold it for each row.",
+                "If the values are predictions, give the true ones with --truth FILE. If they are scores on "
+                f"splits, use `cvcompare splits`. If each row really has one, pass {as_value}.",
+            )
+    if asked is None or asked.computed is None or not is_unnamed or column in draft.flags:
+        return
+    is_in_each_file = len(set(drafts)) > 1 and len({each.header for each in columns}) == 1
+    if is_in_each_file and words(column.header) and not column.header.isdigit():
         raise InputError(
             f"{column.name}, in each file, may be predictions of a target of that name, or each row's "
             f"{asked.metric.label}.",

@@ -49,7 +49,10 @@ class Form(Enum):
 _NUMBERED = r"(_?(ids?|i|idx|index|no|nr|nbr|num|number))"
 _UNITS = r"(_(s|secs?|seconds|ms|mins?|minutes|h|hours|mb|gb))?"
 _CLOCKS = r"(times?|duration|seconds|secs?|ms|elapsed|runtime|latency|memory)"
-_TIMED = r"(fit|score|train|training|test|eval|predict|pred|inference|wall|cpu|gpu|total|run|start|end)"
+_TIMED = (
+    "(fit|score|train|training|test|eval|predict|pred|prediction|inference|response|wall|cpu|gpu|total|run"
+    "|start|end)"
+)
 _THINGS = (
     "patient|subject|participant|person|user|customer|client|account|household|family|site|hospital|clinic"
     "|center|centre|school|student|store|shop|item|product|sku|series|station|sensor|device|machine|engine"
@@ -62,7 +65,7 @@ _THINGS = (
 PATTERNS = {
     Kind.INDEX: r"|unnamed_\d+|index|(index_)?level_\d+|row_?names?|rn",
     Kind.TIME: r"ds|date|date_?time|time_?stamp|cutoff|year|month|week|day|period|(time|date)_(id|idx|step)"
-    r"|.*_(date|datetime|timestamp|at)|(date|datetime)_.*",
+    r"|.*_(date|datetime|timestamp)|.*(ed|en|nt)_at|(date|datetime)_.*",
     Kind.TIMING: rf"((mean|std|avg)_)?({_TIMED}_)?{_CLOCKS}{_UNITS}"
     rf"|{_TIMED}_{_CLOCKS}_.*|{_CLOCKS}_{_TIMED}(_.*)?",
     Kind.ID: r"ids?|idx|uid|uuid|key|qid|id_(code|no|num|number)|row"
@@ -110,6 +113,23 @@ RUN = re.compile(r"((random|train|model|init)_)?seed|random_state|runs?(_(no|nr|
 ONE_OF_SEVERAL_TRIES = re.compile(rf"(epoch|sample|attempt|generation|completion|rollout|draw){_NUMBERED}?")
 ROUND = re.compile(r"(iter|round|trial).*")
 CUTOFF = "cutoff"
+TIMING_OF_A_MODEL = re.compile(rf"(?!pred|y_|oof).*_{_TIMED}_{_CLOCKS}{_UNITS}")
+# As written: pred_Time-LLM and pred_TimesNet are no timings.
+MODEL_CALLED_TIME = re.compile(r"[_ ][Tt]imes?(-[A-Za-z]|[A-Z])(?!(?i:s|ec|ecs|in|econds)?$)")
+# Numbers that stand beside the models, and say something of the fit or of the row.
+DETAIL = re.compile(
+    r"(n|num)_(features|params|parameters|estimators|trees|layers|epochs|iter|iterations|pos|neg|classes)"
+    r"|best_(iter|iteration|epoch|step|round)|learning_rate|batch_size|threshold|horizon|pos(itive)?_rate"
+    r"|(train|test|val)_(start|end)|p_?val(ue)?|resid|residuals?"
+    r"|(prompt|input|output|response|completion|total)_(len|length|tokens)"
+)
+# Too loose to make a column the target, but enough to ask.
+LIKE_A_TARGET = re.compile(
+    r"(.*_)?(price|sales|demand|revenue|amount|rating|survived|churn|churned|fraud|answer|target)|(is|has)_.*"
+)
+REMARK = re.compile(r"notes?|comments?|remarks?|url|.*_hash")  # Unlike `status`, never a target.
+ARMS = {"experiment", "variant"}  # As in `control,variant`.
+CONFIDENCES = {"confidence", "conf", "pred_confidence", "prediction_confidence", "max_prob", "max_proba"}
 LOCAL_SCORE = {"cv", "local", "oof", "val", "validation"}
 PUBLIC_SCORE = {"lb", "public", "leaderboard"}
 SKLEARN_COLUMNS = {"fit_time", "score_time", "mean_fit_time", "mean_test_score", "rank_test_score", "params"}
@@ -117,6 +137,7 @@ USAGE_COLUMNS = {"", "usage", "split", "set", "subset", "partition", "leaderboar
 
 # Words within a name.
 STAGES = {"test", "val", "valid", "validation", "cv", "oof", "eval", "holdout", "dev"}
+TRAINING = {"train", "trn", "insample"}
 FILLERS = {"classif", "regr", "metric", "metrics", "fold", "split", "row", "per", "none"}
 GENERIC = {"score", "scores", "value", "values", "result", "results", "estimate"}
 PROBABILITY = {"p", "prob", "probs", "proba", "probas", "probability", "probabilities"}
@@ -128,12 +149,15 @@ AROUND_PREDICTION = {"y", "label", "labels", "class", "target"}
 USUALLY_A_MODEL = {"baseline", "blend", "ensemble", "stack"}
 DIFFERENCES = {"diff", "difference", "delta", "δ", "ratio", "improvement", "gain", "gap", "change", "rank"}
 QUALIFIERS = {"macro", "micro", "weighted", "samples", "ovr", "ovo", "norm", "adjusted", "adj"}
+PLAIN_LOSS = {"loss", "losses", "error", "err"}
 NEGATED = {"neg", "negative", "negated"}
 # Beside a metric, these may reverse it.
 TURNING = DIFFERENCES | {
     *("skill", "impurity", "distance", "dist", "not", "inverse", "inv", "drop", "decrease", "increase"),
     *("reduction", "decline", "deficit", "regret", "degradation", "lost", "miss", "shortfall", "lift"),
 }
+# Here such a word is part of a model's name.
+NAMED_METHODS = re.compile(r"(^|_)((low|full|to|lambda|page|text)_rank|info(rmation)?_gain)$")
 # Metrics that as often say how a model was fitted: lasso_aic, tree_gini.
 FITTING_CRITERIA = {"aic", "bic", "gini", "deviance"}
 SPELLED_APART = {
