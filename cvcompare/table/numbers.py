@@ -25,6 +25,7 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_FRACTION = re.compile(r"[.,]\d*[1-9]|%|\de-")
 _SAMPLE = 5000
 _START = r"^[-+]?[1-9]\d{0,2}"
 _POWER = r"(e-2)?$"  # What a percent sign has become.
@@ -78,7 +79,7 @@ def is_ambiguous(cell: str) -> bool:
 def has_fraction(cells: list[str]) -> bool:
     """Whether these first cells of a column are mostly numbers, and one of them plainly no label."""
     shown = cells[:40]
-    if not any(re.search(r"[.,]\d*[1-9]|%|\de-", cell) and looks_numeric(cell) for cell in shown):
+    if not any(map(looks_numeric, filter(_FRACTION.search, shown))):
         return False
     return 2 * sum(looks_numeric(cell) or is_missing(cell) for cell in shown) > len(shown)
 

@@ -1,7 +1,7 @@
 """Times whole commands in turns with the scripts that a user would write, and prints a Markdown table.
 
-Arguments choose the jobs whose name holds one of them. The 100-million-row job, which needs 4 GB of disk,
-runs only when chosen. BENCH_DATA names a folder in which to keep the files between runs.
+Arguments choose the jobs whose name holds one of them, or "API" or "growth". The 100-million-row job, which
+needs 4 GB of disk, runs only when chosen. BENCH_DATA names a folder in which to keep the files between runs.
 """
 
 import os
@@ -75,7 +75,6 @@ JOBS = [
     Job("1M: truth of 52 columns", "truth", "rows truth_?.csv --truth truth_wide.csv --metric logloss"),
     Job("1M: 5 metrics", "truth", ON_BINARY + "".join(f" --metric {name}" for name in FIVE_METRICS)),
     Job("1M: weights", "regression", "rows regression_?.csv --metric rmse --weight weight"),
-    Job("1M: the bootstrap of medae", "regression", "rows regression_?.csv --metric medae"),
     Job("1M: 5 runs of each model", "seeds", "rows 'a=seeds_a?.csv' 'b=seeds_b?.csv'"),
     Job("1M: 1,000 stores by 1,000 dates", "dated", "rows dated_?.csv"),
     Job("1M: track 20 submissions", "ranking", f"track log.csv {EXPERIMENTS} --public-size 100000"),
@@ -83,6 +82,7 @@ JOBS = [
     *(rows(f"1M: --format {form}", "1m", more=f"--format {form}") for form in ("json", "csv", "markdown")),
     rows("1M: --plot", "1m", more="--plot plot.png"),
     Job("1M: power", "1m", "power 1m_?.csv"),
+    Job("The bootstrap of medae, 100,000 rows", "medae", "rows medae_?.csv --metric medae"),
     Job("Grid search, 1,000 candidates", "grid", "splits grid.csv --folds 5"),
     Job("100 models on 100 data sets", "datasets", "splits datasets.csv --folds 10 --independent"),
     Job("demo", "splits", "demo"),
@@ -130,6 +130,8 @@ def main(wanted):
                 run(job)
         if not wanted or "API" in wanted:
             subprocess.run([sys.executable, HERE / "api.py"], check=True)
+        if not wanted or "growth" in wanted:
+            subprocess.run([sys.executable, HERE / "growth.py"], check=True)
 
 
 if __name__ == "__main__":

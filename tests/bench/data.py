@@ -107,12 +107,12 @@ def labels(name, rows):
         frame.write_csv(f"{name}_{side}.csv")
 
 
-def regression():
-    target, weight = rng.exponential(size=MILLION) + 1, rng.integers(1, 10, MILLION)
+def regression(name, rows):
+    target, weight = rng.exponential(size=rows) + 1, rng.integers(1, 10, rows)
     for side in "ab":
-        guesses = target * rng.lognormal(0, 0.2, MILLION)
-        columns = {"id": np.arange(MILLION), "weight": weight, "target": target, "prediction": guesses}
-        pl.DataFrame(columns).write_csv(f"regression_{side}.csv", float_precision=5)
+        guesses = target * rng.lognormal(0, 0.2, rows)
+        columns = {"id": np.arange(rows), "weight": weight, "target": target, "prediction": guesses}
+        pl.DataFrame(columns).write_csv(f"{name}_{side}.csv", float_precision=5)
 
 
 def segments(name, rows, count):
@@ -143,7 +143,9 @@ def datasets():
 
 SETS = {
     **{make.__name__: make for make in (splits, grid, formats, long, wide, truth, multiclass)},
-    **{make.__name__: make for make in (ranking, regression, seeds, dated, datasets)},
+    **{make.__name__: make for make in (ranking, seeds, dated, datasets)},
+    "regression": lambda: regression("regression", MILLION),
+    "medae": lambda: regression("medae", 100_000),
     "f1": lambda: labels("f1", 100_000),
     "countries": lambda: segments("countries", 5 * MILLION, 50),
     "few": lambda: segments("few", 10_000, 10),
