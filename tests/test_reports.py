@@ -168,6 +168,23 @@ def test_a_leader_that_falls_on_the_leaderboard_is_not_trusted(command, write, w
     assert command("track", write("log.csv", log), *inputs).out.startswith(advice)
 
 
+def test_a_second_leak_does_not_hide_the_first(command, write):
+    log = (SAMPLES / "competition/log.csv").read_text() + "exp21_another_leak,0.8800,0.6100\n"
+    assert command("track", write("log.csv", log), "--metric", "auc").out.startswith("Do not trust exp21")
+
+
+def test_a_leader_that_most_others_beat_in_public_is_only_named(command, write):
+    log = "name,cv,lb\na,0.80,0.78\nb,0.79,0.77\nc,0.78,0.80\nd,0.77,0.79\ne,0.70,0.781\n"
+    out = command("track", write("log.csv", log), "--metric", "auc").out
+    assert out.startswith("a has the best local AUC. But most others beat it")
+
+
+def test_a_plot_breaks_a_name_between_words():
+    name = "RandomForestClassifier_default_n500_balanced_subsample"
+    ticks = ranking(["u", name, "w"]).plot().axes[0].get_yticklabels()
+    assert ticks[0].get_text() == name.replace("_subsample", "_\nsubsample")
+
+
 def test_a_log_keeps_its_digits(command):
     out = command("track", SAMPLES / "competition/log.csv", "--metric", "auc").out
     for name, local, public in pd.read_csv(SAMPLES / "competition/log.csv", dtype=str).to_numpy():

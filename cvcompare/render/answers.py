@@ -252,7 +252,8 @@ def of_stray_runs(page: Page) -> list[Paragraph]:
             continue
         behind, spread = abs(runs[1].score - runs[0].score), abs(runs[-1].score - runs[1].score)
         if behind > 2 * spread:
-            found.append(f"{page.name(model.name)} ({runs[0].name})")
+            which = f"run {runs[0].name}" if runs[0].name.isdigit() else runs[0].name
+            found.append(f"{page.name(model.name)} ({which})")
     if not found:
         return []
     return [

@@ -79,6 +79,9 @@ def _of_whole(page: Page, failure: GateFailure) -> str:
         return f"{name} {lost if wins.baseline else 'wins nowhere'}"
     if comparison.verdict == "worse":
         return f"{name} is worse"
+    is_explained = len(page.report.comparisons) == 1 and not page.report.other_metrics
+    if is_explained and failure.require == "better" and comparison.by_test == "better":
+        return "the lead is not confirmed"  # The headline has just said why.
     if comparison.verdict == "untested":
         return f"there is too little to test {name} on"
     return _not_better(page, comparison) if failure.require == "better" else _maybe_worse(page, comparison)

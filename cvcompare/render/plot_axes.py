@@ -7,17 +7,19 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from cvcompare.render.page import Page
+from cvcompare.render.wrapping import broken
 from cvcompare.report import Comparison
-from cvcompare.text import printable
+from cvcompare.text import printable, shortened
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#777777"
 MOST_LABELS = 30
 
 
-def label(text: str) -> str:
+def label(text: str, width: int = 48) -> str:
     """A long name wraps, so that two never look the same."""
-    return textwrap.fill(printable(text), 48, max_lines=3, break_on_hyphens=False)
+    lines = broken(shortened(printable(text), 150), width).split("\n")
+    return "\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in lines)
 
 
 def height_of(names: list[str]) -> float:

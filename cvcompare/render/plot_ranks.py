@@ -19,15 +19,19 @@ def critical_difference(figure: Figure, page: Page) -> None:
     bars, caption = _bars(report, ranks)
     best, worst = 1, len(models) if len(models) == len(report.models) else math.ceil(ranks[-1])
     reach, half, top = 0.04 * (worst - best), (len(models) + 1) // 2, 0.9 + _BAR_STEP * len(bars)
-    figure.set_size_inches(8.5, 1.9 + 0.28 * (top + half))
+    names = [label(page.name(model.name), 32) for model in models]
+    # The names stand on both sides, and must not squeeze the axis between them.
+    longest = max(len(line) for name in names for line in name.split("\n"))
+    tallest = max(name.count("\n") for name in names)
+    figure.set_size_inches(max(8.5, 5.5 + 0.15 * longest), 1.9 + (0.28 + 0.08 * tallest) * (top + half))
     axes = figure.subplots()
-    for place, (model, rank) in enumerate(zip(models, ranks, strict=True)):
+    for place, (name, rank) in enumerate(zip(names, ranks, strict=True)):
         is_left = place < half
         depth = top + (place if is_left else len(models) - 1 - place)
         edge = best - reach if is_left else worst + reach
         axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=0.9, clip_on=False)
         axes.annotate(
-            f"{label(page.name(model.name))} ({rank:.2f})",
+            f"{name} ({rank:.2f})",
             (edge, depth),
             (-4 if is_left else 4, 0),
             textcoords="offset points",

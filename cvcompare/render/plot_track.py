@@ -12,6 +12,7 @@ from cvcompare.report import Track
 from cvcompare.text import printable
 
 _MOST_NAMED = 8
+_MOST_FLAGGED = 3  # More names than this run into one another.
 
 
 def public_against_local(figure: Figure, page: Page, track: Track) -> None:
@@ -44,7 +45,10 @@ def public_against_local(figure: Figure, page: Page, track: Track) -> None:
         named.append(odd.name)
     # Names go off the diagonal, where the points are: over it on the right, and under it on the left.
     is_crowded, lifted = len(placed) > _MOST_NAMED, 0
-    flagged = [each.name for each, _, _ in placed if each.beyond_noise][:_MOST_NAMED]
+    flagged = [each.name for each, _, _ in placed if each.beyond_noise]
+    if flagged:
+        axes.plot([], [], "D", color=ORANGE, label="Beyond noise")
+    flagged = flagged if len(flagged) <= _MOST_FLAGGED else []
     for each, x, y in sorted(placed, key=lambda point: point[2]):
         if is_crowded and each.name not in named + flagged:
             continue
@@ -63,4 +67,4 @@ def public_against_local(figure: Figure, page: Page, track: Track) -> None:
             arrowprops={"arrowstyle": "-", "linewidth": 0.6, "relpos": (side > 0, 0.5)} if lift > 7 else None,
         )
     axes.margins(y=0.1)
-    axes.legend(frameon=False, fontsize=8.5)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=8.5)

@@ -305,7 +305,8 @@ def _by_metric(page: Page) -> list[Block]:
     for metric in report.metrics:
         for each in metric.comparisons:
             own = Page(metric, page.room, line_decimals(each))
-            rows.append(row(own, metric.metric.label, each))
+            units = f" ({metric.metric.units})" if metric.metric.units else ""
+            rows.append(row(own, metric.metric.label + units, each))
             for segment in weakest_segment(metric, each):
                 rows.append(row(own, f"{metric.metric.label}, {segment.value}", segment))
                 doubt = doubt or (_why_not_confirmed(own, [segment]) if is_pair else "")

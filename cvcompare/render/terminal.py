@@ -15,6 +15,7 @@ from cvcompare.render.blocks import Cell, Grid, Paragraph, Span, Tone, Words, ru
 from cvcompare.render.document import document
 from cvcompare.render.page import SCREEN
 from cvcompare.render.screen import Screen
+from cvcompare.render.wrapping import broken, pieces
 from cvcompare.report import Report
 from cvcompare.text import printable
 
@@ -33,7 +34,6 @@ _GAP = 2
 _NARROWEST_SPAN, _WIDEST_SPAN = 14, 36
 _WIDEST = 100
 _SHORT_PHRASE, _LONG_NAME = 14, 24
-_PIECE = re.compile(r"[^\s_/,-]*[\s_/,-]*")
 _RULES = "    \n    \n ── \n    \n    \n ── \n    \n    \n"
 
 
@@ -109,7 +109,7 @@ class _Layout:
         least = usual if kind == "f" or (kind == "t" and usual <= _SHORT_PHRASE) else word
         if kind == "n" and word > _LONG_NAME:
             # Better a long name on two lines than a table in two parts.
-            least = max(_LONG_NAME, *(cell_len(piece) for text in texts for piece in _PIECE.findall(text)))
+            least = max(_LONG_NAME, *(cell_len(piece) for text in texts for piece in pieces(text)))
         least = min(least, usual, self.width // 2 - 1)
         return _Need(least, usual, max(usual, cell_len(heading)))
 
@@ -155,7 +155,7 @@ class _Layout:
         scale = ruler(grid, span_width, ascii_only=self.ascii_only)
 
         def drawn(cell: Cell, width: int) -> Text:
-            text = scale.drawn(cell) if isinstance(cell, Span) else _broken(self.safe(cell.text), width)
+            text = scale.drawn(cell) if isinstance(cell, Span) else broken(self.safe(cell.text), width)
             return Text(text, _STYLES[cell.tone])
 
         rules = box.Box(_RULES.replace("─", "-") if self.ascii_only else _RULES, ascii=True)
@@ -181,15 +181,3 @@ class _Layout:
         for row in grid.rows:
             table.add_row(*(drawn(row[place], width) for place, width in widths.items()))
         return table
-
-
-def _broken(text: str, width: int) -> str:
-    """A name too long for its column breaks after a separator. rich would break it anywhere."""
-    if all(cell_len(word) <= width for word in text.split()):
-        return text
-    lines = [""]
-    for part in _PIECE.findall(text):
-        if lines[-1] and cell_len(lines[-1] + part.rstrip()) > width:
-            lines.append("")
-        lines[-1] += part
-    return "\n".join(line.rstrip() for line in lines)

@@ -1,6 +1,7 @@
 """The words and the table of `cvcompare track`."""
 
 from dataclasses import replace
+from statistics import quantiles
 
 from cvcompare.render.blocks import Block, Grid, Paragraph, Words, line, note, say
 from cvcompare.render.page import Page
@@ -23,9 +24,14 @@ def track_headline(page: Page, track: Track) -> Paragraph:
     rival = next((each for each in track.submissions if each.name == track.best_public and not both), None)
     disagree = track.rank_correlation is not None and track.rank_correlation <= 0
     lead = f"has the best local {report.metric.label}{both}."
-    in_doubt = disagree or (rival is not None and rival.beyond_noise)
+    outscored = track.reference is None and _is_outscored(report, track)
+    in_doubt = disagree or outscored or (rival is not None and rival.beyond_noise)
     sentences = [f"{best} {lead}" if in_doubt else f"Trust {best}: it {lead}"]
-    if rival:
+    if outscored:
+        sentences.append(
+            "But most others beat it on the leaderboard, and the log cannot say if that is luck."
+        )
+    elif rival:
         sentences.append(_of_rival(page, track, rival))
     close = [page.name(model.name) for model in report.models[1:] if model.contender]
     if len(report.comparisons) == 1 and report.comparisons[0].verdict != "worse":
@@ -52,8 +58,19 @@ def falls_short(report: Report, track: Track) -> bool:
         judged = [bool(each.beyond_noise) and lead > 0 for each, lead in zip(others, leads, strict=True)]
         return sum(judged) > len(judged) / 2
     # With no rows to tell the noise from, the other gaps are the only measure of it.
-    behind = sum(sign * ((each.public or 0) - (best.public or 0)) > 0 for each in others)
-    return len(others) >= 4 and behind >= len(others) / 2 and min(leads) > 2 * (max(leads) - min(leads))
+    if len(others) < 4 or not _is_outscored(report, track):
+        return False
+    low, middle, high = quantiles(leads)
+    return middle > 3 * (high - low)
+
+
+def _is_outscored(report: Report, track: Track) -> bool:
+    """Whether most of three or more others beat the best local submission on the leaderboard."""
+    sign = 1 if report.metric.better == "higher" else -1
+    public = {each.name: sign * each.public for each in track.submissions if each.public is not None}
+    if track.best_local not in public or len(public) < 4:
+        return False
+    return sum(score > public[track.best_local] for score in public.values()) >= len(public) / 2
 
 
 def _of_suspect(page: Page, track: Track) -> str:

@@ -231,8 +231,9 @@ def _not_confirmed(facts: Facts) -> str | None:
         if failure.require == "not-worse" and not comparison.doubts and not isinstance(comparison, Segment):
             for doubt in comparison.gate_doubts[:1]:
                 found.setdefault((doubt, "no worse"), []).append(comparison.candidate)
+    units = "results" if facts.report.command == "splits" else "rows"
     seen = [
-        f"{facts.names(names)} {'looks' if len(names) == 1 else 'look'} {claim} on these rows, but "
+        f"{facts.names(names)} {'looks' if len(names) == 1 else 'look'} {claim} on these {units}, but "
         f"{doubt.doubt}."
         for (doubt, claim), names in found.items()
     ]
@@ -300,7 +301,7 @@ def _gain_shift(facts: Facts) -> str | None:
     if report.track and report.track.reference:
         names = [each.name for each in report.track.submissions if each.beyond_noise]
         return (
-            f"The gap of {facts.names(names)} differs from that of {report.shown(report.track.reference)} "
+            f"For {facts.names(names)}, the gap differs from that of {report.shown(report.track.reference)} "
             f"by more than luck explains. {_CAUSES}"
             if names
             else None
@@ -310,9 +311,10 @@ def _gain_shift(facts: Facts) -> str | None:
     ]
     if not found:
         return None
+    causes = "The likely causes are the same." if _gap_beyond_noise(facts) else _CAUSES
     return (
         f"{facts.about(found)}The difference between the models changes from the {facts.notes.local_name} "
-        f"rows to the public ones by more than luck explains. {_CAUSES}"
+        f"rows to the public ones by more than luck explains. {causes}"
     )
 
 
