@@ -156,7 +156,7 @@ METRICS = (
     _of_ranks(
         "AUC", "rocauc aucroc auroc roc areaundercurve", takes=Takes.CLASS_SCORES, score=_auc, chance=0.5
     ),
-    _of_ranks("AUC ovr", takes=Takes.CLASS_SCORES, score=_auc, chance=0.5),
+    _of_ranks("AUC ovr", "rocaucovr", takes=Takes.CLASS_SCORES, score=_auc, chance=0.5),
     _of_ranks("Gini", "normalizedgini", low=-1, score=_gini, chance=0),
     _of_ranks("average precision", "prauc aucpr auprc aupr avgprecision", score=_average_precision),
     _correlation("Pearson correlation", "pearsonr", name="pearson", score=_pearson),
