@@ -26,6 +26,7 @@ def splits(a, b, metric="mse", **options):
         ("near_ties", Wins(4, 4, 0), "mixed", 0, 0, 0.04985693819),
         ("consistent", Wins(0, 6, 0), "consistent", 0.09333333333, 0.095, 0.02160246899),
     ],
+    ids=["reversal", "near ties", "consistent"],
 )
 def test_the_three_stories(name, wins, pattern, gain, median, sd):
     found = compare_splits(*story(name)).comparisons[0]

@@ -13,7 +13,9 @@ from tests.support import A, B, codes, losses, refused, story
 
 
 @pytest.mark.parametrize(
-    ("design", "ratio"), [({"folds": 5}, 1 / 4), ({"test_fraction": 0.3}, 3 / 7), ({"independent": True}, 0)]
+    ("design", "ratio"),
+    [({"folds": 5}, 1 / 4), ({"test_fraction": 0.3}, 3 / 7), ({"independent": True}, 0)],
+    ids=["folds", "hold-outs", "independent"],
 )
 def test_designs_follow_nadeau_and_bengio(design, ratio):
     a, b = np.random.default_rng(0).uniform(size=(2, 15))
@@ -104,7 +106,9 @@ def repeated(a, b, **options):
     return compare_rows(pd.DataFrame(table | {"a_loss": np.tile(a, 3), "b_loss": np.tile(b, 3)}), **options)
 
 
-@pytest.mark.parametrize("options", [{}, {"blocks": 10}, {"public_size": 20}])
+@pytest.mark.parametrize(
+    "options", [{}, {"blocks": 10}, {"public_size": 20}], ids=["plain", "blocks", "public size"]
+)
 def test_repeats_of_a_row_add_no_certainty(options):
     a, b = np.random.default_rng(3).exponential(size=(2, 50))
     once, thrice = losses(a, b, **options).comparisons[0], repeated(a, b, **options).comparisons[0]

@@ -65,6 +65,7 @@ def test_usage_columns(place):
         "id,is_public\n1,0\n2,1\n4,1\n",
         "4.0\n2\n2\n",
     ],
+    ids=["lines", "from Windows", "commas", "JSON", "pandas index", "flag column", "repeats"],
 )
 def test_ways_to_list_public_ids(write, text):
     found = losses(np.arange(6.0), np.zeros(6), public_ids=write("ids.txt", text)).comparisons[0]
@@ -85,6 +86,7 @@ def test_the_size_alone():
 @pytest.mark.parametrize(
     ("size", "typed", "beyond"),
     [(200, ("1.000", "1.001"), False), (10**6, ("1.000", "1.001"), True), (10**6, ("1.00", "1.00"), False)],
+    ids=["within noise", "beyond noise", "within rounding"],
 )
 def test_typed_scores_allow_for_noise_and_rounding(size, typed, beyond):
     result = losses(A, B, public_size=size, public_scores=typed)
@@ -148,6 +150,7 @@ RANKED["b"] = RANKED["a"] + 0.04 * LABELS + RNG.normal(scale=0.2, size=3000)
         (GROUPED, {"better": "lower", "group": "site"}),
         (RANKED, {"metric": "auc"}),
     ],
+    ids=["losses", "stated gain", "groups", "AUC"],
 )
 def test_drawn_and_closed_form_figures_agree(monkeypatch, table, options):
     drawn = cvcompare.power(table, sizes=[1000], draws=4000, **options).power.sizes[0]

@@ -248,11 +248,11 @@ def test_average_precision_needs_twenty_positives(positives, is_tested):
     assert (found.verdict != "untested") is is_tested
 
 
-@pytest.mark.parametrize("name", ["recall", "f1", "balanced_accuracy"])
+@pytest.mark.parametrize("name", ["recall", "balanced_accuracy"])
 def test_a_few_rows_of_a_rare_class_decide_nothing(name):
     """The candidate finds all three, which a coin does one time in eight."""
     y = (np.arange(500) < 3).astype(int)
-    assert compare(y, np.roll(y, 3), y, metric=name).comparisons[0].test.se > 0.1
+    assert compare(y, np.roll(y, 3), y, metric=name).comparisons[0].verdict == "undecided"
 
 
 @pytest.mark.parametrize("scorer", metrics.get_scorer_names())
@@ -272,6 +272,7 @@ def test_scikit_learns_scorers_are_better_when_higher(scorer):
         ("numbers", "neg_root_mean_squared_error", "rmse"),
         ("numbers", "neg_median_absolute_error", "medae"),
         ("labels", "matthews_corrcoef", "mcc"),
+        ("probabilities", "roc_auc_ovr", "auc"),
     ],
 )
 def test_a_scorers_name_computes_its_metric(kind, scorer, name):

@@ -44,6 +44,7 @@ def test_average_precision_has_the_exact_jackknife(rows):
         ("mcc", metrics.matthews_corrcoef),
         ("qwk", lambda y, p: metrics.cohen_kappa_score(y, p, weights="quadratic")),
     ],
+    ids=["f1_macro", "mcc", "qwk"],
 )
 def test_a_cell_has_the_influence_of_leaving_out_one_of_its_rows(name, reference):
     rng = np.random.default_rng(1)
