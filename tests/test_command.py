@@ -88,6 +88,11 @@ def test_a_flag_of_one_value_is_refused_twice(command, flag):
     assert done.status == 2 and f"{flag} is given 2 times" in done.err
 
 
+def test_a_plan_as_csv_still_says_why_it_would_be_refused(command):
+    done = command("splits", *story("reversal"), "--column", "nothing", "--explain", "--format", "csv")
+    assert done.status == 0 and "Caution (refused): --column" in done.err
+
+
 def test_a_bug_exits_with_70(command, monkeypatch):
     monkeypatch.setattr("cvcompare.api.study", None)
     done = command(*REPORTS["splits"])

@@ -69,7 +69,8 @@ def _run(
             text = FORMATS[format or "table"](result, screen(color))
         if plot is not None:
             result.plot(plot)
-    for caution in result.cautions if get else ():
+    has_no_place_for_cautions = get or (result.explains and format == "csv")
+    for caution in result.cautions if has_no_place_for_cautions else ():
         print_error(f"Caution ({caution.code}): {caution.message}")
     print_out(text)
     return GATE_FAILED if result.gate and not result.gate.holds else 0
