@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from cvcompare.api import compare_rows, compare_splits, demo, power, track
     from cvcompare.result import Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "Result", "__version__", "compare_rows", "compare_splits", "demo", "power", "track"]
 
 if not TYPE_CHECKING:
