@@ -85,6 +85,13 @@ def by_name(sources: Sequence[Source]) -> list[list[Source]]:
     return list(groups.values())
 
 
+def size_on_disk(source: Source) -> int:
+    """In bytes. A pipe counts as large, since there is no telling."""
+    if source.path is None:
+        return 0
+    return os.path.getsize(source.path) if os.path.isfile(source.path) else 1 << 30
+
+
 def identity(source: Source) -> object:
     """The same for two sources that are one file or one object."""
     if source.path is None:

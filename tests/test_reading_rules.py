@@ -144,6 +144,11 @@ def test_confidences(columns):
     assert scores(result) == pytest.approx({"a": brier(P), "b": brier(Q)})
 
 
+def test_a_feature_called_f1_is_not_averaged():
+    table = pd.DataFrame({"f0": R, "f1": R, "y": [1, 1, 0] * 20, "a_pred": 1, "b_pred": [1, 0, 0] * 20})
+    assert scores(compare_rows(table, metric="f1")) == pytest.approx({"a": 0.8, "b": 2 / 3})
+
+
 def test_two_logits_are_not_two_models():
     with refused("softmax"):
         compare_rows(pd.DataFrame({"y": Y, "logit_0": P, "logit_1": Q}), metric="auc")
@@ -183,6 +188,68 @@ def test_the_header_decides_the_separator(write, text):
     table = pd.DataFrame({"text": text, "y": [*"uvuv"], "a_pred": [*"uuuu"], "b_pred": [*"uvuu"]})
     result = compare_rows(write("t.csv", table.to_csv(index=False)), metric="accuracy")
     assert scores(result) == {"a": 0.5, "b": 0.75}
+
+
+@pytest.mark.parametrize("name", ["weight", "year"])
+def test_a_truth_with_two_possible_targets_is_asked_about(name):
+    truth = pd.DataFrame({"id": IDS, "height": R, name: 1950 + IDS})
+    with refused("Which column", "height", name):
+        compare_rows(pd.DataFrame({"id": IDS, "a": P, "b": Q}), truth=truth, metric="mae")
+
+
+def test_a_further_column_does_not_take_the_place_of_a_submission():
+    models = {name: pd.DataFrame({"id": IDS, "Sick": p, "spread": R}) for name, p in (("a", P), ("b", Q))}
+    options = {"truth": pd.DataFrame({"id": IDS, "Sick": Y}), "metric": "brier"}
+    with refused("--role Sick=prediction"):
+        compare_rows(models, **options)
+    result = compare_rows(models, role="Sick=prediction", **options)
+    assert scores(result) == pytest.approx({"a": brier(P), "b": brier(Q)})
+
+
+@pytest.mark.parametrize(
+    "classes", [("incorrect", "correct"), ("bus", "train"), ("day", "night"), ("loss", "win")], ids="-".join
+)
+def test_a_class_may_have_any_name(classes):
+    models = {
+        name: pd.DataFrame({"y": np.take(classes, Y), classes[0]: 1 - p, classes[1]: p})
+        for name, p in (("a", P), ("b", Q))
+    }
+    right = {"a": np.mean((P > 0.5) == Y), "b": np.mean((Q > 0.5) == Y)}
+    assert scores(compare_rows(models, metric="accuracy")) == pytest.approx(right)
+
+
+THREE = pd.DataFrame(RNG.dirichlet([1, 1, 1], ROWS), columns=["cat", "dog", "fox"]).assign(y=IDS % 3)
+
+
+def test_class_columns_in_two_orders_are_not_matched_by_order():
+    with refused("fox stands for class 2", "class 0"):
+        compare_rows(THREE, THREE[["fox", "cat", "dog", "y"]], metric="logloss")
+
+
+def test_logits_give_labels_but_no_auc():
+    logits = (
+        np.log(THREE.drop(columns="y")).set_axis(["logit_0", "logit_1", "logit_2"], axis=1).assign(y=IDS % 3)
+    )
+    assert compare_rows(THREE, logits, metric="accuracy").comparisons[0].verdict == "identical"
+    with refused("softmax"):
+        compare_rows(THREE, logits, metric="auc")
+
+
+def test_no_direction_joins_a_loss_and_a_negated_one():
+    with refused("same sign"):
+        compare_splits(pd.DataFrame({"a_rmse": np.negative(A), "b_rmse": B}), better="higher")
+
+
+def test_mape_in_percent_does_not_meet_mape_as_a_fraction():
+    table = pd.DataFrame({"a_mape": np.divide(A, 100), "b_mape": B})
+    with refused("in percent", "--better lower"):
+        compare_splits(table)
+    assert scores(compare_splits(table, better="lower")) == pytest.approx({"a": 0.043, "b": 4.2})
+
+
+def test_a_mark_of_errors_is_not_compared_in_place_of_the_score():
+    models = {name: pd.DataFrame({"score": p, "parse_error": IDS == 3}) for name, p in (("a", P), ("b", Q))}
+    assert scores(compare_rows(models, better="higher")) == pytest.approx({"a": P.mean(), "b": Q.mean()})
 
 
 RUNS = {"old": RNG.uniform(0, 1, (3, ROWS)), "new": RNG.uniform(0, 1, (2, ROWS))}

@@ -39,8 +39,10 @@ def align(plan: Plan, measure: MetricPlan) -> Alignment:
     if aligned.dropped and plan.gated:
         raise mismatch.dropped_under_gate(aligned.dropped)
     for table, match in aligned.matches.items():
-        places = kept if match.places is None else match.places if kept is None else match.places[kept]
-        aligned.ordered[table] = table.take(places)
+        if match.places is None:
+            aligned.ordered[table] = table.take(kept)
+        else:
+            aligned.ordered[table] = table.take(match.places if kept is None else match.places[kept])
     if aligned.public is not None and kept is not None:
         aligned.public = aligned.public[kept]
     return aligned
@@ -74,7 +76,9 @@ def _match_side(aligned: Alignment, side: SidePlan) -> None:
 def _check_ids(aligned: Alignment, table: Table) -> None:
     first, plan, match = aligned.first, aligned.plan, aligned.matches[table]
     lacking, extra = aligned.lacking(match.places), match.extra
-    for side, spared in aligned.spared if len(extra) else ():
+    for side, spared in aligned.spared:
+        if not len(extra):
+            break
         places = side.table.index(side.ids).find(table.take(extra).key(plan.key.naming(table)))
         extra = extra[(places < 0) | ~spared[places]]
     if not len(lacking) and not len(extra):

@@ -56,9 +56,9 @@ def refuse_shift_by_one(
     baseline: Table, ours: Sequence[Column], other: Table, theirs: Sequence[Column]
 ) -> None:
     """Dropping the two ends would pair each line with its neighbour."""
-    for a, b in (
-        zip(baseline.key(ours), other.key(theirs), strict=True) if len(baseline) == len(other) else ()
-    ):
+    if len(baseline) != len(other):
+        return
+    for a, b in zip(baseline.key(ours), other.key(theirs), strict=True):
         are_numbers = isinstance(a, np.ndarray) and isinstance(b, np.ndarray)
         if are_numbers and {int(a.min()), int(b.min())} == {0, 1} and np.ptp(a) == np.ptp(b):
             raise InputError(

@@ -13,6 +13,8 @@ from cvcompare.table import labels
 from cvcompare.table.table import Table
 
 _SLACK = 1e-6
+_GLANCE = 1000
+_OFTEN_IN_PERCENT = ("mape", "smape", "wape")  # And as often not, with no bound to show which.
 
 
 def read_scores(table: Table, model: ModelPlan) -> Floats:
@@ -26,9 +28,24 @@ def read_scores(table: Table, model: ModelPlan) -> Floats:
 def check_scales(plan: Plan, measure: MetricPlan, values: Sequence[Sequence[Floats]]) -> None:
     """Values that the metric cannot take usually mean a flipped sign, and so a reversed answer."""
     _check_percent_signs(measure, values)
-    if not plan.trusts_range and not measure.own_metrics:
-        check_range(
-            measure.metric, {model.place: own for model, own in zip(measure.models, values, strict=True)}
+    if measure.own_metrics:
+        return
+    by_place = {model.place: own for model, own in zip(measure.models, values, strict=True)}
+    _check_signs_agree(measure.metric, by_place)
+    if not plan.trusts_range:
+        check_range(measure.metric, by_place)
+
+
+def _check_signs_agree(metric: Metric, values: dict[str, Sequence[Floats]]) -> None:
+    """No direction suits one model's loss beside another's negated one."""
+    if metric.vague or 0 not in (metric.low, metric.high):
+        return
+    negative = [place for place, runs in values.items() if np.all(runs[0][:_GLANCE] < 0)]
+    positive = [place for place, runs in values.items() if np.all(runs[0][:_GLANCE] > 0)]
+    if negative and positive:
+        raise InputError(
+            f"{metric.label} is negative in {negative[0]} and positive in {positive[0]}.",
+            "Save both with the same sign. (scikit-learn negates losses, so that higher is better.)",
         )
 
 
@@ -50,7 +67,8 @@ def check_range(metric: Metric, values: dict[str, Sequence[Floats]]) -> None:
         highest[place] = high
     percents = [place for place, high in highest.items() if high > 1 + _SLACK]
     shares = [place for place, high in highest.items() if 0 < high <= 1 + _SLACK]
-    if scale == 100 and percents and shares:
+    is_hundredfold = percents and shares and highest[percents[0]] > 30 * highest[shares[0]]
+    if (scale == 100 and percents and shares) or (metric.name in _OFTEN_IN_PERCENT and is_hundredfold):
         raise InputError(
             f"{percents[0]} has {metric.label} in percent, and {shares[0]} seems to have it as a fraction.",
             f"Save both on one scale. If they are on one already, pass --better {metric.better}.",

@@ -109,12 +109,12 @@ def _check_predictions(
             "Leave it out, or add a metric of labels, such as --metric f1.",
         )
     is_trusted = key.row or options.independent or any(draft.flagged(Role.GROUP) for draft in drafts)
-    for choice in [] if is_trusted else scored[:1]:
-        target, model = choice.targets[0], choice.models[0]
-        holder = next(draft for draft in drafts if draft.table.source in target.link)
-        table = next(iter(runs_of(model, key, options).values())) if holder is model.draft else holder.table
-        if target.is_numeric:
-            designs.refuse_repeated_targets(table, target.link[table.source])
+    if is_trusted or not scored or not scored[0].targets[0].is_numeric:
+        return
+    target, model = scored[0].targets[0], scored[0].models[0]
+    holder = next(draft for draft in drafts if draft.table.source in target.link)
+    table = next(iter(runs_of(model, key, options).values())) if holder is model.draft else holder.table
+    designs.refuse_repeated_targets(table, target.link[table.source])
 
 
 def _assign_key(models: Sequence[Draft], key: KeyPlan, options: ReadOptions) -> None:

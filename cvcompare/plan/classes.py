@@ -107,38 +107,44 @@ def assign_classes(
     settled = []
     for draft, values in found:
         if len(values.columns) > 1:
-            values = replace(values, classes=_classes_of_columns(draft, values, classes))
+            settled.append(replace(values, classes=_classes_of_columns(draft, values, classes)))
         else:
-            values = _settle_form(draft, values, classes, metric, options, many)
-        settled.append(values)
-    single = [
-        (draft, v)
-        for (draft, _), v in zip(found, settled, strict=True)
-        if len(v.columns) == 1 and not v.is_label
-    ]
-    if (
-        many
-        or takes is Takes.TOP_LABELS
-        or (
-            takes.wants_labels
-            and not single
-            and takes is not Takes.BINARY_LABELS
-            and options.threshold is None
-        )
-    ):
+            settled.append(_settle_form(draft, values, classes, metric, options, many))
+    drafts = [draft for draft, _ in found]
+    _check_same_order(drafts, settled)
+
+    pairs = zip(drafts, settled, strict=True)
+    single = [(draft, values) for draft, values in pairs if len(values.columns) == 1 and not values.is_label]
+    cuts_scores = bool(single) or options.threshold is not None
+    treats_classes_alike = takes.wants_labels and takes is not Takes.BINARY_LABELS and not cuts_scores
+    if many or takes is Takes.TOP_LABELS or treats_classes_alike:
         return settled, None
     named = {values: _named_class(draft, values, single, classes, options) for draft, values in single}
     positive = _positive(classes, set(named.values()), metric, options)
     return [replace(v, classes=(named[v] or positive,)) if v in named else v for v in settled], positive
 
 
+def _check_same_order(drafts: Sequence[Draft], settled: Sequence[ModelColumns]) -> None:
+    """Where columns match the classes by order, `cat` must not be class 0 here and class 1 there."""
+    first: dict[str, tuple[str, Draft]] = {}
+    for draft, values in zip(drafts, settled, strict=True):
+        for column, name in zip(values.columns, values.classes, strict=False):
+            other_name, other = first.setdefault(column.header, (name, draft))
+            if column.header and name != other_name:
+                raise InputError(
+                    f"{column.name} stands for class {other_name} in {other.label}, and for class {name} in "
+                    f"{draft.label}.",
+                    "Save the columns in the order of the classes, or write the target by their names.",
+                )
+
+
 def _settle_form(
     draft: Draft, values: ModelColumns, classes: Classes, metric: Metric, options: ReadOptions, many: bool
 ) -> ModelColumns:
     """Whether one column holds labels or scores, for this metric."""
-    assert metric.takes is not None
-    column = values.columns[0]
-    takes_labels = metric.takes.wants_labels or metric.takes in (Takes.TOP_LABELS, Takes.AS_SAVED)
+    takes, column = metric.takes, values.columns[0]
+    assert takes is not None
+    takes_labels = takes.wants_labels or takes in (Takes.TOP_LABELS, Takes.AS_SAVED)
     keeps_labels = takes_labels and options.threshold is None
     if values.is_label and not keeps_labels and not values.confidence:
         if draft.is_text(column):
@@ -148,21 +154,18 @@ def _settle_form(
                 "Save the predicted probabilities, or use a metric of labels, such as --metric accuracy.",
             )
         values = replace(values, is_label=False)
-    values = (
-        replace(values, confidence=None) if keeps_labels and metric.takes is not Takes.AS_SAVED else values
-    )
-    if (
-        (not values.is_label or values.confidence)
-        and (many or metric.takes is Takes.TOP_LABELS)
-        and metric.takes is not Takes.AS_SAVED
-    ):
+    if keeps_labels and takes is not Takes.AS_SAVED:
+        values = replace(values, confidence=None)
+    is_one_score = not values.is_label or values.confidence
+    needs_each_class = takes is Takes.TOP_LABELS or (many and takes is not Takes.AS_SAVED)
+    if is_one_score and needs_each_class:
         raise InputError(
             f"The target has the classes {listing(classes.names, 6)}, and {draft.label} has no probability "
             f"for each: it has {values.name}.",
             "Save one column for each class, summing to 1 on each line, or save whole labels and use a "
             "metric of labels.",
         )
-    if values.is_label and metric.takes is not Takes.TOP_LABELS:
+    if values.is_label and takes is not Takes.TOP_LABELS:
         _check_labels(draft, column, classes)
     if values.confidence:
         _check_confidence(draft, column, values.confidence)
@@ -173,15 +176,7 @@ def _check_labels(draft: Draft, column: Column, classes: Classes) -> None:
     """A stray label is just a wrong answer, but labels in another spelling would all count as wrong."""
     ours, theirs = set(classes.names), set(class_names(draft.table, column))
     strange = theirs - ours
-    shifted = classes.are_numbers and any(
-        {str(int(name) + step) for name in ours} == theirs for step in (-1, 1)
-    )
-    doubts = (
-        len(ours) > 1 and (theirs.isdisjoint(ours) or shifted),
-        classes.are_numbers and (len(ours) == len(theirs) == 2 or not all(map(_WHOLE.fullmatch, strange))),
-        not {name.casefold() for name in strange}.isdisjoint(name.casefold() for name in ours),
-    )
-    if strange and any(doubts):
+    if strange and _are_spelled_otherwise(classes, ours, theirs):
         raise InputError(
             f"{draft.label} ({column.name}) predicts {listing(map(repr, sorted(strange)), 4)}, and the "
             f"target's classes are {listing(map(repr, classes.names), 6)}.",
@@ -189,10 +184,24 @@ def _check_labels(draft: Draft, column: Column, classes: Classes) -> None:
         )
 
 
+def _are_spelled_otherwise(classes: Classes, ours: set[str], theirs: set[str]) -> bool:
+    strange = theirs - ours
+    if len(ours) > 1 and theirs.isdisjoint(ours):
+        return True
+    if not {name.casefold() for name in strange}.isdisjoint(name.casefold() for name in ours):
+        return True
+    if not classes.are_numbers:
+        return False
+    is_shifted = len(ours) > 1 and any({str(int(name) + step) for name in ours} == theirs for step in (-1, 1))
+    return is_shifted or len(ours) == len(theirs) == 2 or not all(map(_WHOLE.fullmatch, strange))
+
+
 def _check_confidence(draft: Draft, called: Column, sure: Column) -> None:
     """With a low threshold a confidence may fall below a half, but not on every line of one label."""
     values = draft.table.numbers(sure)
-    for _, lines in draft.table.parts([called]) if np.any(values < 0.5) else ():
+    if not np.any(values < 0.5):
+        return
+    for _, lines in draft.table.parts([called]):
         others = np.delete(values, lines)
         if len(others) and np.nanmax(values[lines]) < min(np.nanmin(others), 0.75):
             raise InputError(
@@ -284,8 +293,9 @@ def _named_class(
 def _class_in_name(column: Column, classes: Classes) -> str | None:
     name = parse(column.header)
     own = [word for word in words(name.model) if word not in ("class", "is", "of")]
-    for one, zero in vocabulary.ONE_AND_ZERO if own and set(classes.names) <= {"0", "1"} else ():
-        own[-1] = {one: "1", zero: "0"}.get(own[-1], own[-1])
+    if own and set(classes.names) <= {"0", "1"}:
+        for one, zero in vocabulary.ONE_AND_ZERO:
+            own[-1] = {one: "1", zero: "0"}.get(own[-1], own[-1])
     fits = [each for each in classes.names if (end := words(each)) and own[-len(end) :] == end]
     best = max(fits, key=len, default=None)
     if best is None or sum(len(each) == len(best) for each in fits) > 1:

@@ -16,7 +16,7 @@ from cvcompare.plan.log import refuse_log
 from cvcompare.plan.opening import check_numbered_headers, open_draft
 from cvcompare.plan.values import settle_targets
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.sources import Source, by_name, identity, make_names_unique, source_of
+from cvcompare.sources import Source, by_name, identity, make_names_unique, size_on_disk, source_of
 
 _OF_MODELS = (None, Role.MODEL, Role.METRIC, Role.VALUE, Role.PREDICTION, Role.RUN)
 
@@ -52,7 +52,7 @@ def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
     hints = Hints(
         frozenset(name.lower() for name in (*options.picks, *options.named_by("--column"))), options.decimal
     )
-    size = 0 if all(source.path is None for source in sources) else 1 << 30
+    size = sum(map(size_on_disk, sources))
     for draft in in_threads(
         lambda group: open_draft(group, hints, stack), by_name(make_names_unique(sources)), size
     ):
@@ -135,8 +135,8 @@ def check_flags(drafts: Drafts, options: ReadOptions) -> None:
                     "Give them under one name, as in old='old/*.csv'.",
                 )
             raise no_such_column(each.flag, each.name, among)
-    for draft in drafts.models if options.named_by("--column") else ():
-        if not draft.flagged(None):
+    for draft in drafts.models:
+        if options.named_by("--column") and not draft.flagged(None):
             raise no_such_column("--column", options.named_by("--column")[0], [draft])
     for name, _ in options.where:
         if not any(find(draft.columns, name, draft.label) for draft in searched):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -36,14 +37,16 @@ class Inputs:
     def baseline(self) -> Table:
         return self.tables[0]
 
+    @property
+    def splits(self) -> list[Link]:
+        return shared(self.drafts, Kind.REPEAT) + shared(self.drafts, Kind.FOLD)
+
     def links(self, *kinds: Kind) -> list[Link]:
         """The shared columns of these kinds that vary."""
-        found = (link for link in shared(self.drafts, *kinds) if link not in self.segments)
-        return [
-            link
-            for link in found
-            if len(self.baseline) == 1 or self.baseline.varies(link[self.baseline.source])
-        ]
+        found = [link for link in shared(self.drafts, *kinds) if link not in self.segments]
+        if len(self.baseline) == 1:
+            return found
+        return [link for link in found if self.baseline.varies(link[self.baseline.source])]
 
     def identify(self, *links: Link) -> bool:
         return bool(links) and self.baseline.identifies(columns_in(self.baseline, links))
@@ -89,22 +92,22 @@ def _with_segments(inputs: Inputs, row: Sequence[Link], within: Sequence[Link] =
     """The key by itself, and then within each segment."""
     yield KeyPlan(tuple(row), tuple(within))
     segments = [link for link in inputs.segments if link not in row]
-    for more in (
-        [[link] for link in segments] + [segments] if len(segments) > 1 else [segments] * len(segments)
-    ):
-        yield KeyPlan((*more, *row), tuple(within))
+    for link in segments:
+        yield KeyPlan((link, *row), tuple(within))
+    if len(segments) > 1:
+        yield KeyPlan((*segments, *row), tuple(within))
 
 
 def _split_keys(inputs: Inputs) -> Iterator[KeyPlan]:
-    splits = shared(inputs.drafts, Kind.REPEAT) + shared(inputs.drafts, Kind.FOLD)
-    splits, seeds = [link for link in splits if link not in inputs.segments], inputs.links(Kind.SEED)
+    splits = [link for link in inputs.splits if link not in inputs.segments]
+    seeds = inputs.links(Kind.SEED)
     if splits:
         # A seed that is new on every line belongs to the fit, and says nothing of the split.
         seeds = [link for link in seeds if not inputs.identify(link)]
         choices = [splits, *([link, *splits] for link in seeds), seeds + splits]
     else:
         singles = seeds + inputs.links(Kind.ID) + inputs.links(Kind.DATA_SET, Kind.ENTITY, Kind.TIME)
-        choices = [*([link] for link in singles), seeds] if singles else []
+        choices = [*([link] for link in singles), seeds]
     for links in filter(None, choices):
         yield KeyPlan((*inputs.segments, *links))
     if inputs.segments and not splits and not seeds:
@@ -133,49 +136,55 @@ def _cutoffs(inputs: Inputs) -> list[Link]:
 
 
 def _row_keys(inputs: Inputs) -> Iterator[KeyPlan]:
-    ids, cutoffs = sorted(inputs.links(Kind.ID), key=_is_a_try), _cutoffs(inputs)
-    entities, times = (
-        inputs.links(Kind.ENTITY),
-        [link for link in inputs.links(Kind.TIME) if link not in cutoffs],
-    )
-    yield from (KeyPlan((link,)) for link in ids)
+    ids, entities = sorted(inputs.links(Kind.ID), key=_is_a_try), inputs.links(Kind.ENTITY)
+    cutoffs = _cutoffs(inputs)
+    times = [link for link in inputs.links(Kind.TIME) if link not in cutoffs]
+    for link in ids:
+        yield KeyPlan((link,))
     for link in ids:
         yield from _with_repeats(inputs, link)
-    yield from (KeyPlan((link,)) for link in entities + inputs.links(Kind.DATA_SET))
-    for link in ids:
-        yield from (key for time in times for key in _with_segments(inputs, [link], [time]))
+    for link in entities + inputs.links(Kind.DATA_SET):
+        yield KeyPlan((link,))
+    for link, time in product(ids, times):
+        yield from _with_segments(inputs, [link], [time])
     if not ids:
-        yield from (KeyPlan((link,), tuple(cutoffs)) for link in times)
+        for time in times:
+            yield KeyPlan((time,), tuple(cutoffs))
         for link in entities:
             yield from _with_repeats(inputs, link)
         # A series and a date name a row between them, and so do a user and an item.
-        for row in [*([link, time] for time in times for link in entities), entities + times]:
-            yield from _with_segments(inputs, row, cutoffs) if row else ()
+        for time, link in product(times, entities):
+            yield from _with_segments(inputs, [link, time], cutoffs)
+        if entities or times:
+            yield from _with_segments(inputs, entities + times, cutoffs)
     for link in ids + entities:
-        if first_of(link) in inputs.drafts[0].flagged(Role.GROUP) and (
-            link in ids or plain(first_of(link).header).endswith("id")
-        ):
+        is_an_id = link in ids or plain(first_of(link).header).endswith("id")
+        if is_an_id and first_of(link) in inputs.drafts[0].flagged(Role.GROUP):
             yield KeyPlan((link,), numbered=True)
 
 
 def _with_repeats(inputs: Inputs, link: Link) -> Iterator[KeyPlan]:
     yield from _with_segments(inputs, [link])
     for repeats in _repeat_links(inputs):
-        yield from _with_segments(inputs, [link], repeats) if link not in repeats else ()
+        if link not in repeats:
+            yield from _with_segments(inputs, [link], repeats)
 
 
 def _flagged_row_keys(inputs: Inputs, ids: list[Link]) -> Iterator[KeyPlan]:
     """Lines that share a row's id go together, whatever else --id adds to the key."""
-    kinds = [kind_of(first_of(link).header) for link in ids]
-    naming = [Kind.ID in kinds and kind in (Kind.ID, Kind.DATA_SET) for kind in kinds]
-    if not any(naming):
-        naming = [kind not in (Kind.REPEAT, Kind.SEED, Kind.FOLD) for kind in kinds]
-    row = [
-        link
-        for link, names in zip(ids, naming, strict=True)
-        if (names or link in inputs.segments) and not _is_a_try(link)
-    ]
-    row = [link for link in row if plain(first_of(link).header) != vocabulary.CUTOFF] or ids
+    has_id = any(kind_of(first_of(link).header) is Kind.ID for link in ids)
+
+    def names_a_row(link: Link) -> bool:
+        header = first_of(link).header
+        if _is_a_try(link) or plain(header) == vocabulary.CUTOFF:
+            return False
+        if link in inputs.segments:
+            return True
+        if has_id:
+            return kind_of(header) in (Kind.ID, Kind.DATA_SET)
+        return kind_of(header) not in (Kind.REPEAT, Kind.SEED, Kind.FOLD)
+
+    row = list(filter(names_a_row, ids)) or ids
     within = [link for link in ids if link not in row]
     if within and not has_one_target_a_row(inputs, row):
         row, within = ids, []
@@ -187,37 +196,33 @@ def _flagged_row_keys(inputs: Inputs, ids: list[Link]) -> Iterator[KeyPlan]:
 
 
 def has_one_target_a_row(inputs: Inputs, row: Sequence[Link]) -> bool:
-    table = inputs.baseline
-    for target in inputs.drafts[0].of_kind(Kind.TARGET)[:1]:
-        codes, firsts = labels.numbered(table.key(columns_in(table, row)))
-        return bool(
-            labels.equal(table.labels(target), labels.take(table.labels(target), firsts[codes])).all()
-        )
-    return True
+    """Whether the lines that are alike in `row` agree on the target, if there is one."""
+    table, targets = inputs.baseline, inputs.drafts[0].of_kind(Kind.TARGET)
+    if not targets:
+        return True
+    codes, firsts = labels.numbered(table.key(columns_in(table, row)))
+    cells = table.labels(targets[0])
+    return bool(labels.equal(cells, labels.take(cells, firsts[codes])).all())
 
 
 def _refuse_repeats(inputs: Inputs, flagged: list[Link], options: ReadOptions) -> None:
     """No key was found. A column that is named as one must then have lines that repeat."""
     table, draft = inputs.baseline, inputs.drafts[0]
-    named = flagged or (
-        shared(inputs.drafts, Kind.REPEAT) + shared(inputs.drafts, Kind.FOLD) if options.per_split else []
-    )
-    named = (
-        named
-        or inputs.links(Kind.ID)[:1]
-        or (inputs.links(Kind.SEED, Kind.ENTITY)[:1] if options.per_split else [])
-    )
+    if options.per_split:
+        named = (
+            flagged or inputs.splits or inputs.links(Kind.ID)[:1] or inputs.links(Kind.SEED, Kind.ENTITY)[:1]
+        )
+    else:
+        named = flagged or inputs.links(Kind.ID)[:1]
     if named:
-        key = [
-            *(inputs.segments if options.per_split else ()),
-            *(link for link in named if link not in inputs.segments),
-        ]
-        raise repeated_ids(draft, table, columns_in(table, key), options)
+        key = [link for link in named if link not in inputs.segments]
+        segments = inputs.segments if options.per_split else ()
+        raise repeated_ids(draft, table, columns_in(table, [*segments, *key]), options)
     for column in columns_in(table, inputs.links(Kind.ENTITY)):
-        count = len(table.distinct(column))
-        if column not in draft.flags and (
-            count > _NEARLY_DISTINCT * len(table) or _is_crossed(draft, table, column, count)
-        ):
+        if column in draft.flags:
+            continue
+        count = table.count_distinct(column)
+        if count > _NEARLY_DISTINCT * len(table) or _is_crossed(draft, table, column, count):
             raise repeated_ids(draft, table, [column], options)
 
 
@@ -239,22 +244,16 @@ def _guessed_key(inputs: Inputs) -> KeyPlan | None:
         column = link.get(table.source)
         if column is None or len(link) < len(inputs.drafts) or column in draft.roles or len(table) < 2:
             continue
-        is_first = all(
-            draft.kinds[each] in (Kind.INDEX, Kind.EMPTY, Kind.MODEL)
-            for each in draft.columns[: column.place]
-        )
-        if (draft.kinds[column] is Kind.SETTING and plain(column.header) != "name") or parse(
-            column.header
-        ).is_prediction:
+        is_setting = draft.kinds[column] is Kind.SETTING and plain(column.header) != "name"
+        if is_setting or parse(column.header).is_prediction:
             continue
-        if not draft.is_text(column):
-            if is_first and counts_lines(table, column):
+        before = draft.columns[: column.place]
+        is_first = all(draft.kinds[each] in (Kind.INDEX, Kind.EMPTY, Kind.MODEL) for each in before)
+        if draft.is_text(column):
+            is_distinct = table.identifies([column]) and not len(labels.blank(table.labels(column)))
+            if is_distinct and (is_first or _overlaps(inputs, link)):
                 return KeyPlan((link,))
-        elif (
-            table.identifies([column])
-            and not len(labels.blank(table.labels(column)))
-            and (is_first or _overlaps(inputs, link))
-        ):
+        elif is_first and counts_lines(table, column):
             return KeyPlan((link,))
     return None
 
@@ -281,11 +280,8 @@ def _mixed_key(inputs: Inputs, options: ReadOptions) -> KeyPlan | None:
     counting = [bool(ids) and only_counts_lines(*pair, ids[0]) for pair, ids in zip(pairs, own, strict=True)]
     kinds = [draft.kinds[ids[0]] for draft, ids in zip(inputs.drafts, own, strict=True) if ids]
     is_guess = not {Kind.FREE, Kind.CONTEXT, Kind.SETTING}.isdisjoint(kinds)
-    if (
-        all(own)
-        and len(set(map(len, own))) == 1
-        and not (all(counting) if set(kinds) == {Kind.INDEX} else any(counting))
-    ):
+    say_nothing = all(counting) if set(kinds) == {Kind.INDEX} else any(counting)
+    if all(own) and len(set(map(len, own))) == 1 and not say_nothing:
         links = tuple(
             {table.source: ids[at] for table, ids in zip(inputs.tables, own, strict=True)}
             for at in range(len(own[0]))
@@ -327,8 +323,9 @@ def _in_order(table: Table, columns: list[Column]) -> bool:
 def _by_position(inputs: Inputs, options: ReadOptions) -> KeyPlan:
     draft, table = inputs.drafts[0], inputs.baseline
     shown = own_ids(draft, table, options)
-    again = [] if options.per_split or draft.flagged(Role.GROUP) else draft.of_kind(Kind.REPEAT, Kind.SEED)
-    for column in again:
+    if options.per_split or draft.flagged(Role.GROUP):
+        return KeyPlan(shown=tuple(shown))
+    for column in draft.of_kind(Kind.REPEAT, Kind.SEED):
         if table.varies(column) and not table.identifies([column]) and column is not draft.part_column:
             first = table.cells(column, np.array([0]))[0]
             raise InputError(
@@ -343,11 +340,7 @@ def _by_position(inputs: Inputs, options: ReadOptions) -> KeyPlan:
 
 def _refuse_one_value_a_split(inputs: Inputs, key: KeyPlan) -> None:
     draft, table = inputs.drafts[0], inputs.baseline
-    splits = [
-        column
-        for column in draft.of_kind(Kind.FOLD, Kind.REPEAT, Kind.SEED)
-        if column is not draft.part_column
-    ]
+    splits = [c for c in draft.of_kind(Kind.FOLD, Kind.REPEAT, Kind.SEED) if c is not draft.part_column]
     has_row_ids = any(inputs.kind_of(link) is Kind.ID for link in key.row)
     is_one_each = splits and len(table) > 1 and table.identifies(splits + draft.of_kind(Kind.DATA_SET))
     if "fit_time" in table.source.names or (is_one_each and not has_row_ids):

@@ -83,7 +83,10 @@ def _mark_by_neighbours(draft: Draft) -> None:
     """Beside a and b, `a - b` and `a_rank` are no models. Alone, `low_rank` and `self_training` are."""
     free = draft.of_kind(Kind.FREE)
     models = {plain(parse(column.header).model) for column in free} - {""}
+    has_numbered_features = bool(draft.of_kind(Kind.TARGET)) and any(c.header in ("f0", "f3") for c in free)
     for column in free:
+        if has_numbered_features and column.header in ("f1", "f2"):  # They are no F scores.
+            draft.kinds[column] = Kind.NOTE
         own = words(parse(column.header).model)
         sides = re.split(r"\s*[-−]\s*|[\W_]vs[\W_]+", parse(column.header).model)
         if len(sides) == 2 and all(plain(side) in models for side in sides):

@@ -1,7 +1,6 @@
 """The models of all the inputs: their lines, their names, and which of them to compare."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -56,9 +55,8 @@ def lines_by_model(
     naming = _naming_columns(draft, table, may_be_feature=values.predicts and not alone)
     lines = {"": table}
     if naming:
-        _check_count(
-            draft.label, len(labels.numbered(table.key(naming))[1]) if len(table) > MOST_MODELS else 0
-        )
+        if len(table) > MOST_MODELS:
+            _check_count(draft.label, _count_keys(table, naming))
         parts = table.parts(naming)
         if len(parts) > 1 and not all(name for name, _ in parts):
             raise InputError(
@@ -89,25 +87,32 @@ def _naming_columns(draft: Draft, table: Table, *, may_be_feature: bool) -> list
     models = sorted(draft.of_kind(Kind.MODEL), key=lambda column: not table.varies(column))
     naming = models[:1]
     keys = draft.of_kind(Kind.ID, Kind.FOLD, Kind.REPEAT) or draft.of_kind(*KEY_KINDS)
-    keys = (
-        list(dict.fromkeys(keys + draft.of_kind(Kind.DATA_SET) + draft.flagged(Role.SEGMENT, Role.RUN)))
-        if keys
-        else []
-    )
+    if keys:
+        keys = list(
+            dict.fromkeys(keys + draft.of_kind(Kind.DATA_SET) + draft.flagged(Role.SEGMENT, Role.RUN))
+        )
     if naming and may_be_feature and table.varies(naming[0]) and (not keys or table.identifies(keys)):
         naming = []
     draft.assign(naming, Role.MODEL, "its name is that of a column of models")
+    if not keys:
+        return naming
     # Settings, such as tidymodels' .config, name the model only as far as the lines need it.
     settings = sorted(draft.of_kind(Kind.SETTING), key=lambda column: column.header != "params")
-    for column in [*models[1:], *settings] if keys else ():
-        if table.varies(column) and not table.identifies([*keys, *naming]):
-            before, after = (
-                len(labels.numbered(table.key(key))[1]) if key else 1 for key in (naming, [*naming, column])
-            )
-            if before < after < len(table) and not _marks_runs(column, bool(naming)):
-                naming.append(column)
-                draft.assign([column], Role.MODEL, "a setting that the lines need to be told apart")
+    for column in [*models[1:], *settings]:
+        if (
+            not table.varies(column)
+            or table.identifies([*keys, *naming])
+            or _marks_runs(column, bool(naming))
+        ):
+            continue
+        if _count_keys(table, naming) < _count_keys(table, [*naming, column]) < len(table):
+            naming.append(column)
+            draft.assign([column], Role.MODEL, "a setting that the lines need to be told apart")
     return [column for column in naming if len(naming) == 1 or table.varies(column)]
+
+
+def _count_keys(table: Table, columns: list[Column]) -> int:
+    return len(labels.numbered(table.key(columns))[1]) if columns else 1
 
 
 def _marks_runs(column: Column, has_models: bool) -> bool:
@@ -121,25 +126,32 @@ def _without_summary_models(
 ) -> dict[str, Table]:
     """Leave out "svm Average" beside svm, a "Mean" that is the mean of the models, and a "Difference"."""
     kept = dict(lines)
-    for name, own in lines.items():
-        stem, _, last = name.rpartition(" ")
+    for name in lines:
         if name in options.picks or len(kept) < 2:
             continue
-        if stem.strip(" -:") in lines and len(own) == 1 and is_summary(last.strip("()")):
-            is_sum = adds_up(own.numbers(value), lines[stem.strip(" -:")].numbers(value)[:, None])
-        else:
-            others = (
-                [each for other, each in lines.items() if not is_summary(other)] if is_summary(name) else []
-            )
-            alike = all(len(each) == len(own) for each in others)
-            is_sum = alike and adds_up(own.numbers(value), np.array([each.numbers(value) for each in others]))
-        if is_sum:
-            draft.summaries += [] if name in draft.summaries else [name]
-            del kept[name]
+        if _sums_up_others(name, lines, value):
+            left_out = draft.summaries
         elif draft.saved and kind_of(name) in _NO_MODELS:
-            draft.skipped += [] if name in draft.skipped else [name]
-            del kept[name]
+            left_out = draft.skipped
+        else:
+            continue
+        del kept[name]
+        if name not in left_out:
+            left_out.append(name)
     return kept
+
+
+def _sums_up_others(name: str, lines: dict[str, Table], value: Column) -> bool:
+    own, (stem, _, last) = lines[name], name.rpartition(" ")
+    stem = stem.strip(" -:")
+    if stem in lines and len(own) == 1 and is_summary(last.strip("()")):
+        return adds_up(own.numbers(value), lines[stem].numbers(value)[:, None])
+    if not is_summary(name):
+        return False
+    others = [each for other, each in lines.items() if not is_summary(other)]
+    if any(len(each) != len(own) for each in others):
+        return False
+    return adds_up(own.numbers(value), np.array([each.numbers(value) for each in others]))
 
 
 def models_of(
@@ -158,7 +170,10 @@ def models_of(
             "models are the lines or the columns.",
             f"Add a header: {'split' if options.per_split else 'id'},a,b if each column is a model{across}.",
         )
-    draft.layout = draft.layout or ("long" if len(lines) > 1 else "wide" if len(values) > 1 else "one model")
+    if draft.layout is None and len(lines) > 1:
+        draft.layout = "long"
+    elif draft.layout is None:
+        draft.layout = "wide" if len(values) > 1 else "one model"
     return [
         Model(draft, table, each, each.model if len(values) > 1 else name or each.model, bool(name))
         for name, table in lines.items()
@@ -290,7 +305,3 @@ def without_failed_fits(models: list[Model], options: ReadOptions) -> tuple[list
     if len(models) - len(failed) < 2:
         return models, []
     return [model for model in models if model not in failed], failed
-
-
-def tables_of(models: Sequence[Model]) -> list[Table]:
-    return list(dict.fromkeys(model.table for model in models))

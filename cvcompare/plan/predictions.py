@@ -18,6 +18,7 @@ from cvcompare.plan.scores import (
     is_wide,
     measured_columns,
     name_models,
+    note_summaries,
     picked_columns,
     without_details,
 )
@@ -47,31 +48,25 @@ def prediction_columns(
     if len(targets) > 1:
         found = _by_target(draft, offered, targets)
     elif classes is None:
-        found = [
-            _alone(column) for column in offered if column in draft.flags or could_hold_scores(draft, column)
-        ]
+        found = [_alone(c) for c in offered if c in draft.flags or could_hold_scores(draft, c)]
     else:
         found = _of_classes(draft, offered, metric, classes)
     named = found if picked else _named_as_predictions(draft, found, is_wide(draft, alone))
-    values = _one_form_a_model(
-        draft, named or found, bool(metric.takes and metric.takes.wants_labels and options.threshold is None)
-    )
+    wants_labels = bool(metric.takes and metric.takes.wants_labels and options.threshold is None)
+    values = _one_form_a_model(draft, named or found, wants_labels)
     if not values:
         raise InputError(
             f"{draft.label} has no column of predictions.",
             f"Its columns are {names_of(draft.columns)}. Name the one that holds them: --column COL.",
         )
     for each in values:
-        reason = (
-            "class probabilities"
-            if len(each.columns) > 1 and len(targets) == 1
-            else "it is named as one"
-            if named
-            else BARE
-        )
-        draft.assign(
-            each.read, Role.PREDICTION, "it is named after the target" if draft.submitted else reason
-        )
+        if len(each.columns) > 1 and len(targets) == 1:
+            reason = "class probabilities"
+        elif draft.submitted:
+            reason = "it is named after the target"
+        else:
+            reason = "it is named as one" if named else BARE
+        draft.assign(each.read, Role.PREDICTION, reason)
     return name_models(draft.label, sorted(values, key=lambda each: each.columns[0].place))
 
 
@@ -81,9 +76,7 @@ def _offered(draft: Draft, options: ReadOptions) -> list[Column]:
     free = without_details(draft, free)
     draft.table.prefetch(free)
     summaries = summary_columns(draft, [column for column in free if not draft.is_text(column)], options)
-    draft.summaries += [
-        column.name for column in summaries if column.name not in draft.summaries and not options.picks
-    ]
+    note_summaries(draft, summaries, options)
     return [column for column in free if column not in summaries]
 
 
@@ -117,7 +110,7 @@ def _of_classes(draft: Draft, offered: list[Column], metric: Metric, classes: Cl
         ]
         offered = labelled + offered
     numeric = [column for column in offered if not draft.is_text(column)]
-    found = _class_probabilities(draft, numeric, classes)
+    found = _class_probabilities(draft, numeric, classes, metric)
     grouped = {column for each in found for column in each.columns}
     known = set(classes.names)
     for column in (column for column in offered if column not in grouped):
@@ -141,7 +134,9 @@ def _could_be_labels(draft: Draft, column: Column, classes: set[str], metric: Me
     )
 
 
-def _class_probabilities(draft: Draft, columns: list[Column], classes: Classes) -> list[ModelColumns]:
+def _class_probabilities(
+    draft: Draft, columns: list[Column], classes: Classes, metric: Metric
+) -> list[ModelColumns]:
     """Neighbouring columns that sum to 1 on every line, or else those named after all the classes."""
     groups = _summing_to_one(
         draft, [column for column in columns if not _is_setting(draft, column, classes)], classes
@@ -149,9 +144,9 @@ def _class_probabilities(draft: Draft, columns: list[Column], classes: Classes) 
     taken = {column for group in groups for column in group}
     by_name = columns_by_label([column for column in columns if column not in taken], classes.names)
     for frame, group in by_name.items():
-        if len(group) == 2 and "logit" in frame:
+        if "logit" in frame and (len(group) == 2 or metric.takes is Takes.CLASS_SCORES):
             raise InputError(
-                f"{draft.label} has a logit for each class, {names_of(group)}. Neither is a score alone.",
+                f"{draft.label} has a logit for each class, {names_of(group)}. None is a score alone.",
                 "Save their softmax, which gives the probabilities.",
             )
         if len(group) > 2 or not classes.are_numbers:  # pred_0 and pred_1 may be two models.
@@ -275,13 +270,14 @@ def _one_form_a_model(draft: Draft, found: list[ModelColumns], wants_labels: boo
         forms.setdefault("" if names_a_class else each.model.lower(), []).append(each)
 
     def suits(each: ModelColumns) -> bool:
-        is_hard = each.is_label or (
-            draft.table.holds(each.columns[0]) is Holds.WHOLE_NUMBERS and len(each.columns) == 1
-        )
-        return bool(each.confidence) or is_hard == wants_labels or each.columns[0] in draft.flagged(None)
+        column = each.columns[0]
+        if each.confidence or column in draft.flagged(None):
+            return True
+        is_whole = len(each.columns) == 1 and draft.table.holds(column) is Holds.WHOLE_NUMBERS
+        return (each.is_label or is_whole) == wants_labels
 
-    return [
-        each
-        for same in forms.values()
-        for each in ([e for e in same if suits(e)] or same if len(same) > 1 else same)
-    ]
+    kept = []
+    for same in forms.values():
+        suitable = [each for each in same if suits(each)] if len(same) > 1 else []
+        kept += suitable or same
+    return kept

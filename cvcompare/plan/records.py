@@ -40,35 +40,26 @@ def skip_notes(draft: Draft) -> None:
     rest = table.without(places)
     if not len(rest):
         rest = table.take(np.flatnonzero([sum(map(bool, cells)) > 1 for cells in records]))
-    last_data = int(rest.lines[-1]) if rest.lines is not None and len(rest) else -1
+    first_data, last_data = rest.places[[0, -1]].tolist() if len(rest) else (-1, -1)
     header, skipped = tuple(column.header for column in read), []
     first = _FirstColumn(rest, read[0])
     for place, cells in zip(places.tolist(), records, strict=True):
         is_repeat = any(header) and tuple(cell.strip("*`'") for cell in cells) == header
-        if is_repeat or (
-            any(cells) and all(not cell or vocabulary.DECORATION.fullmatch(cell) for cell in cells)
-        ):
+        if not any(cells):
+            # In a single column, an empty line between two values may be a missing one.
+            if len(read) > 1 or not first_data < place < last_data:
+                skipped.append(place)
+        elif is_repeat or all(not cell or vocabulary.DECORATION.fullmatch(cell) for cell in cells):
             skipped.append(place)
-        elif not any(cells):
-            skipped += (
-                [place] if len(read) > 1 or place > last_data or not _has_data_above(rest, place) else []
-            )
         elif first.is_note(cells):
             skipped.append(place)
             draft.skipped.append(" ".join(filter(None, cells)))
-            if not cells[0].startswith("#") and (
-                place < last_data
-                or vocabulary.FAILURE.match(cells[0])
-                or vocabulary.SPLIT_LABEL.match(cells[0])
-            ):
+            is_like_data = vocabulary.FAILURE.match(cells[0]) or vocabulary.SPLIT_LABEL.match(cells[0])
+            if not cells[0].startswith("#") and (place < last_data or is_like_data):
                 draft.doubtful.append(cells[0])
     draft.table = table.without(np.array(skipped, np.intp))
     if not len(draft.table):
         raise no_data(draft.label)
-
-
-def _has_data_above(rest: Table, place: int) -> bool:
-    return rest.lines is not None and bool(len(rest)) and int(rest.lines[0]) < place
 
 
 def _lines_without_numbers(table: Table, read: list[Column]) -> Ints:
@@ -97,9 +88,8 @@ class _FirstColumn:
     def __init__(self, data: Table, column: Column) -> None:
         self._is_alone = len(data.columns) == 1
         cells = data.cells(column, np.arange(min(len(data), 200)))
-        self._is_numbered = bool(cells) and 2 * sum(
-            looks_numeric(c) or bool(vocabulary.SPLIT_LABEL.fullmatch(c)) for c in cells
-        ) > len(cells)
+        numbered = [cell for cell in cells if looks_numeric(cell) or vocabulary.SPLIT_LABEL.fullmatch(cell)]
+        self._is_numbered = 2 * len(numbered) > len(cells)
         self._is_prose = any(vocabulary.NOTE.match(cell) for cell in cells)
         self._holds_values = data.store.has_numbers(column) or self._is_alone
 
@@ -140,12 +130,8 @@ def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
             continue
         cells = table.labels(column)
         if isinstance(cells, np.ndarray) or not labels.matching(cells[:200], _NUMBERED).any():
-            if (
-                options.per_split
-                and len(table) < 20
-                and all(map(is_summary, table.distinct(column)))
-                and draft.kinds[column] in (Kind.FOLD, Kind.INDEX)
-            ):
+            names_splits = options.per_split and draft.kinds[column] in (Kind.FOLD, Kind.INDEX)
+            if names_splits and len(table) < 20 and all(map(is_summary, table.distinct(column))):
                 raise summaries_only(draft.label)
             continue
         odd = np.flatnonzero(~np.asarray(pc.ascii_is_decimal(cells)))

@@ -11,7 +11,7 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of, repeated_name
 from cvcompare.plan.kinds import counts_lines
 from cvcompare.plan.measures import Asked, matching_names, one_of_several, wrong_metric
-from cvcompare.plan.names import Name, has_words, is_detail, parse, plain, words
+from cvcompare.plan.names import Name, has_words, is_detail, parse, words
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.summaries import summaries_only, summary_columns
 from cvcompare.plan.vocabulary import Form, Kind
@@ -77,11 +77,15 @@ def measured_columns(draft: Draft, asked: Asked | None) -> dict[Column, Name]:
 
 
 def _is_a_measure(draft: Draft, column: Column, name: Name, has_score: bool) -> bool:
-    if name.metric is None or name.model:
-        return name.metric is not None
-    if has_score and name.metric.vague and draft.table.holds(column) is Holds.NOTHING:
-        return False  # An empty `error` beside a score is for messages.
-    return could_hold_scores(draft, column)
+    if name.metric is None:
+        return False
+    if has_score and words(column.header)[-1:] == ["error"] and _only_marks_lines(column):
+        return False  # Beside a score, it says where a call failed.
+    return bool(name.model) or could_hold_scores(draft, column)
+
+
+def _only_marks_lines(column: Column) -> bool:
+    return all(cell.lower() in ("", "true", "false") for cell in column.head)
 
 
 def without_details(draft: Draft, columns: list[Column]) -> list[Column]:
@@ -156,7 +160,7 @@ def _choose(
     named = [column for column in measured if column not in summaries]
     if matching_names([column.header for column in named], asked):
         chosen = _of_one_metric(draft, named, measured, asked, options)
-        _skip_summaries(draft, summaries, options)
+        note_summaries(draft, summaries, options)
         return chosen + [column for column in by_role if column not in measured], "its name holds the metric"
 
     numeric = _numeric_columns(draft, options)
@@ -204,12 +208,10 @@ def _numeric_columns(draft: Draft, options: ReadOptions) -> list[Column]:
     free = [c for c in draft.of_kind(Kind.FREE) if c not in draft.roles or draft.roles[c][0] is Role.VALUE]
     draft.table.prefetch(free)
     numeric = [column for column in free if column in draft.flags or could_hold_scores(draft, column)]
-    # An empty `error` is for messages. And where numbers are the scores, pass and fail are remarks on them.
-    numeric = [c for c in numeric if plain(c.header) != "error" or any(c.head)] or numeric
-    ungraded = [c for c in numeric if c in draft.flags or not _is_a_remark(draft, c)]
-    numeric = ungraded or numeric
+    # Where the numbers are the scores, a column of words such as pass and fail is a remark on them.
+    numeric = [c for c in numeric if c in draft.flags or not _is_a_remark(draft, c)] or numeric
     summaries = summary_columns(draft, numeric, options)
-    _skip_summaries(draft, summaries, options)
+    note_summaries(draft, summaries, options)
     return [column for column in numeric if column not in summaries]
 
 
@@ -218,10 +220,10 @@ def _is_a_remark(draft: Draft, column: Column) -> bool:
     return bool(grades_of(draft, column)) and "score" not in words(column.header)
 
 
-def _skip_summaries(draft: Draft, summaries: list[Column], options: ReadOptions) -> None:
-    draft.summaries += [
-        column.name for column in summaries if column.name not in draft.summaries and not options.picks
-    ]
+def note_summaries(draft: Draft, summaries: list[Column], options: ReadOptions) -> None:
+    """They get a caution, unless -a or -b chose the models anyway."""
+    if not options.picks:
+        draft.summaries += [column.name for column in summaries if column.name not in draft.summaries]
 
 
 def _of_one_metric(

@@ -1,6 +1,7 @@
 """How the units relate: their segments, groups, times, folds and weights."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -44,13 +45,14 @@ def plan_segments(drafts: Sequence[Draft], baseline: Table, options: ReadOptions
         cut = is_numeric and not names_things and _count_numbers(draft.table, column) > _MOST_UNCUT
         plans.append(UnitPlan(Unit.SEGMENT, column.name, (link,), quintiles=cut))
         _assign(drafts, link, Role.SEGMENT, "")
-    named = (link for link in anywhere(drafts, Kind.DATA_SET, Kind.ID) if _names_data_sets(drafts, link))
-    for link in named if options.per_split or not plans else ():
+    if plans and not options.per_split:
+        return plans
+    for link in anywhere(drafts, Kind.DATA_SET, Kind.ID):
+        if not _names_data_sets(drafts, link):
+            continue
         draft, column = holders(drafts, link)[0]
         table = baseline if baseline.source in link else draft.table
-        is_new = not any(
-            table.identifies([column]) or _decides(table, plan.links[0], column) for plan in plans
-        )
+        is_new = not any(table.identifies([column]) or _decides(table, p.links[0], column) for p in plans)
         if 1 < len(table.distinct(column)) < len(table) and is_new:
             plans.insert(0, UnitPlan(Unit.SEGMENT, column.name, (link,), binds=options.per_split))
             _assign(drafts, link, Role.SEGMENT, "it names data sets, each with several lines")
@@ -67,9 +69,9 @@ def _names_data_sets(drafts: Sequence[Draft], link: Link) -> bool:
 def _decides(table: Table, link: Link, column: Column) -> bool:
     """Whether each segment of `link` lies within one value of the column."""
     own = link.get(table.source)
-    return own is not None and len(table.parts([own, column] if own is not column else [own])) == len(
-        table.distinct(own)
-    )
+    if own is None:
+        return False
+    return own is column or len(table.parts([own, column])) == table.count_distinct(own)
 
 
 def _count_numbers(table: Table, column: Column) -> int:
@@ -83,10 +85,11 @@ def plan_weights(drafts: Sequence[Draft]) -> list[UnitPlan]:
     flagged = _flagged(drafts, Role.WEIGHT)
     if len(flagged) > 1:
         raise InputError("There are several columns of weights.", "Name one, with --weight COL.")
-    plans = [UnitPlan(Unit.WEIGHT, first_of(link).name, (link,)) for link in flagged]
-    for link in flagged:
-        _assign(drafts, link, Role.WEIGHT, "")
-    for link in [] if flagged else anywhere(drafts, Kind.WEIGHT, Kind.SIZE):
+    if flagged:
+        _assign(drafts, flagged[0], Role.WEIGHT, "")
+        return [UnitPlan(Unit.WEIGHT, first_of(flagged[0]).name, (flagged[0],))]
+    plans = []
+    for link in anywhere(drafts, Kind.WEIGHT, Kind.SIZE):
         draft, column = holders(drafts, link)[0]
         if not draft.is_text(column) and np.all(draft.table.numbers(column) > 0):
             plans.append(UnitPlan(Unit.SIZE, column.name, (link,)))
@@ -105,45 +108,29 @@ def plan_dependence(
     plans = [UnitPlan(Unit.GROUP, first_of(link).name, (link,)) for link in declared]
     for link in declared:
         _assign(drafts, link, Role.GROUP, "")
-    times = (
-        _times(drafts, at_least=2 if options.blocks else FEWEST_VALUES)
-        if options.blocks or not options.independent
-        else []
-    )
+    times = []
     if options.blocks:
+        times = _times(drafts, at_least=2)
         by_time = times.pop(0) if times else UnitPlan(Unit.BLOCK, "line order", ())
-        plans.append(
-            UnitPlan(
-                Unit.BLOCK,
-                by_time.name,
-                by_time.links,
-                blocks=options.blocks,
-                time_format=by_time.time_format,
-            )
-        )
+        plans.append(replace(by_time, kind=Unit.BLOCK, blocks=options.blocks))
+    elif not options.independent:
+        times = _times(drafts, at_least=FEWEST_VALUES)
     if key.within:
         plans.append(UnitPlan(Unit.REPEAT, "/".join(first_of(link).name for link in key.row), key.row))
     if not options.independent:
-        plans += (
-            _undeclared_groups(
-                drafts, [*declared, *(key.row if key.within and len(key.row) == 1 else ())], key
-            )
-            + times
-        )
+        repeated_id = key.row if key.within and len(key.row) == 1 else ()
+        plans += _undeclared_groups(drafts, [*declared, *repeated_id], key) + times
     return plans + _folds(drafts, models, key)
 
 
 def _undeclared_groups(drafts: Sequence[Draft], declared: list[Link], key: KeyPlan) -> list[UnitPlan]:
     plans, taken = [], {plain(first_of(link).header) for link in declared}
+    if len(key.row) == 1 and not key.numbered:
+        taken.add(plain(first_of(key.row[0]).header))
     for link in anywhere(drafts, Kind.ENTITY, Kind.ID):
         draft, column = holders(drafts, link)[0]
-        is_whole_key = (
-            len(key.row) == 1
-            and not key.numbered
-            and plain(first_of(key.row[0]).header) == plain(column.header)
-        )
         is_a_try = any(column in each.values() for each in key.within)
-        if plain(column.header) in taken or is_whole_key or is_a_try:
+        if plain(column.header) in taken or is_a_try:
             continue
         if FEWEST_VALUES <= draft.table.count_distinct(column) < len(draft.table):
             plans.append(UnitPlan(Unit.UNDECLARED_GROUP, column.name, (link,)))
@@ -157,10 +144,7 @@ def _times(drafts: Sequence[Draft], at_least: int) -> list[UnitPlan]:
     for link in anywhere(drafts, Kind.TIME, Kind.ID):
         draft, column = holders(drafts, link)[0]
         is_flagged = column in draft.flagged(Role.TIME)
-        if (
-            not (is_flagged or vocabulary.is_time(plain(column.header)))
-            and draft.kinds[column] is not Kind.TIME
-        ):
+        if not (is_flagged or draft.kinds[column] is Kind.TIME or vocabulary.is_time(plain(column.header))):
             continue
         count, spelling = draft.table.count_distinct(column), time_format(draft.table, column)
         if is_flagged and spelling is None:
@@ -168,48 +152,37 @@ def _times(drafts: Sequence[Draft], at_least: int) -> list[UnitPlan]:
                 f"{column.name} in {draft.label} holds no times that can be put in order.",
                 "Write them as 2024-01-31, or as numbers.",
             )
-        if (
-            spelling is not None
-            and count >= (2 if is_flagged else at_least)
-            and plain(column.header) != vocabulary.CUTOFF
-        ):
-            plan = UnitPlan(
-                Unit.UNDECLARED_TIME,
-                column.name,
-                (link,),
-                blocks=min(TIME_BLOCKS, count),
-                time_format=spelling,
-            )
-            found.append(((not is_flagged, -count), plan))
-            _assign(drafts, link, Role.TIME, "its name is that of a time")
+        if spelling is None or count < (2 if is_flagged else at_least) or _is_cutoff(column):
+            continue
+        blocks = min(TIME_BLOCKS, count)
+        plan = UnitPlan(Unit.UNDECLARED_TIME, column.name, (link,), blocks=blocks, time_format=spelling)
+        found.append(((not is_flagged, -count), plan))
+        _assign(drafts, link, Role.TIME, "its name is that of a time")
     return [plan for _, plan in sorted(found, key=lambda each: each[0])]
+
+
+def _is_cutoff(column: Column) -> bool:
+    return plain(column.header) == vocabulary.CUTOFF
 
 
 def _folds(drafts: Sequence[Draft], models: Sequence[Draft], key: KeyPlan) -> list[UnitPlan]:
     """The first fold column of each input. A forecast's cutoff is a fold."""
     link = {}
     for draft in drafts:
-        cutoffs = [
-            column
-            for column in draft.columns
-            if plain(column.header) == vocabulary.CUTOFF and draft.kinds[column] in (Kind.TIME, Kind.ID)
-        ]
-        for column in (draft.flagged(Role.SPLIT) or draft.of_kind(Kind.FOLD) or cutoffs)[:1]:
-            link[draft.table.source] = column
+        cutoffs = list(filter(_is_cutoff, draft.of_kind(Kind.TIME, Kind.ID)))
+        if columns := draft.flagged(Role.SPLIT) or draft.of_kind(Kind.FOLD) or cutoffs:
+            link[draft.table.source] = columns[0]
     if not link:
         return []
-    names = {plain(column.header) for column in link.values()}
-    repeats = [
-        each
-        for each in key.within or shared(models, Kind.REPEAT)
-        if plain(first_of(each).header) not in names
-    ]
-    repeats = [
-        each
-        for each in repeats
-        if each.keys() & link.keys()
-        and not vocabulary.ONE_OF_SEVERAL_TRIES.fullmatch(plain(first_of(each).header))
-    ]
+    names, repeats = {plain(column.header) for column in link.values()}, []
+    for each in key.within or shared(models, Kind.REPEAT):
+        name = plain(first_of(each).header)
+        if (
+            each.keys() & link.keys()
+            and name not in names
+            and not vocabulary.ONE_OF_SEVERAL_TRIES.fullmatch(name)
+        ):
+            repeats.append(each)
     for each in (*repeats, link):
         _assign(drafts, each, Role.SPLIT, "its name or its labels are those of folds")
     return [UnitPlan(Unit.FOLD, first_of(link).name, (*repeats, link))]
@@ -232,12 +205,8 @@ def _has_role(drafts: Sequence[Draft], roles: tuple[Role, ...], link: Link) -> b
 
 def other_ids(models: Sequence[Draft], baseline: Table, key: KeyPlan, options: ReadOptions) -> list[Link]:
     """An `id` may only number the lines of each file, while another column holds the real ids."""
-    if (
-        len(models) < 2
-        or options.by_position
-        or models[0].flagged(Role.ID)
-        or (options.per_split and key.row)
-    ):
+    is_settled = options.by_position or models[0].flagged(Role.ID) or (options.per_split and key.row)
+    if is_settled or len(models) < 2:
         return []
     spare = [] if key.row else [Kind.FREE, Kind.NOTE, Kind.CONTEXT, Kind.SETTING]
     found = []

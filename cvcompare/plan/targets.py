@@ -99,7 +99,13 @@ def _find_targets(drafts: Sequence[Draft], truth: Draft | None, options: ReadOpt
     if not targets:
         in_files = [(draft, column) for draft in drafts if (column := _own_target(draft))]
         in_truth = _target_of_truth(truth, drafts, bool(in_files)) if truth else None
-        targets = [[(truth, in_truth), *in_files] if truth and in_truth else in_files]
+        if truth and in_truth:
+            # A column of the same name must agree with it. If it does not, it may be the predictions.
+            copies = [
+                (d, c) for d in drafts for c in d.of_kind(Kind.CONTEXT) if c.header == in_truth.header != ""
+            ]
+            in_files = [(truth, in_truth), *(in_files or copies)]
+        targets = [in_files]
     if not targets[0]:
         raise no_such_column("--target", options.named_by("--target")[0], inputs)
     for draft, column in (each for found in targets for each in found):
@@ -141,7 +147,7 @@ def _target_of_truth(truth: Draft, drafts: Sequence[Draft], in_files: bool) -> C
         return None
     in_models = set(drafts[0].table.source.names) - {""}
     copied = [c for c in rest if c.header in in_models and truth.kinds[c] is Kind.FREE]
-    unnamed = [c for c in rest if truth.kinds[c] not in (*KEY_KINDS, Kind.WEIGHT) and c not in truth.flags]
+    unnamed = [c for c in rest if c not in truth.flags and _could_be_predicted(truth, c, in_models)]
     found = submitted or usual or copied or unnamed or rest
     if len(found) == 1:
         return found[0]
@@ -150,6 +156,14 @@ def _target_of_truth(truth: Draft, drafts: Sequence[Draft], in_files: bool) -> C
         f"Which column of {truth.label} is the target? It has {names_of(found or truth.columns)}.",
         f"Name it, or each of them, as in {example}.",
     )
+
+
+def _could_be_predicted(truth: Draft, column: Column, in_models: set[str]) -> bool:
+    """An id or a date is no target, but a weight or a year may be."""
+    kind = truth.kinds[column]
+    if kind in (Kind.WEIGHT, Kind.TIME):
+        return column.header not in in_models and not truth.is_text(column)
+    return kind not in KEY_KINDS
 
 
 def _refuse_one_hot(truth: Draft, draft: Draft) -> None:

@@ -11,9 +11,10 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of
 from cvcompare.plan.kinds import KEY_KINDS
 from cvcompare.plan.measures import Asked, could_be
-from cvcompare.plan.names import is_remark, parse, plain, words
+from cvcompare.plan.names import is_known, is_remark, parse, plain, words
 from cvcompare.plan.scores import grades_of, measured_columns, picked_columns
 from cvcompare.plan.vocabulary import Form, Kind
+from cvcompare.table.numbers import has_fraction
 from cvcompare.table.store import Column
 from cvcompare.table.table import Holds
 from cvcompare.text import flag
@@ -28,6 +29,7 @@ def settle_targets(draft: Draft, truth: Draft | None, options: ReadOptions) -> N
         return
     if truth:
         _settle_copies_of_truth(draft, truth)
+    _settle_class_columns(draft, truth or draft)
     targets, flagged = draft.of_kind(Kind.TARGET), draft.flagged(Role.TARGET)
     has_score = any(plain(column.header) == "score" for column in draft.columns)
     for column in targets:
@@ -57,6 +59,22 @@ def _settle_copies_of_truth(draft: Draft, truth: Draft) -> None:
         is_free = draft.kinds[column] is Kind.FREE and column not in draft.flags
         if others and is_free and not parse(column.header).is_prediction:
             draft.kinds[column] = Kind.CONTEXT
+
+
+def _settle_class_columns(draft: Draft, holder: Draft) -> None:
+    """A class may be called `correct`, `train` or `day`, and its column still holds its probability."""
+    headers = {column.header for column in draft.columns} - {""}
+    for target in holder.of_kind(Kind.TARGET):
+        if draft.flagged(None, Role.VALUE, Role.PREDICTION) or target.head[0] not in headers:
+            continue
+        classes = set(holder.table.distinct(target))
+        if len(classes) < 2 or not classes <= headers or not any(map(is_known, classes)):
+            continue
+        columns = [column for column in draft.columns if column.header in classes]
+        if any(has_fraction(column.head) for column in columns):
+            draft.submitted = columns
+            for column in columns:
+                draft.kinds[column], draft.flags[column] = Kind.FREE, {Role.PREDICTION: ""}
 
 
 def _settle_on_splits(draft: Draft) -> None:
