@@ -106,14 +106,14 @@ def test_forms_of_one_file(write, form):
 @pytest.mark.parametrize(
     ("cells", "options", "values"),
     [
-        (["1,234.5", "987.25", "2,000"], {}, [1234.5, 987.25, 2000]),
-        (["1.234,5", "987,25", "2.000"], {}, [1234.5, 987.25, 2000]),
-        (["1 234,5", "1'000.5", "−2"], {}, [1234.5, 1000.5, -2]),
-        (["85%", "12.5 %", "+1e-1"], {}, [0.85, 0.125, 0.1]),
-        (["TRUE", "false", "1"], {}, [1, 0, 1]),
-        (["4,1", "4.35", "4"], {}, [4.1, 4.35, 4]),
-        (["1,234", "2,500", "3,000"], {"decimal": ","}, [1.234, 2.5, 3]),
-        (["1,234", "2,500", "3,000"], {"decimal": "."}, [1234, 2500, 3000]),
+        pytest.param(["1,234.5", "987.25", "2,000"], {}, [1234.5, 987.25, 2000], id="thousands commas"),
+        pytest.param(["1.234,5", "987,25", "2.000"], {}, [1234.5, 987.25, 2000], id="thousands points"),
+        pytest.param(["1 234,5", "1'000.5", "−2"], {}, [1234.5, 1000.5, -2], id="spaces"),
+        pytest.param(["85%", "12.5 %", "+1e-1"], {}, [0.85, 0.125, 0.1], id="percent"),
+        pytest.param(["TRUE", "false", "1"], {}, [1, 0, 1], id="booleans"),
+        pytest.param(["4,1", "4.35", "4"], {}, [4.1, 4.35, 4], id="both marks"),
+        pytest.param(["1,234", "2,500", "3,000"], {"decimal": ","}, [1.234, 2.5, 3], id="--decimal ,"),
+        pytest.param(["1,234", "2,500", "3,000"], {"decimal": "."}, [1234, 2500, 3000], id="--decimal ."),
     ],
 )
 def test_number_spellings(write, cells, options, values):
@@ -125,37 +125,42 @@ def test_number_spellings(write, cells, options, values):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("", ["empty"]),
-        ("split,mse\n", ["empty"]),
-        ("split\tmse\n1\t1,234\n2\t2,500\n", ["'1,234'", "--decimal"]),
-        ("split;mse\n1;4,1\n2;4.125\n", ["'4.125'", "--decimal"]),
-        ("3,81\n4,83\n", ["'3,81'", "--decimal ,"]),
-        ("0.1 0.2 0.3\n0.4 0.5 0.6\n", ["lines or the columns"]),
-        ("split,mse\n1,4,1\n2,4,3\n", ["more cells", "1,4,1"]),
-        ('split,mse,note\n1,4,"open\n2,5,x\n', ["never closed"]),
-        ("split,mse\n1,about 2\n2,3\n", ["'about 2'", "split 1"]),
-        ("split,mse,mse\n1,4,5\n2,3,4\n", ["more than one column named mse"]),
-        ('{"mse": [1, 2', ["not valid JSON"]),
-        ('{"a": [1, 2], "b": [1]}', ["differ in length"]),
-        ('{"a": ' + "[" * 101 + "]" * 101 + "}", ["nested"]),
-        (pickle.dumps(A), ["pickle"]),
-        (saved(lambda file: np.save(file, np.array([{}]))), ["pickle"]),
-        (gzip.compress(CLEAN.encode())[:-9], ["cannot be unpacked"]),
-        (b"PAR1 and no more", ["Parquet"]),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", ["not text"]),
-        ("split," + "x," * 50_000 + "mse\n" + "1," * 50_001 + "1\n", ["50,000"]),
-        ("model,fold,mse\n" + "".join(f"m{n},1,1\n" for n in range(10_001)), ["10,000"]),
-        (b"1" * (17 << 20), ["16 MiB"]),
-        (gzip.compress(b"1" * (19 << 20), 1), ["16 MiB"]),
+        pytest.param("", ["empty"], id="empty"),
+        pytest.param("split,mse\n", ["empty"], id="only a header"),
+        pytest.param("split\tmse\n1\t1,234\n2\t2,500\n", ["'1,234'", "--decimal"], id="a doubtful comma"),
+        pytest.param("split;mse\n1;4,1\n2;4.125\n", ["'4.125'", "--decimal"], id="a doubtful point"),
+        pytest.param("3,81\n4,83\n", ["'3,81'", "--decimal ,"], id="an id or a decimal"),
+        pytest.param("0.1 0.2 0.3\n0.4 0.5 0.6\n", ["lines or the columns"], id="a bare matrix"),
+        pytest.param("split,mse\n1,4,1\n2,4,3\n", ["more cells", "1,4,1"], id="too many cells"),
+        pytest.param('split,mse,note\n1,4,"open\n2,5,x\n', ["never closed"], id="an open quote"),
+        pytest.param("split,mse\n1,about 2\n2,3\n", ["'about 2'", "split 1"], id="a word"),
+        pytest.param("split,mse,mse\n1,4,5\n2,3,4\n", ["more than one column named mse"], id="a name twice"),
+        pytest.param('{"mse": [1, 2', ["not valid JSON"], id="cut JSON"),
+        pytest.param('{"a": [1, 2], "b": [1]}', ["differ in length"], id="uneven JSON"),
+        pytest.param('{"a": ' + "[" * 101 + "]" * 101 + "}", ["nested"], id="deep JSON"),
+        pytest.param(pickle.dumps(A), ["pickle"], id="a pickle"),
+        pytest.param(saved(lambda file: np.save(file, np.array([{}]))), ["pickle"], id="pickled objects"),
+        pytest.param(gzip.compress(CLEAN.encode())[:-9], ["cannot be unpacked"], id="cut gzip"),
+        pytest.param(b"PAR1 and no more", ["Parquet"], id="cut Parquet"),
+        pytest.param(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", ["not text"], id="an image"),
+        pytest.param(
+            "split," + "x," * 50_000 + "mse\n" + "1," * 50_001 + "1\n", ["50,000"], id="too many columns"
+        ),
+        pytest.param(
+            "model,fold,mse\n" + "".join(f"m{n},1,1\n" for n in range(10_001)),
+            ["10,000"],
+            id="too many models",
+        ),
+        pytest.param(b"1" * (17 << 20), ["16 MiB"], id="a long line"),
+        pytest.param(gzip.compress(b"1" * (19 << 20), 1), ["16 MiB"], id="a long packed line"),
     ],
-    ids=lambda value: "-".join(value) if isinstance(value, list) else "",
 )
 def test_bad_files_are_refused_by_name(write, content, words):
     with refused("bad.csv", *words):
         compare_splits(write("bad.csv", content), write("b.csv", per_split([1, 2])))
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [pytest.param(bytes, id="plain"), pytest.param(gzip.compress, id="gzip")])
 def test_the_size_limit_is_on_unpacked_bytes(write, monkeypatch, pack):
     monkeypatch.setenv("CVCOMPARE_MAX_BYTES", "1000")
     with refused("CVCOMPARE_MAX_BYTES"):
@@ -212,14 +217,14 @@ LARGE = "id,loss\n" + "".join(f"{row},0.5\n" for row in range(ROWS))
 @pytest.mark.parametrize(
     ("last_line", "words"),
     [
-        (f"{ROWS},oops", ["'oops'", str(ROWS)]),
-        (f"{ROWS},inf", ["'inf'", str(ROWS)]),
-        (f"{ROWS},", ["empty", str(ROWS)]),
-        (f"{ROWS}", ["empty", str(ROWS)]),
-        (f"0{ROWS},1", [f"0{ROWS}"]),
-        ("7,1", ["more than one line for id 7"]),
-        (",1", ["nothing in id"]),
-        (f"{ROWS},1,5", ["more cells"]),
+        pytest.param(f"{ROWS},oops", ["'oops'", str(ROWS)], id="a word"),
+        pytest.param(f"{ROWS},inf", ["'inf'", str(ROWS)], id="infinite"),
+        pytest.param(f"{ROWS},", ["empty", str(ROWS)], id="empty"),
+        pytest.param(f"{ROWS}", ["empty", str(ROWS)], id="cut short"),
+        pytest.param(f"0{ROWS},1", [f"0{ROWS}"], id="a leading zero"),
+        pytest.param("7,1", ["more than one line for id 7"], id="a repeated id"),
+        pytest.param(",1", ["nothing in id"], id="no id"),
+        pytest.param(f"{ROWS},1,5", ["more cells"], id="too many cells"),
     ],
 )
 def test_the_last_line_of_a_large_file_is_checked(write, last_line, words):

@@ -65,68 +65,100 @@ def table(header, line):
 @pytest.mark.parametrize(
     ("text", "names", "options"),
     [
-        (
+        pytest.param(
             table("Split,Curve A MSE,Curve B MSE,Difference,Lower", "{n},{a},{b},0.1,A"),
             ["Curve A", "Curve B"],
             {},
+            id="a difference",
         ),
-        (table("fold,MSE (old),MSE (new),fit_time,train_mse", "{n},{a},{b},9,1"), ["old", "new"], {}),
-        (table(",old,new\nfold,mse,mse", "{n},{a},{b}"), ["old", "new"], {}),
-        (table("fold,baseline,model", "{n},{a},{b}"), ["baseline", "model"], {"metric": "mse"}),
-        (table("fold,Mean,NA", "{n},{a},{b}"), ["Mean", "NA"], {"metric": "mse"}),
-        (
+        pytest.param(
+            table("fold,MSE (old),MSE (new),fit_time,train_mse", "{n},{a},{b},9,1"),
+            ["old", "new"],
+            {},
+            id="timings",
+        ),
+        pytest.param(
+            table(",old,new\nfold,mse,mse", "{n},{a},{b}"), ["old", "new"], {}, id="two header lines"
+        ),
+        pytest.param(
+            table("fold,baseline,model", "{n},{a},{b}"),
+            ["baseline", "model"],
+            {"metric": "mse"},
+            id="a model called model",
+        ),
+        pytest.param(
+            table("fold,Mean,NA", "{n},{a},{b}"), ["Mean", "NA"], {"metric": "mse"}, id="Mean and NA"
+        ),
+        pytest.param(
             table("fold,a_train_mse,a_test_mse,b_std_mse,b_test_mse,Δ MSE", "{n},1,{a},0.1,{b},0.1"),
             ["a", "b"],
             {},
+            id="training scores",
         ),
-        (
+        pytest.param(
             table("fold,count,best,time (min),fit_time_a", "{n},{a},{b},0.5,0.5"),
             ["count", "best"],
             {"metric": "mse"},
+            id="count and best",
         ),
-        (table("params.fold,r_mse,n_mse", "{n},{a},{b}"), ["r", "n"], {}),
-        (
+        pytest.param(table("params.fold,r_mse,n_mse", "{n},{a},{b}"), ["r", "n"], {}, id="one-letter models"),
+        pytest.param(
             f"Fold,1,2,3,4,5\nrf,{str(A)[1:-1]}\nsvm,{str(B)[1:-1]}\nDifference,0,0,0,0,1",
             ["rf", "svm"],
             {"metric": "mse"},
+            id="splits across",
         ),
-        (f'[{{"model": "rf", "mse": {A}}}, {{"model": "svm", "mse": {B}}}]', ["rf", "svm"], {}),
-        (
+        pytest.param(
+            f'[{{"model": "rf", "mse": {A}}}, {{"model": "svm", "mse": {B}}}]',
+            ["rf", "svm"],
+            {},
+            id="JSON lists",
+        ),
+        pytest.param(
             table("model,seed,fold,mse", "x,{n},1,{a}\nz,{n},1,{b}")
             .replace(",3,1,", ",0,2,")
             .replace(",4,1,", ",1,2,"),
             ["x", "z"],
             {},
+            id="seeds and folds",
         ),
-        (table("fold,x,y", "{n},{a},{b}"), ["x", "y"], {"metric": "mse"}),
-        (table("fold,0.1,1.0", "{n},{a},{b}"), ["0.1", "1.0"], {"metric": "mse"}),
-        (
+        pytest.param(table("fold,x,y", "{n},{a},{b}"), ["x", "y"], {"metric": "mse"}, id="x and y"),
+        pytest.param(
+            table("fold,0.1,1.0", "{n},{a},{b}"), ["0.1", "1.0"], {"metric": "mse"}, id="numbers as names"
+        ),
+        pytest.param(
             "fold,a,b,mean,std\n" + "".join(f"{n},{A[n]},{B[n]},{(A[n] + B[n]) / 2},0.1\n" for n in range(5)),
             ["a", "b"],
             {"metric": "mse"},
+            id="mean and std",
         ),
-        (table("dataset,a,b", "set{n},{a},{b}"), ["a", "b"], {"metric": "mse"}),
-        (table("model,seed,rmse", "Mean,{n},{a}\nNA,{n},{b}"), ["Mean", "NA"], {}),
-        (
+        pytest.param(table("dataset,a,b", "set{n},{a},{b}"), ["a", "b"], {"metric": "mse"}, id="data sets"),
+        pytest.param(
+            table("model,seed,rmse", "Mean,{n},{a}\nNA,{n},{b}"), ["Mean", "NA"], {}, id="long, with Mean"
+        ),
+        pytest.param(
             table(
                 "nr,task_id,learner_id,resampling_id,iteration,regr.mse",
                 "1,t,regr.lm,cv,{n},{a}\n2,t,regr.rpart,cv,{n},{b}",
             ),
             ["regr.lm", "regr.rpart"],
             {},
+            id="mlr3",
         ),
-        (
+        pytest.param(
             table(
                 "id,.metric,.estimator,.estimate,.config",
                 "Fold{n},rmse,standard,{a},m1\nFold{n},rmse,standard,{b},m2\nFold{n},rsq,standard,0.5,m1",
             ),
             ["m1", "m2"],
             {"metric": "rmse"},
+            id="tidymodels",
         ),
-        (
+        pytest.param(
             table("task,framework,fold,seed,mse", "t,x,{n},1{n},{a}\nt,z,{n},2{n},{b}\nu,x,{n},3{n},1"),
             ["x", "z"],
             {"where": "task=t"},
+            id="AutoML benchmark",
         ),
     ],
 )
@@ -229,25 +261,74 @@ def test_metric_names(header, model, metric, better):
 @pytest.mark.parametrize(
     ("first", "second", "words"),
     [
-        ("fold,score\n1,1\n2,2", "fold,score\n1,2\n2,1", ["--better"]),
-        ("fold,rmse\n1,-1\n2,-2", "fold,rmse\n1,-2\n2,-1", ["-2", "--better"]),
-        ("fold,acc\n1,0.8\n2,0.9", "fold,acc\n1,81\n2,88", ["percent"]),
-        ("fold,error_rate\n1,15\n2,14", "fold,error_rate\n1,0.16\n2,0.2", ["percent"]),
-        ("fold,mse\n1,1\n2,2", "fold,rmse\n1,2\n2,1", ["MSE", "RMSE"]),
-        ("fold,n,mse\n1,10,1\n2,90,2", "fold,n,mse\n1,50,2\n2,50,1", ["n differs", "splits 1 and 2"]),
-        ("fold,cv_auc,test_auc\n1,1,1", "fold,cv_auc,test_auc\n1,1,1", ["--column test_auc"]),
-        ("fold,inner_auc,outer_auc\n1,1,1", "fold,inner_auc,outer_auc\n1,1,1", ["--column"]),
-        (".metric,mean,n,std_err\nrmse,2,8,0.3", ".metric,mean,n,std_err\nrmse,3,8,0.3", ["summaries"]),
-        ("iter,rmse_mean,rmse_std\n1,2,.1\n2,1,.1", "iter,rmse_mean,rmse_std\n1,2,.1\n2,1,.1", ["summaries"]),
-        (",mse\ncount,5\nmean,2\nstd,1", ",mse\ncount,5\nmean,2\nstd,1", ["summaries"]),
-        ("dataset,fold,mse\niris,1,1\niris,2,2", "dataset,fold,mse\nwine,1,1\nwine,2,2", ["iris", "wine"]),
-        ("mse,window\n1.5,1\n2.5,2", "mse,window\n2.5,2\n1.5,1", ["--id window"]),
-        ("fit_time,test_loss\n1,-1\n1,-2", "fit_time,test_loss\n1,-2\n1,-3", ["--better"]),
-        ("fold,r2\n1,1.5\n2,3", "fold,r2\n1,1.5\n2,2", ["R2 cannot take"]),
-        ("fold,mse\nMean,1\nStd,2", "fold,mse\nMean,1\nStd,2", ["summaries"]),
-        ("Model,Accuracy\nlr,0.8\nrf,0.9", "Model,Accuracy\nlr,0.8\nrf,0.9", ["summaries"]),
-        ("id,y,pred\n1,1,1\n2,0,1", "id,y,pred\n1,1,1\n2,0,0", ["cvcompare rows"]),
-        ("id,fold,loss\n1,1,1\n2,1,1", "id,fold,loss\n1,1,1\n2,1,0", ["cvcompare rows"]),
+        pytest.param("fold,score\n1,1\n2,2", "fold,score\n1,2\n2,1", ["--better"], id="no direction"),
+        pytest.param("fold,rmse\n1,-1\n2,-2", "fold,rmse\n1,-2\n2,-1", ["-2", "--better"], id="negated"),
+        pytest.param("fold,acc\n1,0.8\n2,0.9", "fold,acc\n1,81\n2,88", ["percent"], id="percent"),
+        pytest.param(
+            "fold,error_rate\n1,15\n2,14", "fold,error_rate\n1,0.16\n2,0.2", ["percent"], id="percent errors"
+        ),
+        pytest.param("fold,mse\n1,1\n2,2", "fold,rmse\n1,2\n2,1", ["MSE", "RMSE"], id="two metrics"),
+        pytest.param(
+            "fold,n,mse\n1,10,1\n2,90,2",
+            "fold,n,mse\n1,50,2\n2,50,1",
+            ["n differs", "splits 1 and 2"],
+            id="sizes",
+        ),
+        pytest.param(
+            "fold,cv_auc,test_auc\n1,1,1",
+            "fold,cv_auc,test_auc\n1,1,1",
+            ["--column test_auc"],
+            id="two stages",
+        ),
+        pytest.param(
+            "fold,inner_auc,outer_auc\n1,1,1", "fold,inner_auc,outer_auc\n1,1,1", ["--column"], id="nested"
+        ),
+        pytest.param(
+            ".metric,mean,n,std_err\nrmse,2,8,0.3",
+            ".metric,mean,n,std_err\nrmse,3,8,0.3",
+            ["summaries"],
+            id="tidymodels' summary",
+        ),
+        pytest.param(
+            "iter,rmse_mean,rmse_std\n1,2,.1\n2,1,.1",
+            "iter,rmse_mean,rmse_std\n1,2,.1\n2,1,.1",
+            ["summaries"],
+            id="boosting rounds",
+        ),
+        pytest.param(
+            ",mse\ncount,5\nmean,2\nstd,1", ",mse\ncount,5\nmean,2\nstd,1", ["summaries"], id="describe()"
+        ),
+        pytest.param(
+            "dataset,fold,mse\niris,1,1\niris,2,2",
+            "dataset,fold,mse\nwine,1,1\nwine,2,2",
+            ["iris", "wine"],
+            id="other data sets",
+        ),
+        pytest.param(
+            "mse,window\n1.5,1\n2.5,2", "mse,window\n2.5,2\n1.5,1", ["--id window"], id="another order"
+        ),
+        pytest.param(
+            "fit_time,test_loss\n1,-1\n1,-2",
+            "fit_time,test_loss\n1,-2\n1,-3",
+            ["--better"],
+            id="negated by scikit-learn",
+        ),
+        pytest.param("fold,r2\n1,1.5\n2,3", "fold,r2\n1,1.5\n2,2", ["R2 cannot take"], id="out of range"),
+        pytest.param(
+            "fold,mse\nMean,1\nStd,2", "fold,mse\nMean,1\nStd,2", ["summaries"], id="only summaries"
+        ),
+        pytest.param(
+            "Model,Accuracy\nlr,0.8\nrf,0.9",
+            "Model,Accuracy\nlr,0.8\nrf,0.9",
+            ["summaries"],
+            id="a leaderboard",
+        ),
+        pytest.param(
+            "id,y,pred\n1,1,1\n2,0,1", "id,y,pred\n1,1,1\n2,0,0", ["cvcompare rows"], id="predictions"
+        ),
+        pytest.param(
+            "id,fold,loss\n1,1,1\n2,1,1", "id,fold,loss\n1,1,1\n2,1,0", ["cvcompare rows"], id="rows"
+        ),
     ],
 )
 def test_refusals(write, first, second, words):
@@ -301,7 +382,13 @@ def test_scores_that_happen_to_count_up_are_no_ids(write):
     assert [model.name for model in result.models] == ["a", "b", "c"]
 
 
-@pytest.mark.parametrize("text", ["a,b\n-,-\n2,3.5\n1,2\n", "dataset,a,b\nx,1,2.5\nz,2,1\nwine a b,,\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param("a,b\n-,-\n2,3.5\n1,2\n", id="first"),
+        pytest.param("dataset,a,b\nx,1,2.5\nz,2,1\nwine a b,,\n", id="last"),
+    ],
+)
 def test_a_line_of_missing_values_is_no_units_row_or_note(write, text):
     with refused("--drop-incomplete"):
         compare_splits(write("t.csv", text), metric="mse")

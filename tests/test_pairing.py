@@ -22,19 +22,35 @@ def pair(write):
 @pytest.mark.parametrize(
     ("first", "second", "options"),
     [
-        ("id,loss\n007,1\n7,2", "id,loss\n7,2\n007,1", {}),
-        ("id,loss\n0x10,1\n16,2", "id,loss\n16,2\n0x10,1", {}),
-        ("id,loss\na,1\nA,2", "id,loss\nA,2\na,1", {}),
-        ("id,loss\nNA,1\ntotal,2", "id,loss\ntotal,2\nNA,1", {}),
-        (f"id,loss\n{10**20},1\n{10**20 + 1},2", f"id,loss\n{10**20 + 1},2\n{10**20},1", {}),
-        ("id,loss\n1,1\n100000,2", "ID,loss\n1e+05,2\n1.0,1", {}),
-        (",loss\n0,1\n1,2", ",loss\n1,2\n0,1", {}),
-        ("row_id,loss\n5,1\n6,2", ",loss\n6,2\n5,1", {}),
-        ("city,loss\nOslo,1\nRome,2", "city,loss\nRome,2\nOslo,1", {}),
-        ("date,loss\n2020-01-01,1\n2020-01-02,2", "date,loss\n2020-01-02,2\n2020-01-01,1", {}),
-        ("time,loss\n2020-01-01,1\n2020-01-02,2", "time,loss\n2020-01-02,2\n2020-01-01,1", {}),
-        ("u,v,loss\n1,23,1\n12,3,2", "v,u,loss\n3,12,2\n23,1,1", {"id": ["u", "v"]}),
-        ("patient_id,scan_id,loss\np,s,1\np,t,2", "patient_id,scan_id,loss\np,t,2\np,s,1", {}),
+        pytest.param("id,loss\n007,1\n7,2", "id,loss\n7,2\n007,1", {}, id="leading zeros"),
+        pytest.param("id,loss\n0x10,1\n16,2", "id,loss\n16,2\n0x10,1", {}, id="hexadecimal"),
+        pytest.param("id,loss\na,1\nA,2", "id,loss\nA,2\na,1", {}, id="letter case"),
+        pytest.param("id,loss\nNA,1\ntotal,2", "id,loss\ntotal,2\nNA,1", {}, id="NA and total"),
+        pytest.param(
+            f"id,loss\n{10**20},1\n{10**20 + 1},2",
+            f"id,loss\n{10**20 + 1},2\n{10**20},1",
+            {},
+            id="long numbers",
+        ),
+        pytest.param("id,loss\n1,1\n100000,2", "ID,loss\n1e+05,2\n1.0,1", {}, id="spellings"),
+        pytest.param(",loss\n0,1\n1,2", ",loss\n1,2\n0,1", {}, id="an index"),
+        pytest.param("row_id,loss\n5,1\n6,2", ",loss\n6,2\n5,1", {}, id="an id and an index"),
+        pytest.param("city,loss\nOslo,1\nRome,2", "city,loss\nRome,2\nOslo,1", {}, id="distinct text"),
+        pytest.param(
+            "date,loss\n2020-01-01,1\n2020-01-02,2", "date,loss\n2020-01-02,2\n2020-01-01,1", {}, id="dates"
+        ),
+        pytest.param(
+            "time,loss\n2020-01-01,1\n2020-01-02,2", "time,loss\n2020-01-02,2\n2020-01-01,1", {}, id="a time"
+        ),
+        pytest.param(
+            "u,v,loss\n1,23,1\n12,3,2", "v,u,loss\n3,12,2\n23,1,1", {"id": ["u", "v"]}, id="two columns"
+        ),
+        pytest.param(
+            "patient_id,scan_id,loss\np,s,1\np,t,2",
+            "patient_id,scan_id,loss\np,t,2\np,s,1",
+            {},
+            id="the finer id",
+        ),
     ],
 )
 def test_the_same_rows_in_another_order(pair, first, second, options):
@@ -46,24 +62,35 @@ def test_the_same_rows_in_another_order(pair, first, second, options):
 @pytest.mark.parametrize(
     ("first", "second", "words"),
     [
-        (
+        pytest.param(
             "id,loss\nx,1\ny,2",
             "id,loss\nx,1\nz,2",
             ["b.csv has no value for id y", "a.csv has no value for id z"],
+            id="missing ids",
         ),
-        ("id,loss\n7,1\n8,2", "id,loss\n007,1\n8,2", ["007"]),
-        ("id,loss\nx,1\ny,2", "id,loss\nx,1\ny,2\ny,3", ["b.csv has more than one line for id y"]),
-        ("id,loss\n0,1\n1,2", "id,loss\n1,1\n2,2", ["counts from 0", "--by-position"]),
-        ("loss\n1\n2", "loss\n1\n2\n3", ["by position"]),
-        ("id,loss\n9,1\n3,2", "loss\n1\n2", ["out of order"]),
-        ("id,image,loss\n1,x,1\n2,y,2", "id,image,loss\n1,y,2\n2,x,1", ["--id image"]),
-        (
+        pytest.param("id,loss\n7,1\n8,2", "id,loss\n007,1\n8,2", ["007"], id="leading zeros"),
+        pytest.param(
+            "id,loss\nx,1\ny,2",
+            "id,loss\nx,1\ny,2\ny,3",
+            ["b.csv has more than one line for id y"],
+            id="a repeated id",
+        ),
+        pytest.param(
+            "id,loss\n0,1\n1,2", "id,loss\n1,1\n2,2", ["counts from 0", "--by-position"], id="from 0 and 1"
+        ),
+        pytest.param("loss\n1\n2", "loss\n1\n2\n3", ["by position"], id="lengths"),
+        pytest.param("id,loss\n9,1\n3,2", "loss\n1\n2", ["out of order"], id="ids in one"),
+        pytest.param(
+            "id,image,loss\n1,x,1\n2,y,2", "id,image,loss\n1,y,2\n2,x,1", ["--id image"], id="two ids"
+        ),
+        pytest.param(
             "id,crop,loss\n1,mon,1\n1,tue,2\n2,mon,1\n2,tue,3",
             "id,crop,loss\n1,mon,1\n1,tue,2\n2,mon,1\n2,tue,3",
             ["--where crop=mon", "--group id"],
+            id="crops",
         ),
-        ("step,loss\n1,1.5\n2,2.5", "step,loss\n2,2.5\n1,1.5", ["--id step"]),
-        ("fold,loss\n1,1\n2,2", "fold,loss\n1,1\n2,2", ["cvcompare splits"]),
+        pytest.param("step,loss\n1,1.5\n2,2.5", "step,loss\n2,2.5\n1,1.5", ["--id step"], id="another order"),
+        pytest.param("fold,loss\n1,1\n2,2", "fold,loss\n1,1\n2,2", ["cvcompare splits"], id="splits"),
     ],
 )
 def test_refusals(pair, first, second, words):
@@ -82,7 +109,12 @@ def test_dropping_takes_a_unit_from_every_model(write):
 
 
 @pytest.mark.parametrize(
-    "second", ["id,loss\n1,1\n2,oops\n3,1", "id,loss\n1,1\n2,1\n2,1", "id,loss\n0,1\n1,1\n2,1"]
+    "second",
+    [
+        pytest.param("id,loss\n1,1\n2,oops\n3,1", id="a word"),
+        pytest.param("id,loss\n1,1\n2,1\n2,1", id="a repeat"),
+        pytest.param("id,loss\n0,1\n1,1\n2,1", id="a shift"),
+    ],
 )
 def test_dropping_hides_no_word_repeat_or_shift(pair, second):
     with refused("b.csv"):
@@ -174,7 +206,12 @@ def test_the_index_agrees_with_a_dict(ids, width):
 
 
 @pytest.mark.parametrize(
-    "spell", [lambda n: n, lambda n: n * 982_451_653, lambda n: np.char.add("k", n.astype(str))]
+    "spell",
+    [
+        pytest.param(lambda n: n, id="dense"),
+        pytest.param(lambda n: n * 982_451_653, id="sparse"),
+        pytest.param(lambda n: np.char.add("k", n.astype(str)), id="text"),
+    ],
 )
 def test_many_shuffled_ids(spell):
     numbers = np.random.default_rng(10).permutation(600_000)

@@ -81,9 +81,11 @@ def test_one_positive_row_allows_no_test():
 @pytest.mark.parametrize(
     ("classes", "columns", "order"),
     [
-        (["cat", "dog", "fox"], ["prob_fox", "prob_cat", "prob_dog"], [2, 0, 1]),
-        ([0, 1, 2], ["prediction_cat", "prediction_dog", "prediction_fox"], [0, 1, 2]),
-        ([1, 2, 3], ["3", "1", "2"], [2, 0, 1]),
+        pytest.param(["cat", "dog", "fox"], ["prob_fox", "prob_cat", "prob_dog"], [2, 0, 1], id="by name"),
+        pytest.param(
+            [0, 1, 2], ["prediction_cat", "prediction_dog", "prediction_fox"], [0, 1, 2], id="by order"
+        ),
+        pytest.param([1, 2, 3], ["3", "1", "2"], [2, 0, 1], id="by number"),
     ],
 )
 def test_class_columns_match_by_name_else_by_order(metric, classes, columns, order):
@@ -182,24 +184,43 @@ def test_a_zero_probability_is_clipped():
 @pytest.mark.parametrize(
     ("table", "options", "words"),
     [
-        ("y,a,b\n1,.5,.4\n0,.2,.1", {}, ["--metric"]),
-        ("y,a,b\n1,1.9,.4\n0,.2,.1", {"metric": "logloss"}, ["1.9"]),
-        ("y,a,b\n1,.5,.4\n1,.2,.1", {"metric": "auc"}, ["one class"]),
-        ("y,a,b\nyes,.5,.4\nno,.2,.1", {"metric": "auc"}, ["--positive"]),
-        ("y,a,b\n1,.5,.4\n2,.2,.1", {"metric": "auc"}, ["--positive"]),
-        ("y,a,b\n0,.5,.4\n1,.2,.1\n2,.2,.1", {"metric": "auc"}, ["no probability for each"]),
-        ("y,a,b\n0,.5,.4\n1,.2,.1\n2,.2,.1", {"metric": "logloss"}, ["each class"]),
-        ("y,a,b\n1,0,1\n2,1,1", {"metric": "accuracy"}, ["predicts '0'"]),
-        ("y,a,b\ncat,Cat,cat\ndog,dog,dog", {"metric": "accuracy"}, ["'Cat'"]),
-        ("y,a,b\n1.5,1,1\n2.5,1,0", {"metric": "accuracy"}, ["needs classes"]),
-        ("y,a,b\n1,-2,1\n2,1,1", {"metric": "rmsle"}, ["above -1"]),
-        ("y,a,b\n1,2,1\n1,1,1", {"metric": "r2"}, ["never varies"]),
-        ("y,a,b\n1,2,1\n,1,1", {"metric": "mse"}, ["--drop-incomplete"]),
-        ("id,pred_a,pred_b\n1,.5,.4\n2,.2,.1", {"metric": "mse"}, ["--truth"]),
-        ("id,a,b\n1,.5,.4\n2,.2,.1", {"metric": "auc"}, ["--truth"]),
-        ("id,a,b\n1,.5,.4\n2,.2,.1", {}, ["--truth", "--better"]),
-        ("repeat,y,a,b\n1,0,.5,.4\n1,1,.2,.1\n2,0,.5,.4\n2,1,.2,.1", {"metric": "mse"}, ["--where repeat=1"]),
-        ("id,fold,y,a,b\n1,1,0,.5,.4\n1,2,1,.2,.1\n2,1,1,0,1", {"metric": "mse"}, ["different targets"]),
+        pytest.param("y,a,b\n1,.5,.4\n0,.2,.1", {}, ["--metric"], id="no metric"),
+        pytest.param("y,a,b\n1,1.9,.4\n0,.2,.1", {"metric": "logloss"}, ["1.9"], id="no probability"),
+        pytest.param("y,a,b\n1,.5,.4\n1,.2,.1", {"metric": "auc"}, ["one class"], id="one class"),
+        pytest.param("y,a,b\nyes,.5,.4\nno,.2,.1", {"metric": "auc"}, ["--positive"], id="yes and no"),
+        pytest.param("y,a,b\n1,.5,.4\n2,.2,.1", {"metric": "auc"}, ["--positive"], id="1 and 2"),
+        pytest.param(
+            "y,a,b\n0,.5,.4\n1,.2,.1\n2,.2,.1",
+            {"metric": "auc"},
+            ["no probability for each"],
+            id="AUC of three",
+        ),
+        pytest.param(
+            "y,a,b\n0,.5,.4\n1,.2,.1\n2,.2,.1", {"metric": "logloss"}, ["each class"], id="log loss of three"
+        ),
+        pytest.param("y,a,b\n1,0,1\n2,1,1", {"metric": "accuracy"}, ["predicts '0'"], id="shifted labels"),
+        pytest.param("y,a,b\ncat,Cat,cat\ndog,dog,dog", {"metric": "accuracy"}, ["'Cat'"], id="letter case"),
+        pytest.param("y,a,b\n1.5,1,1\n2.5,1,0", {"metric": "accuracy"}, ["needs classes"], id="no classes"),
+        pytest.param("y,a,b\n1,-2,1\n2,1,1", {"metric": "rmsle"}, ["above -1"], id="below -1"),
+        pytest.param("y,a,b\n1,2,1\n1,1,1", {"metric": "r2"}, ["never varies"], id="a constant target"),
+        pytest.param("y,a,b\n1,2,1\n,1,1", {"metric": "mse"}, ["--drop-incomplete"], id="a missing target"),
+        pytest.param(
+            "id,pred_a,pred_b\n1,.5,.4\n2,.2,.1", {"metric": "mse"}, ["--truth"], id="named, no truth"
+        ),
+        pytest.param("id,a,b\n1,.5,.4\n2,.2,.1", {"metric": "auc"}, ["--truth"], id="bare, no truth"),
+        pytest.param("id,a,b\n1,.5,.4\n2,.2,.1", {}, ["--truth", "--better"], id="no direction"),
+        pytest.param(
+            "repeat,y,a,b\n1,0,.5,.4\n1,1,.2,.1\n2,0,.5,.4\n2,1,.2,.1",
+            {"metric": "mse"},
+            ["--where repeat=1"],
+            id="repeats",
+        ),
+        pytest.param(
+            "id,fold,y,a,b\n1,1,0,.5,.4\n1,2,1,.2,.1\n2,1,1,0,1",
+            {"metric": "mse"},
+            ["different targets"],
+            id="ids start again",
+        ),
     ],
 )
 def test_refusals(write, table, options, words):
