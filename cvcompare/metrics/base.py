@@ -44,6 +44,7 @@ class Predictions:
     weights: Floats | None = None
     clip: float = 1e-15
     parameter: float = 0.0  # The Q of pinball@Q, or the K of map@K.
+    value_only: bool = False  # A metric may then spare itself the influence values.
 
     def mean(self, values: Array) -> float:
         """The mean over the rows, weighted if there are weights."""

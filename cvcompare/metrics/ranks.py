@@ -63,6 +63,8 @@ def _binary_auc(rows: Predictions) -> Score:
     # A row's placement is the share of the other class that it is ranked rightly against.
     as_positive = _below(ranked.negatives) / sizes[1]
     auc = float(np.einsum("i,i", as_positive, ranked.positives) / sizes[0])
+    if rows.value_only:
+        return Score(auc)
     as_negative = 1 - _below(ranked.positives) / sizes[0]
     if rows.weights is None:  # These make SD / sqrt(n) DeLong's SE, which divides by n-1 within each class.
         scales = [math.sqrt(n * (n - 1) / (size * max(1, size - 1))) for size in sizes]
@@ -79,7 +81,7 @@ def _auc(rows: Predictions) -> Score:
     """With more than two classes: the mean of each against the rest."""
     if rows.y_pred.ndim == 1:
         return _binary_auc(rows)
-    present = np.flatnonzero(np.bincount(rows.y_true))
+    present, rows = np.flatnonzero(np.bincount(rows.y_true)), replace(rows, value_only=False)
     value, influence, testable = 0.0, np.zeros(len(rows.y_true)), True
     for number in present:
         score = _binary_auc(replace(rows, y_true=rows.y_true == number, y_pred=rows.y_pred[:, number]))
@@ -92,8 +94,8 @@ def _auc(rows: Predictions) -> Score:
 
 def _gini(rows: Predictions) -> Score:
     auc = _binary_auc(rows)
-    assert auc.influence is not None
-    return replace(auc, value=2 * auc.value - 1, influence=2 * auc.influence - 1)
+    influence = None if auc.influence is None else 2 * auc.influence - 1
+    return replace(auc, value=2 * auc.value - 1, influence=influence)
 
 
 def _average_precision(rows: Predictions) -> Score:
@@ -104,7 +106,7 @@ def _average_precision(rows: Predictions) -> Score:
     terms = positives * ratio(hits, called)
     total, count = float(terms.sum()), float(hits[0])
     testable = bool(np.count_nonzero(rows.y_true) >= FEWEST_POSITIVES)
-    if rows.weights is not None:
+    if rows.weights is not None or rows.value_only:
         return Score(total / count, calls=rows.y_pred, testable=testable)
 
     # The exact jackknife. Leaving out a row changes the precision on its level and those below.

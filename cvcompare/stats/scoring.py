@@ -68,17 +68,23 @@ def size_for_threads(data: PairedData) -> int:
     return 0 if data.metric.takes is Takes.AS_SAVED else len(data)
 
 
-def score_run(data: PairedData, run: Array, clip: float, rows: Ints | slice = slice(None)) -> Score:
-    """One run's score, on all the units or on some."""
+def score_run(data: PairedData, run: Array, clip: float, rows: Ints | slice | None = None) -> Score:
+    """One run's score. On some `rows`, a fold or a draw, only its value is wanted."""
+
+    def part(values: Array) -> Array:
+        return values if rows is None else values[rows]
+
     weights = data.values(Unit.WEIGHT)
-    weights = None if weights is None else weights[rows]
+    weights = None if weights is None else part(weights)
     if weights is not None and not weights.any():
         raise Undefined("no row has any weight")
-    values, metric = run[rows], data.metric
+    values, metric = part(run), data.metric
     with np.errstate(all="ignore"):
         if data.target is None or metric.score is None:
             return Score(_mean(values, weights), values, is_mean=True)
-        predictions = Predictions(data.target.y_true[rows], values, weights, clip, metric.parameter)
+        predictions = Predictions(
+            part(data.target.y_true), values, weights, clip, metric.parameter, value_only=rows is not None
+        )
         if len(data.target.names) == 1:
             return metric.score(predictions)
         scores = [
