@@ -73,15 +73,27 @@ def test_a_role_that_cannot_be_given_is_refused(role, word):
 
 @pytest.mark.parametrize(
     "name",
-    ["experiment", "variant", "subset", "resnet_at", "info_gain", "knn_median", "low_rank", "Time-LLM"],
+    [
+        "experiment",
+        "variant",
+        "subset",
+        "resnet_at",
+        "info_gain",
+        "knn_median",
+        "test_time_aug",
+        "low_rank",
+        "Time-LLM",
+    ],
 )
 def test_a_bare_model_is_not_lost_to_its_name(name):
     result = compare_splits(pd.DataFrame({"fold": range(5), "knn": A, "svm": B, name: C}), metric="mse")
     assert scores(result) == pytest.approx({"knn": 4.3, "svm": 4.2, name: 3.3})
 
 
-@pytest.mark.parametrize("frame", ["{}_rmse", "rmse_{}"], ids=["metric last", "metric first"])
-@pytest.mark.parametrize("name", ["low_rank", "info_gain", "lasso_aic", "self_training"])
+@pytest.mark.parametrize("frame", ["{}_rmse", "rmse_{}", "{}_loss"])
+@pytest.mark.parametrize(
+    "name", ["low_rank", "info_gain", "lasso_aic", "self_training", "co_train", "batch_norm"]
+)
 def test_a_model_is_not_lost_beside_its_metric(name, frame):
     table = pd.DataFrame({frame.format(model): own for model, own in (("knn", A), ("svm", B), (name, C))})
     assert scores(compare_splits(table)) == pytest.approx({"knn": 4.3, "svm": 4.2, name: 3.3})
@@ -97,9 +109,19 @@ def test_models_that_differ_only_in_their_criterion():
     assert_reads_as_a_and_b(compare_splits(pd.DataFrame({"lasso_aic": A, "lasso_bic": B}), metric="mse"))
 
 
-def test_predictions_that_are_named_after_a_loss_are_asked_about():
-    with refused("--role oof_unet_dice=prediction"):
-        compare_rows(pd.DataFrame({"y": Y, "oof_a": P, "oof_b": Q, "oof_unet_dice": R}), metric="auc")
+@pytest.mark.parametrize("name", ["oof_unet_dice", "ACC-UNet_pred"])
+def test_predictions_that_are_named_after_a_metric_are_asked_about(name):
+    with refused(f"--role {name}=prediction"):
+        compare_rows(pd.DataFrame({"y": Y, "oof_a": P, "oof_b": Q, name: R}), metric="auc")
+
+
+def test_a_gate_asks_about_a_gain_only_if_it_is_as_large_as_the_scores():
+    options = {"metric": "mse", "folds": 5, "require": "better"}
+    assert_reads_as_a_and_b(
+        compare_splits(pd.DataFrame({"a": A, "b": B, "gain": np.subtract(A, B)}), **options)
+    )
+    with refused("--role GAIN=value"):
+        compare_splits(pd.DataFrame({"a": A, "b": B, "GAIN": C}), **options)
 
 
 @pytest.mark.parametrize(
@@ -147,6 +169,40 @@ def test_confidences(columns):
 def test_a_feature_called_f1_is_not_averaged():
     table = pd.DataFrame({"f0": R, "f1": R, "y": [1, 1, 0] * 20, "a_pred": 1, "b_pred": [1, 0, 0] * 20})
     assert scores(compare_rows(table, metric="f1")) == pytest.approx({"a": 0.8, "b": 2 / 3})
+
+
+def test_a_hyphen_joins_two_models_or_subtracts_them():
+    table = pd.DataFrame({"CNN": A, "LSTM": B, "CNN-LSTM": C, "LSTM-CNN": np.subtract(B, A).round(1)})
+    assert set(scores(compare_splits(table, metric="mse"))) == {"CNN", "LSTM", "CNN-LSTM"}
+
+
+def test_se_is_a_standard_error_only_if_it_is_small():
+    table = pd.DataFrame({"ResNet": A, "SE-ResNet": B, "ViT": C, "ViT_se": np.divide(C, 20)})
+    assert set(scores(compare_splits(table, metric="mse"))) == {"ResNet", "SE-ResNet", "ViT"}
+
+
+@pytest.mark.parametrize("key", ["id", "PassengerId"])
+def test_a_row_with_an_id_is_no_summary(key):
+    table = pd.DataFrame({key: IDS, "product": ["11", "12", "13", "Max"] * 15, "a_loss": P, "b_loss": Q})
+    assert scores(compare_rows(table)) == pytest.approx({"a": P.mean(), "b": Q.mean()})
+
+
+@pytest.mark.parametrize(
+    ("column", "stages"),
+    [("type", ["train", "train", "test"]), ("split", ["calibration", "train", "test"])],
+    ids=["any name", "a third stage"],
+)
+def test_training_rows_are_not_pooled_with_the_others(column, stages):
+    table = pd.DataFrame({"id": IDS, column: stages * 20, "a_loss": P, "b_loss": Q})
+    with refused(f"--where {column}=test"):
+        compare_rows(table)
+    assert scores(compare_rows(table, where={column: "test"}))["a"] == pytest.approx(P[2::3].mean())
+
+
+def test_a_target_is_suspected_though_the_first_lines_have_one_class():
+    sick = np.repeat([0, 1], 600)
+    with refused("--target sick"):
+        compare_rows(pd.DataFrame({"sick": sick, "a": 0.4 + sick / 5, "b": 0.5}), metric="logloss")
 
 
 def test_two_logits_are_not_two_models():

@@ -41,14 +41,14 @@ def read_parquet(file: IO[bytes], label: str) -> TableSource:
 
 def read_arrow(file: IO[bytes], label: str) -> TableSource:
     """An Arrow file, which is what Feather is, or an Arrow stream."""
-    opener = pa.ipc.open_file if first_bytes(file).startswith(b"ARROW1") else pa.ipc.open_stream
     with unless_damaged(label, "read as Arrow"):
-        reader, parts, size = opener(file), [], 0
-        for part in (
-            reader
-            if opener is pa.ipc.open_stream
-            else map(reader.get_batch, range(reader.num_record_batches))
-        ):
+        if first_bytes(file).startswith(b"ARROW1"):
+            reader = pa.ipc.open_file(file)
+            batches = map(reader.get_batch, range(reader.num_record_batches))
+        else:
+            reader = batches = pa.ipc.open_stream(file)
+        parts, size = [], 0
+        for part in batches:
             parts.append(part)
             size += part.nbytes
             check_size(label, size)
@@ -102,12 +102,10 @@ def _index_ranges(schema: Any, fields: list[str], rows: int) -> dict[str, range]
 def read_npy(file: IO[bytes], label: str) -> TableSource:
     formats = np.lib.format
     with unless_damaged(label, "read as a numpy array"):
-        read_header = (
-            formats.read_array_header_1_0
-            if formats.read_magic(file) == (1, 0)
-            else formats.read_array_header_2_0
-        )
-        shape, _, dtype = read_header(file)
+        if formats.read_magic(file) == (1, 0):
+            shape, _, dtype = formats.read_array_header_1_0(file)
+        else:
+            shape, _, dtype = formats.read_array_header_2_0(file)
         if dtype.hasobject:
             raise InputError(
                 f"{label} holds pickled objects, which cvcompare never loads: they can run code.",

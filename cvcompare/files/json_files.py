@@ -97,10 +97,14 @@ def to_text(cells: list[Any]) -> Text:
     try:
         return as_text(pa.array(cells, TEXT))
     except (pa.ArrowException, UnicodeEncodeError):
-        written = (
-            "" if cell is None else cell if isinstance(cell, str) else json.dumps(cell) for cell in cells
-        )
-        return texts([cell.encode(errors="backslashreplace").decode() for cell in written])
+        return texts([_written(cell) for cell in cells])
+
+
+def _written(cell: Any) -> str:
+    if cell is None:
+        return ""
+    text = cell if isinstance(cell, str) else json.dumps(cell)
+    return text.encode(errors="backslashreplace").decode()
 
 
 def fields_of(records: Sequence[Any], label: str) -> list[Path]:

@@ -62,8 +62,10 @@ def _check_extent(file: IO[bytes], label: str) -> bool:
 def _lines(sheet: Any, has_merged_cells: bool) -> list[list[Any]]:
     """A label merged over several lines, as pandas writes a model's name, belongs to each of them."""
     lines: list[list[Any]] = sheet.to_python()
+    if not has_merged_cells:
+        return lines
     top, left = sheet.start or (0, 0)
-    for (first, column), (last, _) in (sheet.merged_cell_ranges or ()) if has_merged_cells else ():
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
         spanned = lines[first - top : last - top + 1] if first >= top and column >= left else []
         for line in spanned[1:]:
             line[column - left : column - left + 1] = spanned[0][column - left : column - left + 1]

@@ -72,13 +72,11 @@ def _check_other_ids(aligned: Alignment, link: Link) -> None:
     (first, ours), *others = aligned.holders(link)
     for table, theirs in others:
         match = first.match(ours, table, theirs)
-        is_reordered = match.places is not None and not len(match.extra) and not len(match.repeated)
-        is_another_index = (
-            match.places is not None
-            and not aligned.plan.key.row
-            and ours[0].place == 0
-            and first.holds(ours[0]) is Holds.WHOLE_NUMBERS
-        )
+        if match.places is None:
+            continue
+        is_reordered = not len(match.extra) and not len(match.repeated)
+        may_be_index = not aligned.plan.key.row and ours[0].place == 0
+        is_another_index = may_be_index and first.holds(ours[0]) is Holds.WHOLE_NUMBERS
         if is_reordered or is_another_index:
             raise InputError(
                 f"{first.label} and {table.label} pair differently by {ours[0].name} than by "

@@ -31,11 +31,9 @@ def encode_predictions(
     fits = [(aligned.of(run), model.values) for model in measure.models for run in model.runs.values()]
     found, cut = [], None
     for place, target in enumerate(measure.targets):
-        own = (
-            fits
-            if len(measure.targets) == 1
-            else [(t, replace(v, columns=v.columns[place : place + 1], classes=("1",))) for t, v in fits]
-        )
+        own = fits
+        if len(measure.targets) > 1:
+            own = [(t, replace(v, columns=v.columns[place : place + 1], classes=("1",))) for t, v in fits]
         encoder = _Encoder(aligned, measure.metric, target, plan.threshold)
         found.append(encoder.encode(own))
         cut = encoder.cut
@@ -123,11 +121,9 @@ class _Encoder:
         columns = self._columns(table, values)
         if positive in values.classes:
             return columns[values.classes.index(positive or "")]
-        return (
-            1 - columns[0]
-            if self.metric.takes not in (Takes.BINARY_SCORES, Takes.CLASS_SCORES)
-            else -columns[0]
-        )
+        if self.metric.takes in (Takes.BINARY_SCORES, Takes.CLASS_SCORES):
+            return -columns[0]
+        return 1 - columns[0]
 
     def _calls(self, table: Table, values: ModelColumns, classes: list[str]) -> Ints:
         """The number of the class that the model calls on each row."""
@@ -151,11 +147,9 @@ class _Encoder:
             return _as_saved(self._calls(table, values, classes), classes)
         if self.target.positive is not None:
             return self._of_positive(table, values)
-        return (
-            self._matrix(table, values, classes)
-            if len(values.columns) > 1
-            else table.numbers(values.columns[0])
-        )
+        if len(values.columns) > 1:
+            return self._matrix(table, values, classes)
+        return table.numbers(values.columns[0])
 
     def _guesses(self, table: Table, column: Column, fits: Sequence[Fit]) -> list[Array]:
         k, truth = int(self.metric.parameter), labels.as_text(table.labels(column))

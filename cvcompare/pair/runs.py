@@ -68,11 +68,9 @@ def _by_segment(plan: Plan, table: Table, values: Floats) -> dict[str, Floats]:
         raise InputError(
             f"{table.label} has no column {plan.segments[0].name}.", "With --runs, every input needs it."
         )
-    found = (
-        {name: values[lines] for name, lines in table.parts(list(filter(None, columns)))}
-        if columns
-        else {"": values}
-    )
+    found = {"": values}
+    if columns:
+        found = {name: values[lines] for name, lines in table.parts(list(filter(None, columns)))}
     if (most := max(map(len, found.values()))) > MOST_RUNS:
         raise InputError(
             f"{table.label} has {most:,} runs, and the limit is {MOST_RUNS:,}.",

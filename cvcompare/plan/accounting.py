@@ -7,6 +7,7 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import predictions, scores, vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import plain
+from cvcompare.plan.summaries import is_as_large
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table.numbers import has_fraction, looks_numeric
 from cvcompare.table.store import Column
@@ -15,18 +16,16 @@ from cvcompare.text import flag, listing, shortened
 
 def _unused(draft: Draft) -> list[Column]:
     """Its columns of numbers, or of failures, that have no role."""
-    spare = (
-        c for c in draft.columns if c not in draft.roles and draft.kinds[c] not in (Kind.INDEX, Kind.NESTED)
-    )
-    return [
-        column
-        for column in spare
-        if column is not draft.part_column
-        and (
-            any(map(looks_numeric, column.head[:20]))
-            or (draft.kinds[column] is Kind.FREE and scores.has_failed(draft, column))
-        )
-    ]
+    found = []
+    for column in draft.columns:
+        kind = draft.kinds[column]
+        if column in draft.roles or column is draft.part_column or kind in (Kind.INDEX, Kind.NESTED):
+            continue
+        if any(map(looks_numeric, column.head[:20])) or (
+            kind is Kind.FREE and scores.has_failed(draft, column)
+        ):
+            found.append(column)
+    return found
 
 
 def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: ReadOptions) -> list[str]:
@@ -71,8 +70,11 @@ def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> N
 
 def _could_be_a_model(draft: Draft, column: Column) -> bool:
     kind = draft.kinds[column]
-    if kind in (Kind.TIMING, Kind.TRAINING, Kind.DIFFERENCE):
+    if kind in (Kind.TIMING, Kind.TRAINING):
         return False
+    if kind is Kind.DIFFERENCE:  # GAIN and Delta are models too, if they are as large as the scores.
+        values = [each for each, (role, _) in draft.roles.items() if role is Role.VALUE]
+        return has_fraction(column.head) and any(is_as_large(draft, column, each) for each in values)
     if kind is Kind.DERIVED or (kind is Kind.FREE and scores.has_failed(draft, column)):
         return True
     is_like_scores = has_fraction(column.head) or plain(column.header) in vocabulary.ARMS

@@ -147,11 +147,9 @@ def _model_names(draft: Draft, naming: list[Column]) -> list[str]:
     for column in naming:
         cells = labels.to_list(draft.table.labels(column))
         setting = column.name.removeprefix("params_").removeprefix("param_")
-        parts.append(
-            cells
-            if len(naming) == 1 or draft.is_text(column)
-            else [cell and f"{setting}={cell}" for cell in cells]
-        )
+        if len(naming) > 1 and not draft.is_text(column):
+            cells = [cell and f"{setting}={cell}" for cell in cells]
+        parts.append(cells)
     names = [" ".join(filter(None, line)) for line in zip(*parts, strict=True)] or [""] * len(draft.table)
     names = [name or f"line {place}" for place, name in enumerate(names, 1)]
     if not any(column.header == "params" for column in naming) or draft.of_kind(Kind.SEED, Kind.DATA_SET):

@@ -109,11 +109,10 @@ class Chooser:
         if len(everyone) == 1 and not predicting:
             self._metric_of_scores(everyone, asked)  # Its refusals say more than "only one model" does.
         chosen, failed = models.without_failed_fits(models.choose(everyone, options), options)
-        metric = (
-            asked.computed
-            if asked and asked.computed and predicting
-            else self._metric_of_scores(chosen, asked)
-        )
+        if asked and asked.computed and predicting:
+            metric = asked.computed
+        else:
+            metric = self._metric_of_scores(chosen, asked)
         if not self.own_metrics:
             metric = measures.directed(metric, drafts[0].label, options, among_several=several)
         return Choice(asked, metric, chosen, failed, targets)

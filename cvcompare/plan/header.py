@@ -119,11 +119,8 @@ def _worded_header(records: list[Record], numeric: list[int], filled: int, hints
             break
     if best is not None and hints.id_list and filled == 1:
         name = _uncommented(records[best])[0]
-        return (
-            best
-            if name.lower() in hints.names or kind_of(name) in (Kind.ID, Kind.ENTITY, Kind.INDEX)
-            else None
-        )
+        if name.lower() not in hints.names and kind_of(name) not in (Kind.ID, Kind.ENTITY, Kind.INDEX):
+            return None
     return best
 
 

@@ -83,28 +83,28 @@ def _mark_by_neighbours(draft: Draft) -> None:
     """Beside a and b, `a - b` and `a_rank` are no models. Alone, `low_rank` and `self_training` are."""
     free = draft.of_kind(Kind.FREE)
     models = {plain(parse(column.header).model) for column in free} - {""}
-    has_numbered_features = bool(draft.of_kind(Kind.TARGET)) and any(c.header in ("f0", "f3") for c in free)
+    has_features = draft.of_kind(Kind.TARGET) and any(column.header in ("f0", "f3") for column in free)
     for column in free:
-        if has_numbered_features and column.header in ("f1", "f2"):  # They are no F scores.
+        own, sides = words(parse(column.header).model), _sides(column)
+        if has_features and column.header in ("f1", "f2"):  # They are no F scores.
             draft.kinds[column] = Kind.NOTE
-        own = words(parse(column.header).model)
-        sides = re.split(r"\s*[-−]\s*|[\W_]vs[\W_]+", parse(column.header).model)
-        if len(sides) == 2 and all(plain(side) in models for side in sides):
+        elif len(sides) == 2 and models.issuperset(sides):
             draft.kinds[column] = Kind.DIFFERENCE
         elif own and "_".join(own[:-1]) in models and own[-1] in ("rank", "training", "train"):
             draft.kinds[column] = Kind.DIFFERENCE if own[-1] == "rank" else Kind.TRAINING
+
+
+def _sides(column: Column) -> list[str]:
+    """The a and b of `a - b` or `a_vs_b`."""
+    return [plain(side) for side in re.split(r"\s*[-−]\s*|[\W_]vs[\W_]+", parse(column.header).model)]
 
 
 def columns_to_read(draft: Draft, options: ReadOptions) -> list[Column]:
     """Those that may matter. Any other is read later if it turns out to, so this changes only the speed."""
     free = draft.of_kind(Kind.FREE)
     named = [c for c in free if c in draft.flags or parse(c.header).metric or c.header in options.picks]
-    is_settled = (
-        named
-        and draft.of_kind(Kind.ID, Kind.FOLD)
-        and not draft.of_kind(Kind.TARGET)
-        and options.truth is None
-    )
+    has_target = draft.of_kind(Kind.TARGET) or options.truth is not None
+    is_settled = named and draft.of_kind(Kind.ID, Kind.FOLD) and not has_target
     unread = {*draft.of_kind(*NEVER_READ), *(set(free) - set(named) if is_settled else ())}
     filters = [column for name, _ in options.where if (column := find(draft.columns, name, draft.label))]
     return [draft.columns[0], *filters, *(column for column in draft.columns if column not in unread)]
@@ -132,7 +132,27 @@ def _holds_usages(draft: Draft, column: Column) -> bool:
 
 
 def _holds_stages(draft: Draft, column: Column) -> bool:
-    return _all_match(draft, column, vocabulary.TRAIN_STAGE, vocabulary.TEST_STAGE)
+    stages = vocabulary.TRAIN_STAGE, vocabulary.TEST_STAGE
+    if _all_match(draft, column, *stages):
+        return True
+    if draft.kinds[column] not in (Kind.FOLD, Kind.CONTEXT) or not draft.is_text(column):
+        return False
+    cells = draft.table.distinct(column)[:20]  # There may be further ones, such as calibration.
+    return all(any(map(stage.fullmatch, cells)) for stage in stages)
+
+
+def _is_a_hybrid(draft: Draft, column: Column) -> bool:
+    """Beside CNN and LSTM, CNN-LSTM is a model if its values are more like theirs than like their gap."""
+    name = parse(column.header)
+    if not re.fullmatch(r"\S+-\S+", name.model) or draft.is_text(column):
+        return False
+    alike = (each for each in draft.of_kind(Kind.FREE) if parse(each.header).metric == name.metric)
+    by_model = {plain(parse(each.header).model): each for each in alike}
+    sides = [by_model[side] for side in _sides(column) if side in by_model]
+    if len(sides) != 2:
+        return False
+    own, a, b = map(draft.table.numbers, (column, *sides))
+    return bool(np.nansum(np.abs(own - (a + b) / 2)) < np.nansum(np.abs(np.abs(own) - np.abs(a - b))))
 
 
 def _holds_repeat_labels(draft: Draft, column: Column) -> bool:
@@ -148,14 +168,12 @@ def _holds_dates(draft: Draft, column: Column) -> bool:
 
 
 def holds_metric_names(draft: Draft, column: Column) -> bool:
-    if not draft.is_text(column) or not any(
-        parse(cell).metric or parse(cell).form for cell in column.head[:20]
-    ):
+    """Whether most of its labels name metrics, as in a melted table."""
+    if not draft.is_text(column) or not any(parse(c).metric or parse(c).form for c in column.head[:20]):
         return False
     names = [parse(cell) for cell in draft.table.distinct(column)[:100] if kind_of(cell) is Kind.FREE]
-    return 2 * sum(bool(name.metric or name.form is Form.GENERIC) and not name.model for name in names) > len(
-        names
-    )
+    metrics = [name for name in names if (name.metric or name.form is Form.GENERIC) and not name.model]
+    return 2 * len(metrics) > len(names)
 
 
 def _is_melted(draft: Draft, column: Column) -> bool:
@@ -177,7 +195,8 @@ CORRECTIONS = (
     Correction((Kind.FOLD, Kind.CONTEXT, Kind.FREE, Kind.INDEX), _holds_usages, Kind.USAGE),
     Correction((*_LABELLING, Kind.CONTEXT), _holds_fractions, Kind.FREE),  # As in `fold,baseline,model`.
     Correction((Kind.SETTING,), _is_an_arm, Kind.FREE),
-    Correction((Kind.FOLD, Kind.CONTEXT, Kind.DATA_SET), _holds_stages, Kind.STAGE),
+    Correction((Kind.FOLD, Kind.CONTEXT, Kind.DATA_SET, Kind.FREE), _holds_stages, Kind.STAGE),
+    Correction((Kind.DIFFERENCE,), _is_a_hybrid, Kind.FREE),
     Correction((Kind.ID,), _holds_repeat_labels, Kind.REPEAT),
     Correction((Kind.ID, Kind.INDEX, Kind.FREE), _holds_split_labels, Kind.FOLD),
     Correction((Kind.TIMING,), _holds_dates, Kind.TIME),
@@ -197,15 +216,20 @@ def correct_kinds(draft: Draft, options: ReadOptions) -> None:
         draft.kinds[column] = next((correction.kind for correction in fitting), kind)
         if column.header in options.picks and not (options.per_split and draft.is_text(column)):
             draft.kinds[column] = Kind.FREE
-    ids = [] if options.per_split else draft.of_kind(Kind.ID)
-    for column in draft.of_kind(Kind.MODEL) if ids else ():
-        # As in `id,y,baseline,model`: a column that named models would repeat the ids.
-        is_numeric = column not in draft.flags and not draft.is_text(column) and draft.table.varies(column)
-        if is_numeric and draft.table.identifies(ids[:1]):
-            draft.kinds[column] = Kind.FREE
     if not options.per_split:
-        draft.kinds |= {c: Kind.ENTITY for c in draft.of_kind(Kind.DATA_SET) if _names_problems(draft, c)}
+        _correct_on_rows(draft)
     _find_bare_id(draft)
+
+
+def _correct_on_rows(draft: Draft) -> None:
+    ids = draft.of_kind(Kind.ID)[:1]
+    for column in draft.of_kind(Kind.MODEL):
+        if not ids or column in draft.flags or draft.is_text(column):
+            continue
+        # As in `id,y,baseline,model`: a column that named models would repeat the ids.
+        if draft.table.varies(column) and draft.table.identifies(ids):
+            draft.kinds[column] = Kind.FREE
+    draft.kinds |= {c: Kind.ENTITY for c in draft.of_kind(Kind.DATA_SET) if _names_problems(draft, c)}
 
 
 def _find_bare_id(draft: Draft) -> None:
@@ -215,9 +239,8 @@ def _find_bare_id(draft: Draft) -> None:
     if source.has_header or not source.separator or len(free) < 2 or free[0] in draft.flags:
         return
     holds = draft.table.holds(free[0])
-    if holds is Holds.TEXT or (
-        holds is Holds.WHOLE_NUMBERS and (len(free) == 2 or counts_lines(draft.table, free[0]))
-    ):
+    numbers_lines = holds is Holds.WHOLE_NUMBERS and (len(free) == 2 or counts_lines(draft.table, free[0]))
+    if holds is Holds.TEXT or numbers_lines:
         draft.kinds[free[0]] = Kind.ID
 
 

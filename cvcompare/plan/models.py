@@ -263,6 +263,7 @@ def _only_one(model: Model) -> InputError:
             f", or name the column that tells the models apart, as in {flag('--model-column', telling.name)}"
         )
     spare = [column for column in draft.of_kind(Kind.FREE, Kind.DERIVED) if column not in draft.roles]
+    spare = [column for column in spare if parse(column.header).model or not parse(column.header).metric]
     if others := [column for column in spare if not draft.is_text(column)]:
         role = "prediction" if model.values.predicts else "value"
         fix += f", or say that another column is a model, as in {flag('--role', f'{others[0].name}={role}')}"

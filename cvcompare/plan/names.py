@@ -55,7 +55,7 @@ def kind_of(name: str) -> Kind:
     parsed, joined = parse(name), plain(name)
     if not joined and name.strip():
         return Kind.FREE
-    own = set(words(parsed.model))
+    own = set(_without_method_words(words(parsed.model)))
     measures = bool(parsed.metric) or parsed.form is Form.GENERIC
     if measures and (own & vocabulary.TRAINING or own - vocabulary.FILLERS == {"training"}):
         return Kind.TRAINING
@@ -74,15 +74,12 @@ def kind_of(name: str) -> Kind:
 
 def _is_difference(name: str, parsed: Name) -> bool:
     own = words(parsed.model)
-    if (
-        parsed.metric
-        and parsed.metric.better is None
-        and not vocabulary.DIFFERENCES.isdisjoint(words(parsed.metric.name))
-    ):
+    undirected = words(parsed.metric.name) if parsed.metric and parsed.metric.better is None else []
+    if not vocabulary.DIFFERENCES.isdisjoint(undirected):
         return True
-    return (len(own) == 1 and own[0] in vocabulary.DIFFERENCES) or (
-        "minus" in own[1:-1] and "one_minus" not in plain(name)
-    )
+    if len(own) == 1:
+        return own[0] in vocabulary.DIFFERENCES
+    return "minus" in own[1:-1] and "one_minus" not in plain(name)
 
 
 def is_known(name: str) -> bool:
@@ -176,6 +173,8 @@ def _without_criterion(
     found: list[tuple[Metric, set[int]]], tokens: list[str]
 ) -> list[tuple[Metric, set[int]]]:
     """In rmse_lasso_aic and pred_lasso_aic, the AIC only says how the model was fitted."""
+    if len(found) > 1 and found[0][0].vague and found[1][0].name in ("aic", "bic"):  # lasso_aic_loss
+        return found[:1]
     if not found or found[0][0].name not in vocabulary.FITTING_CRITERIA:
         return found
     (last, used), *earlier = found
@@ -206,9 +205,11 @@ def _choose_metric(
 
 def _qualify(metric: Metric, tokens: list[str], used: set[int], name: str) -> tuple[Metric, set[int]]:
     """Take in "macro", "@10", "neg" and "drop", which make another metric of it."""
+    tokens = _without_method_words(tokens)
     wider = used if metric.vague else _grow(used, tokens, vocabulary.QUALIFIERS)
     first, last = min(wider), max(wider)
-    if turning := {place for place in (first - 1, last + 1) if _may_turn(tokens, place)}:
+    beside = (place for place in (first - 1, last + 1) if 0 <= place < len(tokens))
+    if turning := {place for place in beside if tokens[place] in vocabulary.TURNING}:
         own = [tokens[place] for place in sorted(wider | turning)]
         return Metric("_".join(own), " ".join(own), None), wider | turning
     following = tokens[last + 1 : last + 3]
@@ -229,10 +230,10 @@ def _qualify(metric: Metric, tokens: list[str], used: set[int], name: str) -> tu
     return (metric.flipped("neg", 0) if first == 0 and name.startswith(("-", "−")) else metric), wider
 
 
-def _may_turn(tokens: list[str], place: int) -> bool:
-    if not 0 <= place < len(tokens) or tokens[place] not in vocabulary.TURNING:
-        return False
-    return not vocabulary.NAMED_METHODS.search("_".join(tokens[: place + 1]))
+def _without_method_words(tokens: list[str]) -> list[str]:
+    """Blank the rank of low_rank, the norm of batch_norm and the like."""
+    pairs = zip(["", *tokens], tokens, strict=False)
+    return ["" if vocabulary.NAMED_METHODS.search(f"{before}_{word}") else word for before, word in pairs]
 
 
 def _variant(metric: Metric, extra: list[str]) -> Metric:

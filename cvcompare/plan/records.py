@@ -123,10 +123,9 @@ def _empty_lines(table: Table) -> Ints:
 
 def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
     """Among numbered splits or ids, a line called Mean or Std is a summary. Any other word is in doubt."""
-    for column in draft.of_kind(*KEY_KINDS, Kind.FREE):
+    for column in _numbering_columns(draft, options):
         table = draft.table
-        is_key = draft.kinds[column] is not Kind.FREE or (column.place == 0 and not table.source.has_header)
-        if not is_key or table.store.has_numbers(column) or not table.store.has(column):
+        if table.store.has_numbers(column) or not table.store.has(column):
             continue
         cells = table.labels(column)
         if isinstance(cells, np.ndarray) or not labels.matching(cells[:200], _NUMBERED).any():
@@ -148,6 +147,18 @@ def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
                 f"{flag('--role', f'{column.name}=split')}.",
             )
         _skip_summary_lines(draft, column, odd)
+
+
+def _numbering_columns(draft: Draft, options: ReadOptions) -> list[Column]:
+    keys = draft.of_kind(*KEY_KINDS)
+    if not draft.table.source.has_header:
+        keys += [column for column in draft.of_kind(Kind.FREE) if column.place == 0]
+    if options.per_split:
+        return keys
+    # A row that has an id is no summary, even if its product is called Max or its fold "all".
+    named = [column for column in keys if draft.kinds[column] is not Kind.INDEX]
+    finest = draft.of_kind(Kind.ID) or sorted(named, key=lambda column: -len(set(column.head)))[:1]
+    return [column for column in keys if column in finest or column not in named]
 
 
 def _skip_summary_lines(draft: Draft, column: Column, odd: Ints) -> None:
@@ -188,6 +199,7 @@ def refuse_mixed_stages(draft: Draft) -> None:
     for column in draft.of_kind(Kind.STAGE):
         stages = draft.table.distinct(column)
         held_out = [stage for stage in stages if not vocabulary.TRAIN_STAGE.fullmatch(stage)]
+        held_out.sort(key=lambda stage: not vocabulary.TEST_STAGE.fullmatch(stage))
         if 0 < len(held_out) < len(stages):
             raise InputError(
                 f"{draft.label} mixes training lines with held-out ones: {column.name} is {listing(stages)}.",

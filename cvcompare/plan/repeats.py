@@ -36,20 +36,12 @@ def repeated_ids(draft: Draft, table: Table, key: list[Column], options: ReadOpt
             problem, "Each line has an id of its own: for per-row values, use `cvcompare rows`."
         )
     if telling is None:
-        together = (
-            ""
-            if options.per_split or len(key) > 1
-            else f" If they are several tries at one row, pass {flag('--group', key[0].name)}."
-        )
-        runs = (
-            " If each line is a training run, pass --runs."
-            if draft.kinds[key[-1]] is Kind.SEED and options.per_split
-            else ""
-        )
-        return InputError(
-            problem,
-            f"Remove the repeats. If they are several models, add a column named model.{together}{runs}",
-        )
+        fix = "Remove the repeats. If they are several models, add a column named model."
+        if not options.per_split and len(key) == 1:
+            fix += f" If they are several tries at one row, pass {flag('--group', key[0].name)}."
+        if options.per_split and draft.kinds[key[-1]] is Kind.SEED:
+            fix += " If each line is a training run, pass --runs."
+        return InputError(problem, fix)
     values = table.distinct(telling)
     naming = key[0] if draft.kinds[key[0]] is Kind.INDEX and draft.is_text(key[0]) else telling
     every_line = flag("--by", telling.name)

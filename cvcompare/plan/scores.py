@@ -79,13 +79,16 @@ def measured_columns(draft: Draft, asked: Asked | None) -> dict[Column, Name]:
 def _is_a_measure(draft: Draft, column: Column, name: Name, has_score: bool) -> bool:
     if name.metric is None:
         return False
-    if has_score and words(column.header)[-1:] == ["error"] and _only_marks_lines(column):
+    if has_score and words(column.header)[-1:] == ["error"] and _only_marks_lines(draft, column):
         return False  # Beside a score, it says where a call failed.
     return bool(name.model) or could_hold_scores(draft, column)
 
 
-def _only_marks_lines(column: Column) -> bool:
-    return all(cell.lower() in ("", "true", "false") for cell in column.head)
+def _only_marks_lines(draft: Draft, column: Column) -> bool:
+    def are_marks(cells: list[str]) -> bool:
+        return all(cell.lower() in ("", "true", "false") for cell in cells)
+
+    return are_marks(column.head) and are_marks(draft.table.distinct(column))
 
 
 def without_details(draft: Draft, columns: list[Column]) -> list[Column]:

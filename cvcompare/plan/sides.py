@@ -126,7 +126,9 @@ def plan_public_ids(listed: Draft, baseline: Draft, table: Table, key: KeyPlan) 
         if listed.kinds[column] not in (Kind.INDEX, Kind.EMPTY, Kind.NOTE, Kind.USAGE)
     ]
     is_lone = len(rest) == len(naming) == 1 and not (usage and listed.kinds[rest[0]] is Kind.TARGET)
-    ids = rest if is_lone else _ids_like(listed, baseline, naming) if naming else []
+    ids = rest if is_lone else []
+    if naming and not is_lone:
+        ids = _ids_like(listed, baseline, naming)
     if not ids and not usage:
         if naming:
             raise no_such_column("The key", naming[0].name, [listed])

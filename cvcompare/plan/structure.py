@@ -91,7 +91,10 @@ def plan_weights(drafts: Sequence[Draft]) -> list[UnitPlan]:
     plans = []
     for link in anywhere(drafts, Kind.WEIGHT, Kind.SIZE):
         draft, column = holders(drafts, link)[0]
-        if not draft.is_text(column) and np.all(draft.table.numbers(column) > 0):
+        if draft.is_text(column):
+            continue
+        sizes = draft.table.numbers(column)
+        if sizes.min() > 0 and np.isfinite(sizes.max()):
             plans.append(UnitPlan(Unit.SIZE, column.name, (link,)))
             role = Role.WEIGHT if draft.kinds[column] is Kind.WEIGHT else Role.SIZE
             _assign(

@@ -55,13 +55,7 @@ def summary_word(column: Column) -> tuple[str, str]:
     own = words(parse(column.header).model)
     if len(own) > 2 and own[-2] in ("lo", "hi") and own[-1].isdigit():
         own = own[:-1]
-    if own[-2:] in (
-        ["std", "err"],
-        ["std", "error"],
-        ["std", "dev"],
-        ["standard", "error"],
-        ["standard", "deviation"],
-    ):
+    if "_".join(own[-2:]) in ("std_err", "std_error", "std_dev", "standard_error", "standard_deviation"):
         own = [*own[:-2], "std"]
     for word, stem in ((own[-1:], own[:-1]), (own[:1], own[1:])):
         if word and word[0] in vocabulary.CENTRES | _ANY_SPREAD:
@@ -77,14 +71,14 @@ def summary_columns(draft: Draft, numeric: list[Column], options: ReadOptions) -
         return []
     others = [column for column in numeric if column not in named]
     centres = [column for column, (_, word) in named.items() if word in vocabulary.CENTRES]
-    stems = {plain(parse(column.header).model) for column in others} | {
-        named[column][0] for column in centres
-    }
-    spreads = [
-        column
-        for column, (stem, word) in named.items()
-        if word in _ANY_SPREAD and (stem in stems or (not stem and word in vocabulary.SPREADS))
-    ]
+    stems = {plain(parse(column.header).model): column for column in others}
+    stems |= {named[column][0]: column for column in centres}
+    spreads = []
+    for column, (stem, word) in named.items():
+        if stem in stems and word == "se" and stem and is_as_large(draft, column, stems[stem]):
+            continue  # As in ResNet and SE-ResNet.
+        if (stem in stems and word in _ANY_SPREAD) or (not stem and word in vocabulary.SPREADS):
+            spreads.append(column)
     measured = sum(bool(parse(column.header).metric) for column in others + centres)
     lacks_values = not others and len(centres + spreads) == len(named)
     if options.per_split and (lacks_values or len(spreads) >= measured > 0) and not _names_splits(draft):
@@ -92,6 +86,12 @@ def summary_columns(draft: Draft, numeric: list[Column], options: ReadOptions) -
     found = spreads + [column for column in centres if _is_centre_of(draft, column, named[column][0], others)]
     draft.assign(found, Role.UNUSED, "a summary of other columns")
     return found
+
+
+def is_as_large(draft: Draft, column: Column, other: Column) -> bool:
+    """Whether two columns are of about one size, as two models' scores are."""
+    own, theirs = (np.nansum(np.abs(draft.table.numbers(each))) for each in (column, other))
+    return bool(0.75 * theirs < own < 1.33 * theirs)
 
 
 def _is_centre_of(draft: Draft, column: Column, stem: str, others: list[Column]) -> bool:

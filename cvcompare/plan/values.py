@@ -14,7 +14,6 @@ from cvcompare.plan.measures import Asked, could_be
 from cvcompare.plan.names import is_known, is_remark, parse, plain, words
 from cvcompare.plan.scores import grades_of, measured_columns, picked_columns
 from cvcompare.plan.vocabulary import Form, Kind
-from cvcompare.table.numbers import has_fraction
 from cvcompare.table.store import Column
 from cvcompare.table.table import Holds
 from cvcompare.text import flag
@@ -71,7 +70,7 @@ def _settle_class_columns(draft: Draft, holder: Draft) -> None:
         if len(classes) < 2 or not classes <= headers or not any(map(is_known, classes)):
             continue
         columns = [column for column in draft.columns if column.header in classes]
-        if any(has_fraction(column.head) for column in columns):
+        if Holds.FRACTIONS in map(draft.table.holds, columns):
             draft.submitted = columns
             for column in columns:
                 draft.kinds[column], draft.flags[column] = Kind.FREE, {Role.PREDICTION: ""}
@@ -140,6 +139,8 @@ def _could_be_either(draft: Draft, column: Column, computed: Metric | None) -> b
         return False
     if not name.metric.per_row:  # One row has no AUC, so xgb_auc beside a target can only be predictions.
         return True
+    if len(words(name.model)) > 1 and words(column.header)[-1] in vocabulary.PREDICTION:  # ACC-UNet_pred
+        return True
     if name.metric.takes is None:  # As in oof_unet_dice.
         return _says_prediction(column)
     if name.metric.better != "lower" or draft.is_text(column):
@@ -197,7 +198,7 @@ def refuse_unnamed_target(draft: Draft, columns: Sequence[Column], asked: Asked 
         return
     suspects = [column for column in columns if vocabulary.LIKE_A_TARGET.fullmatch(plain(column.header))]
     whole = [column for column in columns if draft.table.holds(column) is Holds.WHOLE_NUMBERS]
-    if len(whole) == 1 and set(whole[0].head) == {"0", "1"}:  # Classes, beside their probabilities.
+    if len(whole) == 1 and set(draft.table.distinct(whole[0])) == {"0", "1"}:  # Classes and probabilities.
         suspects += whole
     for column in suspects:
         if column not in draft.flags:

@@ -114,8 +114,10 @@ ONE_OF_SEVERAL_TRIES = re.compile(rf"(epoch|sample|attempt|generation|completion
 ROUND = re.compile(r"(iter|round|trial).*")
 CUTOFF = "cutoff"
 TIMING_OF_A_MODEL = re.compile(rf"(?!pred|y_|oof).*_{_TIMED}_{_CLOCKS}{_UNITS}")
-# As written: pred_Time-LLM and pred_TimesNet are no timings.
-MODEL_CALLED_TIME = re.compile(r"[_ ][Tt]imes?(-[A-Za-z]|[A-Z])(?!(?i:s|ec|ecs|in|econds)?$)")
+# As written: pred_Time-LLM, pred_TimesNet and test_time_aug are no timings.
+MODEL_CALLED_TIME = re.compile(
+    r"[_ ][Tt]imes?(-[A-Za-z]|[A-Z])(?!(?i:s|ec|ecs|in|econds)?$)|(?i:test.time.(aug|adapt|training))"
+)
 # Numbers that stand beside the models, and say something of the fit or of the row.
 DETAIL = re.compile(
     r"(n|num)_(features|params|parameters|estimators|trees|layers|epochs|iter|iterations|pos|neg|classes)"
@@ -156,8 +158,11 @@ TURNING = DIFFERENCES | {
     *("skill", "impurity", "distance", "dist", "not", "inverse", "inv", "drop", "decrease", "increase"),
     *("reduction", "decline", "deficit", "regret", "degradation", "lost", "miss", "shortfall", "lift"),
 }
-# Here such a word is part of a model's name.
-NAMED_METHODS = re.compile(r"(^|_)((low|full|to|lambda|page|text)_rank|info(rmation)?_gain)$")
+# Here the last word is part of a model's name, and says nothing of the values.
+NAMED_METHODS = re.compile(
+    r"(^|_)((low|full|to|lambda|page|text|re)_rank|info(rmation)?_gain|(self|co|tri|adv)_train"
+    r"|(batch|layer|group|weight|instance|spectral)_norm|class_weighted)$"
+)
 # Metrics that as often say how a model was fitted: lasso_aic, tree_gini.
 FITTING_CRITERIA = {"aic", "bic", "gini", "deviance"}
 SPELLED_APART = {
