@@ -8,6 +8,7 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -137,7 +138,10 @@ def test_narrow_terminals_cut_no_figure(command, monkeypatch, report, width):
         assert max(map(len, text.splitlines())) <= columns
         return set(re.findall(r"[-+]?\d[\d,]*\.\d+(?:e-\d+)?", text))
 
-    assert figures(width) == figures(100)
+    narrow, wide = figures(width), figures(100)
+    # A ranking may leave out its differences, which the scores and the intervals imply.
+    gains = command(*REPORTS[report], "--get", "gain").out.split() if report == "ranking" else []
+    assert narrow <= wide and wide - narrow <= {f"{float(gain):+.4f}" for gain in gains}
 
 
 def test_a_long_ranking_shows_its_top(command, write):
@@ -164,7 +168,7 @@ def test_names_stay_text(command, write):
     shown = command(*arguments).out
     assert all(name.replace("\x1b", "\\x1b") in shown for name in NAMES)
     assert not re.search(r"(^|,)[=@]|\x1b", command(*arguments, "--format", "csv").out, re.MULTILINE)
-    markdown = re.sub("</?(details|summary)>", "", command(*arguments, "--format", "markdown").out)
+    markdown = re.sub("</?(details|summary|sub)>", "", command(*arguments, "--format", "markdown").out)
     assert not re.search(r"a\|z|(?<!\\)[<$]|@b|www\.|\x1b", markdown)
     assert "&lt;b&gt;x" in cvcompare.compare_splits("t.csv")._repr_html_()
     assert command(*arguments, "--plot", "names.svg").status == 0
@@ -258,7 +262,9 @@ def test_a_closed_pipe_is_quiet_and_keeps_the_gates_code():
 
 def test_progress_shows_and_ctrl_c_is_quiet():
     ours, theirs = pty.openpty()
-    with process("rows", stdin=subprocess.PIPE, stderr=theirs) as child:
+    # Run as a background job, the tests would hand down an ignored SIGINT.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with process("rows", stdin=subprocess.PIPE, stderr=theirs, preexec_fn=heed) as child:
         seen = b""
         while b"Receiving standard input" not in seen:
             seen += os.read(ours, 4096)
