@@ -205,6 +205,14 @@ def test_a_target_is_suspected_though_the_first_lines_have_one_class():
         compare_rows(pd.DataFrame({"sick": sick, "a": 0.4 + sick / 5, "b": 0.5}), metric="logloss")
 
 
+@pytest.mark.parametrize("name", ["logreg_l2_loss", "huber_loss"])
+def test_a_model_whose_name_runs_into_its_metric_is_asked_about(name):
+    table = pd.DataFrame({"a_loss": A, "b_loss": B, "a_l1_loss": C, name: C})
+    with refused(f"--role {name}=unused"):
+        compare_splits(table)
+    assert_reads_as_a_and_b(compare_splits(table, role={name: "unused"}))
+
+
 def test_two_logits_are_not_two_models():
     with refused("softmax"):
         compare_rows(pd.DataFrame({"y": Y, "logit_0": P, "logit_1": Q}), metric="auc")

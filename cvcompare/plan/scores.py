@@ -11,7 +11,7 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of, repeated_name
 from cvcompare.plan.kinds import counts_lines
 from cvcompare.plan.measures import Asked, matching_names, one_of_several, wrong_metric
-from cvcompare.plan.names import Name, has_words, is_detail, parse, words
+from cvcompare.plan.names import Name, has_words, is_detail, parse, plain, words
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.summaries import summaries_only, summary_columns
 from cvcompare.plan.vocabulary import Form, Kind
@@ -163,6 +163,8 @@ def _choose(
     named = [column for column in measured if column not in summaries]
     if matching_names([column.header for column in named], asked):
         chosen = _of_one_metric(draft, named, measured, asked, options)
+        if wide and len(chosen) > 1:
+            _refuse_lost_model(draft, chosen, {column: measured[column] for column in named})
         note_summaries(draft, summaries, options)
         return chosen + [column for column in by_role if column not in measured], "its name holds the metric"
 
@@ -182,6 +184,21 @@ def _choose(
     if generic and not (wide and by_role and len(generic) == 1):
         return list(dict.fromkeys(generic + by_role)), "its name is that of a score"
     return _without_index(draft, numeric), BARE
+
+
+def _refuse_lost_model(draft: Draft, chosen: list[Column], named: dict[Column, Name]) -> None:
+    """Beside ridge_loss and svm_loss, logreg_l2_loss is another metric only if logreg has this one too."""
+    models = {plain(named[column].model) for column in chosen}
+    metric_words = set(words(chosen[0].header)) - set(words(named[chosen[0]].model))
+    for column, name in named.items():
+        could_name_one = name.model or (name.metric and name.metric.better)  # huber_loss, but not f1_drop.
+        is_new_model = could_name_one and plain(name.model) not in models
+        if is_new_model and metric_words and metric_words <= set(words(column.header)):
+            raise InputError(
+                f"{column.name} in {draft.label} may be a model like {chosen[0].name}, or another measure.",
+                "If it is a model, rename it so that only its metric names one. If not, pass "
+                f"{flag('--role', f'{column.name}=unused')}.",
+            )
 
 
 def _without_index(draft: Draft, columns: list[Column]) -> list[Column]:
