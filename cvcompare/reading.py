@@ -48,7 +48,7 @@ def read_inputs(inputs: Sequence[object], log: object, options: ReadOptions) -> 
                 found = _read_with_log(drafts, others[0], sources, options, stack)
             return replace(found, plans=drafts.readings(), paths=paths)
     except InputError as refusal:
-        return Reading(drafts.readings(), refusal=refusal)
+        return Reading(drafts.readings(refused=True), refusal=refusal)
 
 
 def _read_models(

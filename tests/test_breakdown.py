@@ -129,7 +129,8 @@ def test_the_signed_rank_test_equals_scipys(count, step):
     a, b = np.rint((rng.uniform(0.5, 0.8, count) + rng.normal([[0], [0.01]], 0.02, (2, count))) / step) * step
     test = across({"a": a, "b": b}).comparisons[0].test
     assert (test.method, test.low) == ("signed-rank", None)
-    assert test.p == pytest.approx(stats.wilcoxon(b, a, zero_method="zsplit").pvalue)
+    method = stats.PermutationMethod() if count < 14 else "auto"  # Older scipy approximates with any tie.
+    assert test.p == pytest.approx(stats.wilcoxon(b, a, zero_method="zsplit", method=method).pvalue)
 
 
 def test_float_noise_does_not_break_tied_ranks():

@@ -303,3 +303,9 @@ def test_several_targets_are_matched_by_name_and_averaged(kind, name):
     result = compare_rows(models, truth=truth, target=["north", "south"], metric=name)
     assert scores(result) == pytest.approx([np.mean(list(map(BY_KIND[kind][name], y, p))) for p in (a, b)])
     assert result.comparisons[0].n == 300
+
+
+def test_map_does_not_depend_on_the_order_of_tied_columns():
+    tied = pd.DataFrame({"p_ant": [0.4, 0.2, 0.2], "p_bee": [0.4, 0.4, 0.3], "p_cat": [0.2, 0.4, 0.5]})
+    result = compare_rows({"a": tied, "b": tied.iloc[:, ::-1]}, truth=["ant", "bee", "cat"], metric="map@2")
+    assert scores(result) == [1, 1]

@@ -224,3 +224,16 @@ def test_many_shuffled_ids(spell):
         "identical",
         pytest.approx(numbers[:1000].mean() / 7),
     )
+
+
+def test_a_refused_plan_gives_no_reason_that_it_did_not_reach(write):
+    file = write("t.csv", "id,y,a_pred,b_pred\n1,1,0.5,0.4\n2,0,0.2,0.1\n")
+    (reading,) = compare_rows(file, explain=True).reading
+    assert {column.reason for column in reading.columns} == {"it had no role yet when the input was refused"}
+
+
+def test_files_of_folds_and_seeds_join_into_runs(write):
+    for seed, fold in np.ndindex(2, 2):
+        write(f"a_fold{fold}_seed{seed}.csv", f"id,loss\n{2 * fold},{seed}.5\n{2 * fold + 1},{seed + 1}.5\n")
+    model = compare_rows("a=a_*.csv", write("b.csv", "id,loss\n0,1.5\n1,2\n2,1\n3,3\n")).models[0]
+    assert [run.score for run in model.run_scores] == [1, 2]

@@ -159,10 +159,11 @@ class _Encoder:
             if values.is_label:
                 right, hits = hits_of_text(truth, labels.as_text(own.labels(values.columns[0])), k)
             else:
-                classes = list(values.classes)
-                hits = hits_of_probabilities(
-                    _class_numbers(table, column, classes), self._columns(own, values), k
-                )
+                # Ties go by the classes' order, and so alike in every file.
+                by_class = dict(zip(values.classes, self._columns(own, values), strict=True))
+                classes = sorted(by_class, key=labels.natural)
+                y_true = _class_numbers(table, column, classes)
+                hits = hits_of_probabilities(y_true, [by_class[name] for name in classes], k)
             found.append(hits)
         return [right, *found]
 

@@ -82,11 +82,12 @@ def plan_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
 def _metric_plan(
     choice: Choice, key: KeyPlan, own_metrics: OwnMetrics | None, options: ReadOptions, drafts: Drafts
 ) -> MetricPlan:
-    models = []
+    models: list[ModelPlan] = []
     for model in choice.models:
+        baseline = next(iter(models[0].runs.values())) if models else None
         sources = model.draft.sources
         file = sources[0].label if sources[0].path else None
-        models.append(ModelPlan(model.name, runs_of(model, key, options), model.values, file))
+        models.append(ModelPlan(model.name, runs_of(model, key, options, baseline), model.values, file))
     return MetricPlan(
         metric=choice.metric,
         models=tuple(models),

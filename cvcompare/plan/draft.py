@@ -63,7 +63,7 @@ class Draft:
     def role_of(self, column: Column) -> tuple[Role, str]:
         return self.roles.get(column) or (Role.UNUSED, self.kinds.get(column, Kind.FREE).value)
 
-    def readings(self) -> list[InputReading]:
+    def readings(self, *, refused: bool) -> list[InputReading]:
         """One for each file."""
         shown, key = self, [column.name for column in self.key]
         roles = {column: self.role_of(column) for column in self.columns}
@@ -71,6 +71,9 @@ class Draft:
             shown, made_from = self.saved
             made = {old: roles[new] for new, olds in made_from.items() for old in olds if new in self.roles}
             roles = {column: made.get(column) or shown.role_of(column) for column in shown.columns}
+        if refused:  # The usual reasons for being unused would be claims that no rule has made.
+            waiting = [c for c, role in roles.items() if c not in shown.roles and role[0] is Role.UNUSED]
+            roles |= dict.fromkeys(waiting, (Role.UNUSED, "it had no role yet when the input was refused"))
         columns = tuple(ColumnRole(column.name, *role) for column, role in roles.items())
         description = shown.table.source.description
         return [

@@ -39,8 +39,8 @@ class Drafts:
     def every(self) -> list[Draft]:
         return [*filter(None, [self.log]), *self.models, *self.sides, *filter(None, [self.listed])]
 
-    def readings(self) -> tuple[InputReading, ...]:
-        return tuple(reading for draft in self.every for reading in draft.readings())
+    def readings(self, *, refused: bool = False) -> tuple[InputReading, ...]:
+        return tuple(reading for draft in self.every for reading in draft.readings(refused=refused))
 
 
 def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions, stack: ExitStack) -> None:

@@ -137,7 +137,7 @@ def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
         odd = odd[~labels.matching(labels.take(cells, odd), _NUMBERED)]
         kinds = labels.coded(labels.take(cells, odd))[1] if len(odd) else []
         others = [label for label in kinds[:1000] if label and not is_summary(label)]
-        if len(kinds) > 1000 or len(others) >= len(table.without(odd).distinct(column)[:1000]):
+        if len(kinds) > 1000 or (others and len(others) >= table.without(odd).count_distinct(column)):
             continue
         if others and options.per_split and draft.kinds[column] is Kind.FOLD and column not in draft.flags:
             raise InputError(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cvcompare.arrays import Ints
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
@@ -73,12 +74,12 @@ def _first_run(model: Model) -> Table:
     return model.table.take(model.table.parts(columns)[0][1]) if columns else model.table
 
 
-def runs_of(model: Model, key: KeyPlan, options: ReadOptions) -> Runs:
-    """The lines of each run, which the key must tell apart."""
+def runs_of(model: Model, key: KeyPlan, options: ReadOptions, baseline: Table | None = None) -> Runs:
+    """The lines of each run, which the key must tell apart. It does tell the `baseline`'s apart."""
     found = None if options.per_split else _split(model, key)
     if found is None or found[0] is None:
         columns = key.of(model.table)
-        if columns and not key.numbered and not model.table.identifies(columns):
+        if columns and not key.numbered and _has_repeats(model.table, key, baseline):
             raise repeated_ids(model.draft, model.table, columns, options)
         return {"": model.table}
     column, runs = found
@@ -89,6 +90,14 @@ def runs_of(model: Model, key: KeyPlan, options: ReadOptions) -> Runs:
         )
     model.draft.assign([column], Role.RUN, "each of its values covers the same rows")
     return runs
+
+
+def _has_repeats(table: Table, key: KeyPlan, baseline: Table | None) -> bool:
+    if baseline is not None:  # The pairing needs this match anyway, and it spares an index.
+        match = baseline.match(key.of(baseline), table, key.of(table))
+        if not len(match.extra) and not len(match.repeated):
+            return False
+    return not table.identifies(key.of(table))
 
 
 def _split(model: Model, key: KeyPlan) -> tuple[Column | None, Runs] | None:
@@ -119,14 +128,14 @@ def _cover_the_same(runs: list[Table], ids: list[Column], numbered: bool) -> boo
 
 
 def _join_parts(table: Table, column: Column, ids: list[Column], model: str) -> Runs:
-    """Files whose ids are disjoint are parts of one run. Each joins the first run that lacks its ids."""
+    """Files whose ids are disjoint are parts of one run. Each joins the run after the last with its ids."""
     firsts = table.index(ids).firsts
     assert firsts is not None
-    runs: list[tuple[str, np.ndarray, list[np.ndarray]]] = []
+    next_run = np.zeros(len(table), np.int32)  # For each id.
+    runs: dict[int, list[tuple[str, Ints]]] = {}
     for name, lines in table.parts([column]):
-        run = next((run for run in runs if not run[1][firsts[lines]].any()), None)
-        if run is None:
-            runs.append(run := (name, np.zeros(len(table), bool), []))
-        run[1][firsts[lines]] = True
-        run[2].append(lines)
-    return {name: table.take(np.concatenate(parts), f"file {name} of {model}") for name, _, parts in runs}
+        run = int(next_run[firsts[lines]].max())
+        next_run[firsts[lines]] = run + 1
+        runs.setdefault(run, []).append((name, lines))
+    joined = {parts[0][0]: np.concatenate([lines for _, lines in parts]) for parts in runs.values()}
+    return {name: table.take(lines, f"file {name} of {model}") for name, lines in joined.items()}

@@ -54,7 +54,14 @@ def _ids_like(side: Draft, baseline: Draft, naming: list[Column]) -> list[Column
     if len(naming) > 1:
         if not any(by_name) and not ids:
             return []
-        raise no_such_column("The key", naming[by_name.index(None)].name, [side])
+        lacking = naming[by_name.index(None)]
+        if lacking is baseline.part_column:
+            raise InputError(
+                f"With --by file the ids count within each file, and {side.label} does not say which file "
+                "each of its rows is for.",
+                "Add a column named file, or leave out --by file.",
+            )
+        raise no_such_column("The key", lacking.name, [side])
     ours, is_index = naming[0], baseline.kinds[naming[0]] is Kind.INDEX
     if side.flagged(Role.ID) or not ids or (index and is_index):
         return side.flagged(Role.ID)[:1] or index
