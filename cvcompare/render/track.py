@@ -58,7 +58,7 @@ def falls_short(report: Report, track: Track) -> bool:
         judged = [bool(each.beyond_noise) and lead > 0 for each, lead in zip(others, leads, strict=True)]
         return sum(judged) > len(judged) / 2
     # With no rows to tell the noise from, the other gaps are the only measure of it.
-    if len(others) < 4 or not _is_outscored(report, track):
+    if len(others) < 4:
         return False
     low, middle, high = quantiles(leads)
     return middle > 3 * (high - low)

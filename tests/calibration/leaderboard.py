@@ -34,8 +34,19 @@ def twenty_submissions(rng, shift):
     return Call(any(each.beyond_noise for each in submissions), submissions[-1].beyond_noise)
 
 
+def log_alone(rng, leak):
+    """The rule of thumb that doubts the best local score. A leak lifts the first model's, and no other."""
+    skill = rng.normal(0.8, 0.01, 20)
+    local, public = skill + rng.normal(0, [[0.002], [0.005]], (2, 20))
+    local[0] += leak
+    log = pd.DataFrame({"name": NAMES, "cv": local.round(5), "lb": public.round(5)})
+    doubted = "Do not trust" in cvcompare.track(log, metric="auc").to_markdown()
+    return Call(doubted, doubted)
+
+
 LINES = (
     Line("A model's gap, 100 public rows", partial(gap, False), 0.55),
     Line("The gain's gap, the same rows", partial(gap, True), 0.3),
     Line("Any `beyond_noise` among 20 submissions", twenty_submissions, 0.35, studies=300),
+    Line('"Do not trust", from a log of 20 alone', log_alone, 0.05, studies=500),
 )
