@@ -56,5 +56,6 @@ def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
 
 def lines_by_code(codes: Ints, count: int) -> list[Ints]:
     """For each code below `count`, the places that hold it, in order."""
-    order = np.argsort(codes.astype(np.min_scalar_type(count), copy=False), kind="stable")
-    return np.split(order, np.bincount(codes, minlength=count).cumsum()[:-1])
+    codes = codes.astype(np.min_scalar_type(count), copy=False)
+    order = np.argsort(codes, kind="stable")
+    return np.split(order, np.searchsorted(codes, np.arange(1, count, dtype=codes.dtype), sorter=order))

@@ -59,8 +59,10 @@ def _differing(first: Table, ours: Column, second: Table, theirs: Column) -> Int
             return np.empty(0, np.intp)
         return np.flatnonzero(~np.isclose(x, y, rtol=1e-6, atol=0, equal_nan=True))  # One may be float32.
     a, b = first.labels(ours), second.labels(theirs)
+    if labels.same([a], [b]):
+        return np.empty(0, np.intp)
     places = np.flatnonzero(~labels.equal(a, b))
-    if len(places) and len(first.distinct(ours)) <= 2:  # One may write true and false for 1 and 0.
+    if first.count_distinct(ours) <= 2:  # One may write true and false for 1 and 0.
         spelled = [
             np.array(list(map(labels.canonical, names)))[codes] for codes, names in map(labels.coded, (a, b))
         ]

@@ -12,6 +12,7 @@ from cvcompare.metrics import Metric
 from cvcompare.pair import scores
 from cvcompare.pair.agreement import require_same
 from cvcompare.pair.alignment import Alignment
+from cvcompare.parallel import gathered
 from cvcompare.plan.plans import MetricPlan, Plan, UnitPlan
 from cvcompare.table import labels
 from cvcompare.table.store import Column
@@ -167,7 +168,7 @@ def _sorted(plan: UnitPlan, codes: Ints, names: list[str]) -> UnitColumn:
     order = sorted(range(len(names)), key=lambda place: labels.natural(names[place]))
     renumbered = np.argsort(order).astype(np.min_scalar_type(len(names)))
     return UnitColumn(
-        plan.kind, plan.name, renumbered.take(codes), [names[place] for place in order], plan.binds
+        plan.kind, plan.name, gathered(renumbered, codes), [names[place] for place in order], plan.binds
     )
 
 

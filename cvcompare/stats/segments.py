@@ -22,6 +22,8 @@ FEWEST_ROWS = 30
 def compare_segments(scored: ScoredData, decision: Decision) -> list[tuple[Segment, ...]]:
     """For each candidate its segments, worst first. The verdicts allow for all segments and candidates."""
     found = list(_segments(scored.data))
+    if not found:
+        return []
     plain = _without_tables(scored.data)
 
     def weigh(segment: tuple[UnitColumn, int, Ints]) -> list[Evidence]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from cvcompare.data import PairedData, ReadNotes, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Undefined
 from cvcompare.options import Decision, Leaderboard, Request, Splitting
-from cvcompare.report import Comparison, Gap, Split
+from cvcompare.parallel import side_by_side
+from cvcompare.report import Comparison, Gap, Segment, Split
 from cvcompare.stats import datasets, leaderboard, power
 from cvcompare.stats.compare import ScoredData, gather_evidence, gather_sides, score_data, worst_rows
 from cvcompare.stats.design import design_of_splits
-from cvcompare.stats.scoring import BOOTSTRAP_DRAWS, Scoring
+from cvcompare.stats.scoring import BOOTSTRAP_DRAWS, Scoring, size_for_threads
 from cvcompare.stats.segments import compare_segments
 from cvcompare.stats.verdict import decide_verdicts
 
@@ -50,7 +52,11 @@ def compare_models(data: PairedData, notes: ReadNotes, request: Request, decisio
 def _compare_units(scored: ScoredData, decision: Decision, board: Leaderboard) -> Outcome:
     scored = scored.ranked() if scored.data.ranked else scored
     data, alpha = scored.data, 1 - decision.level
-    sides = gather_sides(scored, in_full=True)
+    sides, segments = side_by_side(
+        partial(gather_sides, scored, in_full=True),
+        partial(compare_segments, scored, decision),
+        size_for_threads(data) if data.columns(Unit.SEGMENT) else 0,
+    )
     found, local, public = (
         decide_verdicts(side, decision, ranked=data.ranked)
         for side in (sides.whole, sides.local, sides.public)
@@ -65,7 +71,7 @@ def _compare_units(scored: ScoredData, decision: Decision, board: Leaderboard) -
         found = [replace(each, rows_needed=_rows_needed(each, data, decision)) for each in found]
     has_runs = not scored.design.per_split and any(model.run_spread for model in scored.models)
     method = "runs" if has_runs else scored.design.method
-    return Outcome(scored, _with_segments(found, scored, decision), method, gaps)
+    return Outcome(scored, _with_segments(found, segments), method, gaps)
 
 
 def _compare_data_sets(
@@ -88,17 +94,16 @@ def _compare_data_sets(
     )
     return replace(
         outcome,
-        comparisons=_with_segments(outcome.comparisons, by_split, decision),
+        comparisons=_with_segments(outcome.comparisons, compare_segments(by_split, decision)),
         mean_ranks=[ranks[place] for place in order],
         within=within.method,
     )
 
 
-def _with_segments(comparisons: list[Comparison], scored: ScoredData, decision: Decision) -> list[Comparison]:
-    if not scored.data.columns(Unit.SEGMENT):
+def _with_segments(comparisons: list[Comparison], segments: list[tuple[Segment, ...]]) -> list[Comparison]:
+    if not segments:
         return comparisons
-    by_candidate = compare_segments(scored, decision)
-    return [replace(each, segments=own) for each, own in zip(comparisons, by_candidate, strict=True)]
+    return [replace(each, segments=own) for each, own in zip(comparisons, segments, strict=True)]
 
 
 def _with_worst_rows(outcome: Outcome, count: int, notes: ReadNotes) -> Outcome:

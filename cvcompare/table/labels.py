@@ -180,10 +180,16 @@ def equal(ours: Labels, theirs: Labels) -> Mask:
 def same(ours: Key, theirs: Key) -> bool:
     """Whether two keys hold the same ids in the same order."""
     return len(ours[0]) == len(theirs[0]) and all(
-        equal(take(a, part), take(b, part)).all()
+        _same_column(a[part], b[part])
         for part in (slice(64), slice(None))
         for a, b in zip(ours, theirs, strict=True)
     )
+
+
+def _same_column(ours: Labels, theirs: Labels) -> bool:
+    if isinstance(ours, np.ndarray) or isinstance(theirs, np.ndarray):
+        return bool(equal(ours, theirs).all())
+    return bool(ours.equals(theirs))
 
 
 def among(labels: Labels, wanted: Sequence[str]) -> Mask:
