@@ -229,7 +229,8 @@ def test_many_shuffled_ids(spell):
 def test_a_refused_plan_gives_no_reason_that_it_did_not_reach(write):
     file = write("t.csv", "id,y,a_pred,b_pred\n1,1,0.5,0.4\n2,0,0.2,0.1\n")
     (reading,) = compare_rows(file, explain=True).reading
-    assert {column.reason for column in reading.columns} == {"it had no role yet when the input was refused"}
+    assert [column.role for column in reading.columns] == ["id", "target", "unused", "unused"]
+    assert all("the input was refused" in column.reason for column in reading.columns)
 
 
 def test_files_of_folds_and_seeds_join_into_runs(write):

@@ -13,6 +13,15 @@ from cvcompare.table.store import Column
 from cvcompare.table.table import Holds, Table
 from cvcompare.text import listing
 
+_LIKELY_ROLES = {
+    Kind.ID: Role.ID,
+    Kind.FOLD: Role.SPLIT,
+    Kind.REPEAT: Role.SPLIT,
+    Kind.MODEL: Role.MODEL,
+    Kind.METRIC: Role.METRIC,
+    Kind.TARGET: Role.TARGET,
+}
+
 
 @dataclass(eq=False)
 class Draft:
@@ -73,12 +82,18 @@ class Draft:
             roles = {column: made.get(column) or shown.role_of(column) for column in shown.columns}
         if refused:  # The usual reasons for being unused would be claims that no rule has made.
             waiting = [c for c, role in roles.items() if c not in shown.roles and role[0] is Role.UNUSED]
-            roles |= dict.fromkeys(waiting, (Role.UNUSED, "it had no role yet when the input was refused"))
+            roles |= {column: _unconfirmed(shown.kinds.get(column, Kind.FREE)) for column in waiting}
         columns = tuple(ColumnRole(column.name, *role) for column, role in roles.items())
         description = shown.table.source.description
         return [
             InputReading(each.label, self.layout, description, tuple(key), columns) for each in self.sources
         ]
+
+
+def _unconfirmed(kind: Kind) -> tuple[Role, str]:
+    if kind in _LIKELY_ROLES:
+        return _LIKELY_ROLES[kind], "so it seems, but the input was refused before this was settled"
+    return Role.UNUSED, "it had no role yet when the input was refused"
 
 
 def names_of(columns: Iterable[Column]) -> str:
