@@ -6,12 +6,10 @@ from cvcompare.arrays import Floats
 from cvcompare.data import ModelValues, PairedData, Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.pair import mismatch, scores
-from cvcompare.plan.plans import MetricPlan, ModelPlan, Plan
+from cvcompare.plan.plans import MOST_RUNS, MetricPlan, ModelPlan, Plan
 from cvcompare.table import labels
 from cvcompare.table.table import Table
 from cvcompare.text import listing
-
-MOST_RUNS = 10_000
 
 
 def build_runs(plan: Plan, measure: MetricPlan) -> tuple[PairedData, tuple[str, ...]]:

@@ -10,6 +10,8 @@ from cvcompare.table.store import Column
 from cvcompare.table.table import Table
 from cvcompare.text import listing
 
+MOST_RUNS = 10_000
+
 Link = Mapping[TableSource, Column]  # One column, in each input that has it.
 
 

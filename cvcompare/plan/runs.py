@@ -12,14 +12,13 @@ from cvcompare.plan.draft import Draft
 from cvcompare.plan.keys import Inputs, choose_key, has_one_target_a_row
 from cvcompare.plan.models import Model
 from cvcompare.plan.names import plain
-from cvcompare.plan.plans import KeyPlan, Link
+from cvcompare.plan.plans import MOST_RUNS, KeyPlan, Link
 from cvcompare.plan.repeats import repeated_ids
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table.store import Column
 from cvcompare.table.table import Table
 from cvcompare.text import flag
 
-MOST_RUNS = 10_000
 Runs = dict[str, Table]
 
 
