@@ -14,9 +14,9 @@ Mask = NDArray[np.bool_]
 PIECE = 1 << 16
 
 
-def pieces(end: int, start: int = 0) -> Iterator[slice]:
+def pieces(end: int, start: int = 0, size: int = PIECE) -> Iterator[slice]:
     """Slices small enough that temporary arrays stay in the cache, and memory stays flat."""
-    return (slice(at, min(end, at + PIECE)) for at in range(start, end, PIECE))
+    return (slice(at, min(end, at + size)) for at in range(start, end, size))
 
 
 def selected(values: Array, chosen: Mask) -> Array:

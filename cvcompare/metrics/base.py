@@ -71,8 +71,8 @@ class Score:
     is_delong: bool = False
     testable: bool = True
     clipped: int = 0
-    # Where a loss has no bound: what each row would have lost under each label.
-    loss_by_label: Callable[[], Floats] | None = None
+    # Where a loss has no bound: what these rows would have lost, with a line for each label.
+    loss_by_label: Callable[[slice], Floats] | None = None
 
 
 def mean_of(rows: Predictions, values: Floats) -> Score:

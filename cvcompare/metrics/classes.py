@@ -15,12 +15,14 @@ def _chance_of_truth(rows: Predictions) -> Floats:
 
 
 def _surprise(chances: Floats, clip: float) -> Floats:
-    return -np.log(np.clip(chances, clip, 1 - clip))
+    losses = np.clip(chances, clip, 1 - clip)
+    np.log(losses, out=losses)
+    return np.negative(losses, out=losses)
 
 
-def _log_loss_by_label(rows: Predictions) -> Floats:
-    chances = np.column_stack([1 - rows.y_pred, rows.y_pred]) if rows.y_pred.ndim == 1 else rows.y_pred
-    return _surprise(chances, rows.clip)
+def _log_loss_by_label(rows: Predictions, piece: slice) -> Floats:
+    chances = rows.y_pred[piece]
+    return _surprise(np.array([1 - chances, chances]) if chances.ndim == 1 else chances.T, rows.clip)
 
 
 def _log_loss(rows: Predictions) -> Score:

@@ -11,7 +11,9 @@ from typing import Literal
 
 import numpy as np
 
+from cvcompare.arrays import pieces
 from cvcompare.data import PairedData, Unit, UnitColumn
+from cvcompare.parallel import in_threads
 from cvcompare.stats import inference
 from cvcompare.stats.design import Design
 from cvcompare.stats.estimate import Linear, Shape
@@ -19,6 +21,7 @@ from cvcompare.stats.inference import Inference, Interval, Noise, critical
 from cvcompare.stats.paired import Pair
 from cvcompare.text import flag, listing
 
+_PIECE = 1 << 13  # Rows, each of which has a loss for every label.
 _CHANCE_OF_COUNTING = 0.2  # That some undeclared column counts, where none matters.
 
 
@@ -120,7 +123,7 @@ def _tail(trial: Trial) -> Check | None:
     if not (before and after and trial.noise and any(run.min() == 0 or run.max() == 1 for run in runs)):
         return None
     assert isinstance(gain, Linear)
-    possible, plain, test = before() - after(), gain.unweighted, trial.test.noise
+    plain, test = gain.unweighted, trial.test.noise
     beyond_rows = max(0.0, test.se**2 - plain.sd**2 / plain.n)  # What groups and runs add.
 
     def with_one_more(difference: float) -> Callable[[Level], Interval]:
@@ -130,7 +133,12 @@ def _tail(trial: Trial) -> Check | None:
         noise = Noise(math.sqrt(padded.sd**2 / padded.n + beyond_rows), df)
         return _student(padded.value, _on_few_rows(noise, padded.shape, padded.n))
 
-    at_worst, at_best = with_one_more(float(possible.min())), with_one_more(float(possible.max()))
+    def possible_range(piece: slice) -> tuple[float, float]:
+        possible = before(piece) - after(piece)
+        return float(possible.min()), float(possible.max())
+
+    lows, highs = zip(*in_threads(possible_range, pieces(gain.n, size=_PIECE), gain.n), strict=True)
+    at_worst, at_best = with_one_more(min(lows)), with_one_more(max(highs))
     return Check(
         lambda level: (at_worst(level)[0], at_best(level)[1]),
         "one wrong probability of exactly 0 or 1 could undo that",

@@ -153,8 +153,12 @@ def _mean_score(scores: Sequence[Score]) -> Score:
         padding=padding,
         testable=all(score.testable for score in scores),
         clipped=max(score.clipped for score in scores),
-        loss_by_label=(lambda: np.asarray(_mean_of([loss() for loss in losses]))) if losses else None,
+        loss_by_label=partial(_mean_loss, losses) if losses else None,
     )
+
+
+def _mean_loss(losses: Sequence[Callable[[slice], Floats]], piece: slice) -> Floats:
+    return np.asarray(_mean_of([loss(piece) for loss in losses]))
 
 
 def _joined_padding(scores: Sequence[Score]) -> Padding | None:
