@@ -46,3 +46,24 @@ def test_a_quoted_cell_past_the_limit_is_named_as_too_long(write):
     file = write("a.csv", "fold,notes,mse\n" + "1,x,1.5\n" * 400 + '2,"' + "words\n" * (3 << 20) + '",2.5\n')
     with refused("16 MiB"):
         compare_splits(file, file)
+
+
+@pytest.mark.parametrize("odd", ["k4", "007", "-0", "9" * 25, "9" * 19])
+def test_ids_that_stop_being_whole_numbers_past_the_head_keep_their_spelling(write, monkeypatch, odd):
+    monkeypatch.setattr("cvcompare.files.delimited.BLOCK", 500)
+    ids = [*map(str, range(300)), odd, *map(str, range(300, 400))]
+    lines = [f"{each},{place}.5\n" for place, each in enumerate(ids)]
+    a = write("a.csv", "id,mse\n" + "".join(lines) + "Mean,200.5\n")
+    b = write("b.csv", "id,mse\n" + "".join(lines[::-1]))
+    splits = compare_splits(a, b).comparisons[0].splits
+    assert [(split.id, split.gain) for split in splits] == [(each, 0) for each in ids]
+
+
+@pytest.mark.parametrize("line", [0, 300], ids=["in the first block", "later"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+def test_the_encoding_holds_for_every_block(write, monkeypatch, encoding, line):
+    monkeypatch.setattr("cvcompare.files.text.BLOCK", 500)
+    ids = ["Gävle" if place == line else f"town {place}" for place in range(400)]
+    text = "id,mse\n" + "".join(f"{each},1.5\n" for each in ids)
+    splits = compare_splits(write("a.csv", text, encoding), write("b.csv", text)).comparisons[0].splits
+    assert [split.id for split in splits] == ids

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from io import BytesIO
 from itertools import pairwise
 from typing import Any
 
@@ -25,6 +26,7 @@ Irregular = tuple[int, list[str]]  # Its place among the records, and its cells.
 # Arrow reserves a whole block for each column of plain text, so wider tables are parsed as dictionaries.
 _MOST_PLAIN_COLUMNS = 128
 _LINE_END = re.compile(rb"\n|\r(?=[^\n])")
+_QUOTED_CELL = re.compile(rb'"(?:[^"]++|"")*+"')
 _GLANCE = 1 << 12
 
 
@@ -54,16 +56,21 @@ def read_delimited(text: TextFile, dialect: Dialect, head: list[list[str]], stac
         dialect.description,
         dialect.has_header,
         dialect.separator,
+        usual_lines=size_of(text.file) * len(head) // sum(len("".join(cells)) + len(cells) for cells in head),
     )
 
 
 def _record_ends(text: TextFile, dialect: Dialect) -> list[int]:
     """Offsets about a block apart, from the start of the data to its end, that lie between two records."""
-    ends, size = [dialect.start], size_of(text.file)
+    size = size_of(text.file)
+    ends = [dialect.start]
     if text.quotes_end > dialect.start:
-        ends += _ends_among_quotes(text, dialect)
+        end = _next_line(text, text.quotes_end, size)
+        text.file.seek(dialect.start)
+        quoted = text.file.read(end - dialect.start)
+        ends += [dialect.start + end for end in _ends_among_quotes(quoted, dialect.separator, text.label)]
     while ends[-1] < size:
-        ends.append(_next_line(text, max(ends[-1] + BLOCK, text.quotes_end), size))
+        ends.append(_next_line(text, ends[-1] + BLOCK, size))
     return ends
 
 
@@ -76,38 +83,33 @@ def _next_line(text: TextFile, offset: int, size: int) -> int:
     return size
 
 
-def _ends_among_quotes(text: TextFile, dialect: Dialect) -> list[int]:
+def _ends_among_quotes(data: bytes, separator: str, label: str) -> Iterator[int]:
     """Also refuses a stray quote, after which Arrow would swallow lines."""
-    marks = re.escape(dialect.separator.encode()) + rb"\r\n"
-    quoted_cell = rb'"(?:[^"]++|"")*+"'
-    well_formed = re.compile(
-        rb'(?:[^"]++|(?<![^%b])%b *?(?![^%b])|(?<=[^%b])")*+' % (marks, quoted_cell, marks, marks)
-    )
-    text.file.seek(dialect.start)
-    data = text.file.read(text.quotes_end - dialect.start + 16)
-    ends, fault, size = [], 0, BLOCK
-    while fault < len(data) and size <= LONGEST_LINE:
-        line_end = _LINE_END.search(data, fault + size)
-        end = line_end.end() if line_end else len(data)
-        reached = well_formed.match(data, fault, end).end()  # type: ignore[union-attr]
-        if reached == end:
-            ends += [dialect.start + end] if line_end else []
-        elif reached == fault and not line_end:
-            break
-        elif reached > fault and (closed := re.compile(quoted_cell).match(data, reached)):
-            # The stretch ended inside this cell. The next ends with the line on which the cell does.
-            fault, size = reached, closed.end() - reached
-            continue
-        fault, size = reached, BLOCK if reached > fault else max(BLOCK, 2 * size)
-    if fault == len(data):
-        return ends
-    closed = re.compile(quoted_cell).match(data, fault)
-    if closed and closed.end() - fault > LONGEST_LINE:
-        raise line_too_long(text.label)
-    shown = data[fault : fault + 60].decode(errors="replace").splitlines()[0]
-    problem = "text after a closing quote" if closed else "a quote that is never closed"
-    raise InputError(
-        f"{text.label} has {problem}, in the cell that starts {shown!r}.",
+    marks = re.escape(separator.encode()) + rb"\r\n"
+    # A quote either opens a cell that its partner closes, or stands within a plain cell.
+    quote = rb'(?<![^%b])%b *?(?![^%b])|(?<=[^%b])"' % (marks, _QUOTED_CELL.pattern, marks, marks)
+    records = re.compile(rb'(?:[^"]++|%b)*+' % quote)
+    rest_of_record = re.compile(rb'(?:[^"\r\n]++|%b)*+(\r\n?|\n|\Z)?' % quote)
+    start = 0
+    while start < len(data):
+        line_end = _LINE_END.search(data, start + BLOCK)
+        whole = records.match(data, start, line_end.start() if line_end else len(data))
+        last = whole and rest_of_record.match(data, whole.end())
+        assert last is not None
+        if last[1] is None:
+            raise _stray_quote(data, last.end(), label)
+        if len(last[0]) > LONGEST_LINE:
+            raise line_too_long(label)
+        start = last.end()
+        yield start
+
+
+def _stray_quote(data: bytes, offset: int, label: str) -> InputError:
+    is_closed = _QUOTED_CELL.match(data, offset)
+    problem = "text after a closing quote" if is_closed else "a quote that is never closed"
+    shown = data[offset : offset + 60].decode(errors="replace").splitlines()[0]
+    return InputError(
+        f"{label} has {problem}, in the cell that starts {shown!r}.",
         "Put quotes round the whole cell, and double each quote within it.",
     )
 
@@ -118,11 +120,13 @@ class _Reader:
     def __init__(self, text: TextFile, dialect: Dialect, stack: ExitStack) -> None:
         self._text, self._dialect, self._ends = text, dialect, _record_ends(text, dialect)
         self._start = text.head()
-        path = getattr(text.file, "name", None)
-        # Arrow reads a file by its path without waiting for the interpreter.
-        self._file = (
-            stack.enter_context(pa.OSFile(path)) if isinstance(path, str) else pa.PythonFile(text.file, "r")
-        )
+        # Arrow reads a path or a buffer without waiting for the interpreter.
+        if isinstance(path := getattr(text.file, "name", None), str):
+            self._file = stack.enter_context(pa.OSFile(path))
+        elif isinstance(text.file, BytesIO):
+            self._file = pa.BufferReader(text.file.getvalue())
+        else:
+            self._file = pa.PythonFile(text.file, "r")
 
     def batches(self, places: Sequence[int]) -> Iterator[Batch]:
         step = min(8, 1 + len(places) // 8)  # Each column costs some time in each batch.

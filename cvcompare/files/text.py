@@ -89,11 +89,12 @@ def _as_utf8(file: IO[bytes]) -> bytes:
     from bs4.dammit import UnicodeDammit
 
     file.seek(0)
-    data = file.read()
-    text = UnicodeDammit(
-        data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"]
-    ).unicode_markup
-    return (text or "").encode(errors="replace")
+    data = file.read(BLOCK)
+    rest = file.read()
+    if b"\0" in data or not rest.isascii():  # Else only the first block needs decoding.
+        data, rest = data + rest, b""
+    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
+    return (decoded.unicode_markup or "").encode(errors="replace") + rest
 
 
 @dataclass(frozen=True)

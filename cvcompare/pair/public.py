@@ -62,7 +62,7 @@ def _check_listed(aligned: Alignment, models: list[Table], listed: SidePlan, mat
         extra = extra[~usage.ignored[extra]]
         if listed.ids and len(repeated := table.index(listed.ids).repeated):
             raise mismatch.repeated_ids(table, listed.ids, repeated, plan)
-    if len(extra) and (aligned.first.lines is not None or plan.drop_incomplete):
+    if len(extra) and (len(aligned.first) < len(aligned.first.store) or plan.drop_incomplete):
         # The files do have an id that --where took out, or that only the baseline lacks.
         ids = table.take(extra).key(listed.ids)
         absent = np.ones(len(extra), bool)

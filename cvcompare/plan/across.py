@@ -165,10 +165,7 @@ def _melt(draft: Draft, by_line: dict[str, labels.Labels], splits: Splits, optio
     columns = {name: labels.as_text(cells).take(lines) for name, cells in by_line.items()}
     columns["split"] = labels.texts(ids).take(split_places)
     read = [column for by_split in splits.values() for column in by_split.values()]
-    cells = {
-        column: raw if table.lines is None else raw.take(table.lines)
-        for column, raw in zip(read, table.store.raw(read), strict=True)
-    }
+    cells = dict(zip(read, table.written(read), strict=True))
     for measure, by_split in splits.items():
         parts = [cells[by_split[split]] if split in by_split else labels.texts([""] * count) for split in ids]
         columns[measure or "value"] = pa.concat_arrays(parts).take(lines + count * split_places)

@@ -306,7 +306,7 @@ def only_counts_lines(draft: Draft, table: Table, column: Column) -> bool:
     """Whether it is an index that says no more than the order of the lines does."""
     if draft.kinds[column] is not Kind.INDEX or not isinstance(cells := table.labels(column), np.ndarray):
         return False
-    orders = [np.arange(len(table)), *([] if table.lines is None else [table.lines])]
+    orders = [np.arange(len(table)), table.places]
     return any(
         cells[0] - lines[0] in (0, 1) and np.all(cells - lines == cells[0] - lines[0]) for lines in orders
     )

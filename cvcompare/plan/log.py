@@ -134,11 +134,9 @@ def _scores(draft: Draft, column: Column, names: list[str]) -> list[Decimal | No
                 f"{draft.label} has {word!r} in {column.name} for {names[place]}, and that is not a number.",
                 "Correct it, or empty the cell.",
             )
-    written = table.store.raw([column])[0].to_pylist()
+    written = table.written([column])[0].to_pylist()
     found: list[Decimal | None] = []
-    for line, value in zip(
-        range(len(table)) if table.lines is None else table.lines, table.numbers(column).tolist(), strict=True
-    ):
+    for line, value in enumerate(table.numbers(column).tolist()):
         score = Decimal(repr(value)) if abs(value) < 1e15 else None
         digits = written[line].strip().replace(",", ".")
         found.append(

@@ -1,11 +1,11 @@
 """Which records are no data: empty ones, notes, repeated headers, summaries, and those --where leaves out."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
-from cvcompare.arrays import Ints, Mask
+from cvcompare.arrays import Ints
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions
 from cvcompare.plan import vocabulary
@@ -63,21 +63,10 @@ def skip_notes(draft: Draft) -> None:
 
 
 def _lines_without_numbers(table: Table, read: list[Column]) -> Ints:
-    """Only these can be notes. One column of numbers throughout shows that there are none."""
-    numeric = [column for column in read if table.store.has_numbers(column)]
-    textual = [column for column in read if column not in numeric]
-    if any(isinstance(table.labels(column), np.ndarray) for column in textual):
-        return np.empty(0, np.intp)
-    suspect: Mask = np.ones(len(table), bool)
-    for column in numeric:
-        suspect &= np.isnan(table.numbers(column))
-        if not suspect.any():
-            return np.empty(0, np.intp)
-    places = np.flatnonzero(suspect)
-    for column in textual:
-        places = places[~labels.matching(labels.take(table.labels(column), places), r"^-?\d[\d.,]*$")]
-    if not numeric and len(places) > _MOST_NOTES:  # A long table of text, in which most lines are data.
-        last = labels.take(table.labels(read[-1]), places)
+    """Only these can be notes."""
+    places = table.lines_without_numbers(read)
+    if len(places) > _MOST_NOTES:  # A long table of text, in which most lines are data.
+        last = table.take(places).labels(read[-1])
         places = places[labels.among(last, ["", read[-1].header])]
     return places
 
@@ -127,15 +116,14 @@ def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
         table = draft.table
         if table.store.has_numbers(column) or not table.store.has(column):
             continue
-        cells = table.labels(column)
-        if isinstance(cells, np.ndarray) or not labels.matching(cells[:200], _NUMBERED).any():
+        if not any(re.match(_NUMBERED, cell) for cell in column.head):
             names_splits = options.per_split and draft.kinds[column] in (Kind.FOLD, Kind.INDEX)
             if names_splits and len(table) < 20 and all(map(is_summary, table.distinct(column))):
                 raise summaries_only(draft.label)
             continue
-        odd = np.flatnonzero(~np.asarray(pc.ascii_is_decimal(cells)))
-        odd = odd[~labels.matching(labels.take(cells, odd), _NUMBERED)]
-        kinds = labels.coded(labels.take(cells, odd))[1] if len(odd) else []
+        odd = table.lines_without_numbers([column])
+        odd = odd[~labels.matching(labels.as_text(table.take(odd).labels(column)), _NUMBERED)]
+        kinds = table.take(odd).distinct(column)
         others = [label for label in kinds[:1000] if label and not is_summary(label)]
         if len(kinds) > 1000 or (others and len(others) >= table.without(odd).count_distinct(column)):
             continue

@@ -69,6 +69,17 @@ def holds(text: Text, characters: str) -> bool:
     return any(mark[0] in content and mark in content for mark in map(str.encode, characters))
 
 
+def replaced(text: Text, old: str, new: str) -> Text:
+    """With one ASCII character for another. Arrow's way goes cell by cell, and takes four times as long."""
+    content, starts = layout(text)
+    buffers = [
+        None,
+        pa.py_buffer(starts),
+        pa.py_buffer(content.tobytes().replace(old.encode(), new.encode())),
+    ]
+    return pa.Array.from_buffers(TEXT, len(text), buffers)
+
+
 def matching(text: Text, pattern: str) -> Mask:
     return np.asarray(pc.match_substring_regex(text, pattern))
 
@@ -154,6 +165,13 @@ def _without_zero_fraction(text: Text) -> Text:
         numbers = np.asarray(pc.if_else(scientific, text, "0.5").cast(pa.float64()))
         text = pc.if_else(numbers == np.rint(numbers), as_text(numbers.astype(np.int64)), text)
     return text
+
+
+def with_words(whole: Ints, places: Ints, words: Text) -> Labels:
+    """Whole numbers as text, with these words at these places."""
+    is_word = np.zeros(len(whole), bool)
+    is_word[places] = True
+    return whole_if_plain(pc.replace_with_mask(as_text(whole), pa.array(is_word), words))
 
 
 def take(labels: Labels, places: Any) -> Labels:

@@ -8,8 +8,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvcompare.arrays import Floats, Ints
-from cvcompare.table.labels import SPACES, Text, as_text, cast, edge, holds, matching, trimmed
+from cvcompare.arrays import Array, Ints
+from cvcompare.table.labels import (
+    SPACES,
+    Text,
+    as_text,
+    cast,
+    edge,
+    holds,
+    matching,
+    replaced,
+    texts,
+    to_labels,
+    trimmed,
+)
 
 Meaning = Literal["decimal", "thousands"] | None
 
@@ -26,6 +38,7 @@ _NUMBER = re.compile(
 )
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _FRACTION = re.compile(r"[.,]\d*[1-9]|%|\de-")
+_NO_WORDS = texts([])
 _SAMPLE = 5000
 _START = r"^[-+]?[1-9]\d{0,2}"
 _POWER = r"(e-2)?$"  # What a percent sign has become.
@@ -56,10 +69,24 @@ class Marks:
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    values: Floats  # NaN for each cell that is no number.
+    """A column of numbers, and the few cells of it that are something else."""
+
+    values: Array
     word_lines: Ints = field(default_factory=lambda: np.empty(0, np.intp))
-    words: Text | None = None  # Those of such cells that are not empty, as written.
+    words: Text = field(default_factory=lambda: _NO_WORDS)
     has_percent: bool = False
+
+    def words_on(self, lines: Ints | slice) -> tuple[Ints, Text]:
+        """The places among these lines that hold words, and the words."""
+        if not len(self.word_lines):
+            return self.word_lines, self.words
+        if isinstance(lines, slice):
+            count = np.searchsorted(self.word_lines, len(self.values[lines]))
+            return self.word_lines[:count], self.words[:count]
+        is_word = np.zeros(len(self.values), bool)
+        is_word[self.word_lines] = True
+        places = np.flatnonzero(is_word[lines])
+        return places, self.words.take(np.searchsorted(self.word_lines, lines[places]))
 
 
 def looks_numeric(cell: str) -> bool:
@@ -94,12 +121,26 @@ def count_numbers(text: Text) -> tuple[int, int]:
     return numbers, len(filled) - numbers
 
 
+def to_whole_numbers(column: Any) -> Numbers:
+    """Labels that are mostly plain whole numbers. Any other label, an empty one too, is kept as a word."""
+    cells = to_labels(column)
+    if isinstance(cells, np.ndarray):
+        return Numbers(cells)
+    is_whole = matching(cells, r"^(0|-?[1-9]\d{0,17})$")
+    words = np.flatnonzero(~is_whole)
+    return Numbers(to_labels(pc.if_else(is_whole, cells, "0")), words, cells.take(words))
+
+
 def to_numbers(column: Any, marks: Marks) -> Numbers:
+    """A cell that is no number is NaN and, unless it is empty, is kept as a word."""
     kind = column.type
     if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         return Numbers(np.asarray(column.cast(pa.float64(), safe=False)))
     cells = as_text(column)
     if marks.point == "decimal" and (values := cast(cells, pa.float64())) is not None:
+        return Numbers(values)
+    has_decimal_commas = marks.comma == "decimal" and not holds(cells, ".")
+    if has_decimal_commas and (values := cast(replaced(cells, ",", "."), pa.float64())) is not None:
         return Numbers(values)
     text = pc.utf8_normalize(cells, "NFKC") if holds(cells, "．０１２３４５６７８９") else cells
     text = pc.utf8_trim(trimmed(text), _DECORATION)
@@ -111,7 +152,7 @@ def to_numbers(column: Any, marks: Marks) -> Numbers:
         return Numbers(values, has_percent=holds(cells, "%"))
     values = np.asarray(pc.if_else(matching(text, _PLAIN), text, "nan").cast(pa.float64()))
     words = np.flatnonzero(np.isnan(values) & (edge(cells) > 0))
-    return Numbers(values, words, cells.take(words) if len(words) else None, holds(cells, "%"))
+    return Numbers(values, words, cells.take(words), holds(cells, "%"))
 
 
 def _with_decimal_point(text: Text, marks: Marks) -> Text:
@@ -129,4 +170,4 @@ def _with_decimal_point(text: Text, marks: Marks) -> Text:
                 text = pc.if_else(doubtful, "?", text)
             ungrouped = pc.replace_substring(text, mark, "")
             text = pc.if_else(grouped if meaning == "thousands" else grouped & ~doubtful, ungrouped, text)
-    return pc.replace_substring(text, ",", ".")
+    return replaced(text, ",", ".")

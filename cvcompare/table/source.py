@@ -29,6 +29,7 @@ class TableSource:
     separator: str = ""  # Of delimited text, in which every cell is text.
     nested: frozenset[int] = frozenset()  # The fields of objects within JSON records.
     typed_text: frozenset[int] = frozenset()  # Stored as text, in a format that has numbers.
+    usual_lines: int = 0  # About how many lines it has, if that is known. It only saves copies.
 
 
 def check_width(label: str, width: int) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ import pyarrow as pa
 
 from cvcompare.parallel import in_threads
 from cvcompare.table import labels
-from cvcompare.table.growing import GrowingLabels, GrowingNumbers
-from cvcompare.table.labels import Labels, Text
-from cvcompare.table.numbers import Marks, Numbers, to_numbers
+from cvcompare.table.growing import GrowingNumbers, GrowingText
+from cvcompare.table.labels import Text
+from cvcompare.table.numbers import Marks, Numbers, to_numbers, to_whole_numbers
 from cvcompare.table.source import Batch, TableSource
 
 
@@ -27,6 +28,16 @@ class Column:
         return self.header or f"column {self.place + 1}"
 
 
+@dataclass(frozen=True)
+class _Job:
+    """How one column is read, and where it is kept."""
+
+    column: Column
+    convert: Callable[[Any], Any]
+    growing: GrowingText | GrowingNumbers
+    home: dict[Column, Any]
+
+
 class Store:
     def __init__(self, source: TableSource, marks: Callable[[Column], Marks]) -> None:
         self.source = source
@@ -34,13 +45,13 @@ class Store:
             Column(place, *each) for place, each in enumerate(zip(source.names, source.head, strict=True))
         ]
         self._marks = marks
-        self._labels: dict[Column, Labels] = {}
+        self._labels: dict[Column, Text | Numbers] = {}
         self._numbers: dict[Column, Numbers] = {}
 
     def __len__(self) -> int:
-        for numbers in self._numbers.values():
-            return len(numbers.values)
-        return len(next(iter(self._labels.values())) if self._labels else self.labels(self.columns[0]))
+        read = next(chain(self._numbers.values(), self._labels.values()), None)
+        read = self.labels(self.columns[0]) if read is None else read
+        return len(read.values if isinstance(read, Numbers) else read)
 
     def has(self, column: Column) -> bool:
         return column in self._labels or column in self._numbers
@@ -48,46 +59,48 @@ class Store:
     def has_numbers(self, column: Column) -> bool:
         return column in self._numbers
 
-    def labels(self, column: Column) -> Labels:
+    def labels(self, column: Column) -> Text | Numbers:
+        """A column that starts with whole numbers is held as those, so a closing Mean costs nothing."""
         self.load([column], [])
         return self._labels[column]
 
     def numbers(self, column: Column) -> Numbers:
-        cells = self._labels.get(column)
+        cells, marks = self._labels.get(column), self._marks(column)
         # As labels, 2.000 is 2. That is right unless the point may mark thousands.
-        if column not in self._numbers and cells is not None and self._marks(column).point == "decimal":
-            is_whole = isinstance(cells, np.ndarray)
-            self._numbers[column] = (
-                Numbers(cells.astype(np.float64)) if is_whole else to_numbers(cells, self._marks(column))
-            )
+        is_whole = isinstance(cells, Numbers) and not len(cells.words) and marks.point == "decimal"
+        if cells is not None and is_whole and column not in self._numbers:
+            self._numbers[column] = Numbers(cells.values.astype(np.float64))
         self.load([], [column])
         return self._numbers[column]
 
-    def raw(self, columns: Sequence[Column]) -> list[Text]:
+    def written(self, columns: Sequence[Column]) -> list[Text]:
         """The cells as they were written."""
         parts = [batch() for batch in self.source.batches([column.place for column in columns])]
         return [pa.concat_arrays([labels.as_text(part[at]) for part in parts]) for at in range(len(columns))]
 
     def load(self, as_labels: Iterable[Column], as_numbers: Iterable[Column]) -> None:
         """Read, in one pass, those of these columns that have not been read in that form."""
-        textual = [column for column in as_labels if column not in self._labels]
-        numeric = [column for column in as_numbers if column not in self._numbers]
-        if not textual and not numeric:
+        jobs = [self._label_job(column) for column in as_labels if column not in self._labels]
+        jobs += [self._number_job(column) for column in as_numbers if column not in self._numbers]
+        if not jobs:
             return
-        texts = {column: GrowingLabels() for column in textual}
-        numbers = {column: GrowingNumbers() for column in numeric}
-        convert = partial(_convert, len(textual), [self._marks(column) for column in numeric])
-        batches = self.source.batches([column.place for column in textual + numeric])
-        for found_labels, found_numbers in in_threads(convert, batches):
-            for text, part in zip(texts.values(), found_labels, strict=True):
-                text.add(part)
-            for grown, values in zip(numbers.values(), found_numbers, strict=True):
-                grown.add(values)
-        self._labels |= {column: grown.whole() for column, grown in texts.items()}
-        self._numbers |= {column: grown.whole() for column, grown in numbers.items()}
 
+        def convert(batch: Batch) -> list[Any]:
+            return [job.convert(cells) for job, cells in zip(jobs, batch(), strict=True)]
 
-def _convert(textual: int, marks: list[Marks], batch: Batch) -> tuple[list[Labels], list[Numbers]]:
-    cells: list[Any] = batch()
-    numbers = [to_numbers(column, own) for column, own in zip(cells[textual:], marks, strict=True)]
-    return [labels.to_labels(column) for column in cells[:textual]], numbers
+        for parts in in_threads(convert, self.source.batches([job.column.place for job in jobs])):
+            for job, part in zip(jobs, parts, strict=True):
+                job.growing.add(part)
+        for job in jobs:
+            job.home[job.column] = job.growing.whole()
+
+    def _label_job(self, column: Column) -> _Job:
+        lines = self.source.usual_lines
+        if isinstance(labels.to_labels(labels.texts(column.head)), np.ndarray):
+            return _Job(column, to_whole_numbers, GrowingNumbers(lines), self._labels)
+        growing = GrowingText(lines, len("".join(column.head)) // len(column.head))
+        return _Job(column, lambda cells: labels.as_text(labels.to_labels(cells)), growing, self._labels)
+
+    def _number_job(self, column: Column) -> _Job:
+        convert = partial(to_numbers, marks=self._marks(column))
+        return _Job(column, convert, GrowingNumbers(self.source.usual_lines), self._numbers)

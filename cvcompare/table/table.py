@@ -7,15 +7,15 @@ import numpy as np
 
 from cvcompare.arrays import Floats, Ints, lines_by_code, pieces
 from cvcompare.errors import InputError
-from cvcompare.parallel import gathered
 from cvcompare.table import labels
 from cvcompare.table.index import Index, Match
-from cvcompare.table.labels import Key, Labels
-from cvcompare.table.numbers import count_numbers, has_fraction, is_missing, looks_numeric
+from cvcompare.table.labels import Key, Labels, Text
+from cvcompare.table.numbers import Numbers, count_numbers, has_fraction, is_missing, looks_numeric
 from cvcompare.table.source import TableSource
 from cvcompare.table.store import Column, Store
 from cvcompare.text import listing
 
+_NUMBER = r"^-?\d[\d.,]*$"
 _GLANCE = 2000  # Lines enough to find most repeats without building an index.
 
 
@@ -29,9 +29,9 @@ class Holds(Enum):
 
 
 class Table:
-    def __init__(self, store: Store, lines: Ints | None = None, label: str | None = None) -> None:
+    def __init__(self, store: Store, lines: Ints | slice = slice(None), label: str | None = None) -> None:
         self.store = store
-        self.lines = lines  # Their places in the whole input.
+        self._lines = lines  # Their places in the whole input. A slice is its first lines, and costs no copy.
         self.label = label or store.source.label
         self._labels: dict[Column, Labels] = {}
         self._codes: dict[Column, tuple[Ints, Labels]] = {}
@@ -41,7 +41,7 @@ class Table:
         self._matches: dict[tuple[object, ...], Match] = {}
 
     def __len__(self) -> int:
-        return len(self.store if self.lines is None else self.lines)
+        return len(range(len(self.store))[self._lines] if isinstance(self._lines, slice) else self._lines)
 
     @property
     def source(self) -> TableSource:
@@ -54,15 +54,23 @@ class Table:
     @property
     def places(self) -> Ints:
         """Of its lines, in the whole input."""
-        return np.arange(len(self)) if self.lines is None else self.lines
+        return np.arange(len(self)) if isinstance(self._lines, slice) else self._lines
 
     def take(self, places: Ints | None, label: str | None = None) -> "Table":
         if places is None:
             return self
-        return Table(self.store, places if self.lines is None else self.lines[places], label or self.label)
+        lines = places if isinstance(self._lines, slice) else self._lines[places]
+        return Table(self.store, lines, label or self.label)
 
     def without(self, places: Ints) -> "Table":
-        return self.take(np.delete(np.arange(len(self)), places) if len(places) else None)
+        """The other lines."""
+        if not len(places):
+            return self
+        if isinstance(self._lines, slice) and places.min() == len(self) - len(places):
+            return Table(self.store, slice(int(places.min())), self.label)
+        is_kept = np.ones(len(self), bool)
+        is_kept[places] = False
+        return self.take(np.flatnonzero(is_kept))
 
     def parts(self, columns: Sequence[Column]) -> list[tuple[str, Ints]]:
         """Each distinct key, in the order that they first appear, with its lines."""
@@ -81,30 +89,50 @@ class Table:
         self.store.load([c for c in wanted if not wanted[c]], [c for c in wanted if wanted[c]])
 
     def labels(self, column: Column) -> Labels:
-        whole = self.store.labels(column)
-        if self.lines is None:
-            return whole
         if column not in self._labels:
-            # Without a closing line such as Mean, a column of text may be one of whole numbers.
-            cells = labels.take(whole, self.lines)
-            self._labels[column] = cells if isinstance(cells, np.ndarray) else labels.whole_if_plain(cells)
+            self._labels[column] = self._own_labels(self.store.labels(column))
         return self._labels[column]
+
+    def _own_labels(self, stored: Text | Numbers) -> Labels:
+        if not isinstance(stored, Numbers):
+            # Without a line such as Mean, a column of text may be one of whole numbers.
+            return labels.whole_if_plain(labels.take(stored, self._lines))
+        places, words = stored.words_on(self._lines)
+        whole = labels.take(stored.values, self._lines)
+        return labels.with_words(whole, places, words) if len(places) else whole
 
     def numbers(self, column: Column) -> Floats:
         """With NaN for each cell that is no number."""
-        whole = self.store.numbers(column).values
-        return whole if self.lines is None else gathered(whole, self.lines)
+        return np.asarray(labels.take(self.store.numbers(column).values, self._lines))
 
     def words(self, column: Column) -> tuple[Ints, list[str]]:
         """The cells that are neither numbers nor empty: their places, and their text."""
-        numbers = self.store.numbers(column)
-        if numbers.words is None:
-            return np.empty(0, np.intp), []
-        lines = self.places
-        places = np.flatnonzero(np.isin(lines, numbers.word_lines))
-        return places, labels.to_list(
-            labels.take(numbers.words, np.searchsorted(numbers.word_lines, lines[places]))
-        )
+        places, words = self.store.numbers(column).words_on(self._lines)
+        return places, labels.to_list(words)
+
+    def written(self, columns: Sequence[Column]) -> list[Text]:
+        """The cells of these columns, just as they were written."""
+        return [labels.take(cells, self._lines) for cells in self.store.written(columns)]
+
+    def lines_without_numbers(self, columns: Sequence[Column]) -> Ints:
+        """The places of the lines that hold no plain number in any of these columns."""
+        places = None
+        # Text is the slowest to search, so it comes last, when few lines are left.
+        for column in sorted(columns, key=lambda column: not looks_numeric(column.head[0])):
+            found = self.take(places)._without_number(column)
+            places = found if places is None else places[found]
+            if not len(places):
+                break
+        return self.places if places is None else places
+
+    def _without_number(self, column: Column) -> Ints:
+        if self.store.has_numbers(column):
+            return np.flatnonzero(np.isnan(self.numbers(column)))
+        stored = self.store.labels(column)
+        if isinstance(stored, Numbers):
+            places, words = stored.words_on(self._lines)
+            return places[~labels.matching(words, _NUMBER)]
+        return np.flatnonzero(~labels.matching(labels.as_text(self.labels(column)), _NUMBER))
 
     def cells(self, column: Column, places: Ints) -> list[str]:
         """A few cells as text, from whichever form of the column has been read."""
