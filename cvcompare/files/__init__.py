@@ -11,7 +11,7 @@ from cvcompare.files.text import TextFile, open_text
 from cvcompare.files.unpack import ZIP, first_bytes, open_bytes
 from cvcompare.files.workbook import read_workbook
 from cvcompare.sources import Source
-from cvcompare.table.source import TableSource
+from cvcompare.table import TableSource
 
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 

@@ -6,9 +6,7 @@ from cvcompare.arrays import Ints
 from cvcompare.errors import InputError
 from cvcompare.pair.alignment import Alignment
 from cvcompare.plan.plans import Link, MetricPlan, Plan
-from cvcompare.table import labels
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
+from cvcompare.table import Column, Holds, Table, labels
 from cvcompare.text import flag, listing, shortened
 
 

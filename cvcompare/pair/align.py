@@ -11,10 +11,8 @@ from cvcompare.pair.alignment import Alignment
 from cvcompare.pair.public import find_public_rows, usages
 from cvcompare.parallel import in_threads
 from cvcompare.plan.plans import MetricPlan, Plan, SidePlan
-from cvcompare.table import labels
+from cvcompare.table import Column, Table, labels
 from cvcompare.table.index import Match
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
 from cvcompare.text import counted, listing
 
 

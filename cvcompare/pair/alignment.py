@@ -8,9 +8,8 @@ from cvcompare.arrays import Ints, Mask
 from cvcompare.errors import InputError
 from cvcompare.pair import mismatch
 from cvcompare.plan.plans import Link, Plan, SidePlan
+from cvcompare.table import Column, Table
 from cvcompare.table.index import Match
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
 
 NOWHERE = np.empty(0, np.intp)
 

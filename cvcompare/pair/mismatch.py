@@ -7,10 +7,8 @@ import numpy as np
 from cvcompare.arrays import Ints
 from cvcompare.errors import InputError
 from cvcompare.plan.plans import Plan
-from cvcompare.table import labels
+from cvcompare.table import Column, Table, labels
 from cvcompare.table.numbers import is_ambiguous, is_missing
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
 from cvcompare.text import counted, listing, shortened
 
 _NOT_UNDER_A_GATE = "A gate does not take --drop-incomplete, which would judge a model only where it worked."

@@ -13,10 +13,8 @@ from cvcompare.metrics.base import Domain
 from cvcompare.pair.alignment import Alignment
 from cvcompare.pair.guesses import hits_of_probabilities, hits_of_text
 from cvcompare.plan.plans import MetricPlan, ModelColumns, Plan, TargetPlan
-from cvcompare.table import labels
+from cvcompare.table import Column, Table, labels
 from cvcompare.table.labels import canonical
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
 
 SUM_SLACK = 0.042  # Probabilities may have been rounded to two places.
 _PROBABILITY = Domain("probabilities from 0 to 1, and not logits or percentages", lambda p: (p < 0) | (p > 1))

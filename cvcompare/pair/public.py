@@ -9,9 +9,8 @@ from cvcompare.errors import InputError
 from cvcompare.pair import mismatch
 from cvcompare.pair.alignment import Alignment
 from cvcompare.plan.plans import Plan, SidePlan
-from cvcompare.table import labels
+from cvcompare.table import Table, labels
 from cvcompare.table.index import Match
-from cvcompare.table.table import Table
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ from cvcompare.data import ModelValues, PairedData, Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.pair import mismatch, scores
 from cvcompare.plan.plans import MOST_RUNS, MetricPlan, ModelPlan, Plan
-from cvcompare.table import labels
-from cvcompare.table.table import Table
+from cvcompare.table import Table, labels
 from cvcompare.text import listing
 
 

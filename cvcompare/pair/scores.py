@@ -9,8 +9,7 @@ from cvcompare.arrays import Floats
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.plan.plans import MetricPlan, ModelPlan, Plan
-from cvcompare.table import labels
-from cvcompare.table.table import Table
+from cvcompare.table import Table, labels
 
 _SLACK = 1e-6
 _GLANCE = 1000

@@ -14,9 +14,7 @@ from cvcompare.pair.agreement import require_same
 from cvcompare.pair.alignment import Alignment
 from cvcompare.parallel import gathered
 from cvcompare.plan.plans import MetricPlan, Plan, UnitPlan
-from cvcompare.table import labels
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
+from cvcompare.table import Column, Holds, Table, labels
 from cvcompare.text import counted, figure
 
 MOST_SEGMENTS = 200_000  # Times the candidates.

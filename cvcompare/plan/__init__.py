@@ -6,14 +6,15 @@ from contextlib import ExitStack
 from cvcompare.data import Unit
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
-from cvcompare.plan import accounting, designs, sides, structure
-from cvcompare.plan.choosing import Choice, Chooser, OwnMetrics
+from cvcompare.plan import accounting
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.inputs import Drafts, open_inputs
-from cvcompare.plan.links import first_of
-from cvcompare.plan.measures import answers_to
 from cvcompare.plan.plans import KeyPlan, MetricPlan, ModelPlan, Plan, UnitPlan
-from cvcompare.plan.runs import plan_key, runs_of
+from cvcompare.plan.units import designs, sides, structure
+from cvcompare.plan.units.links import first_of
+from cvcompare.plan.units.runs import plan_key, runs_of
+from cvcompare.plan.values.choosing import Choice, Chooser, OwnMetrics
+from cvcompare.plan.values.measures import answers_to
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import Source
 from cvcompare.text import listing

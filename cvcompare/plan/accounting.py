@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
-from cvcompare.plan import predictions, scores, vocabulary
+from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
+from cvcompare.plan.lines.summaries import is_as_large
 from cvcompare.plan.names import plain
-from cvcompare.plan.summaries import is_as_large
+from cvcompare.plan.values import predictions, scores
 from cvcompare.plan.vocabulary import Kind
+from cvcompare.table import Column
 from cvcompare.table.numbers import has_fraction, looks_numeric
-from cvcompare.table.store import Column
 from cvcompare.text import flag, listing, shortened
 
 

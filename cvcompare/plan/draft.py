@@ -9,8 +9,7 @@ from cvcompare.options import Role
 from cvcompare.plan.names import plain
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import Source
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
+from cvcompare.table import Column, Holds, Table
 from cvcompare.text import listing
 
 _LIKELY_ROLES = {

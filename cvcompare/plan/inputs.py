@@ -8,13 +8,15 @@ from cvcompare.data import InputReading
 from cvcompare.errors import InputError
 from cvcompare.options import ColumnFlag, ReadOptions, Role
 from cvcompare.parallel import in_threads
-from cvcompare.plan import kinds, records, sides
-from cvcompare.plan.across import unfold
+from cvcompare.plan import kinds
 from cvcompare.plan.draft import Draft, find, no_such_column
-from cvcompare.plan.header import Hints
+from cvcompare.plan.lines import records
+from cvcompare.plan.lines.across import unfold
 from cvcompare.plan.log import refuse_log
-from cvcompare.plan.opening import check_numbered_headers, open_draft
-from cvcompare.plan.values import settle_targets
+from cvcompare.plan.opening.drafts import check_numbered_headers, open_draft
+from cvcompare.plan.opening.header import Hints
+from cvcompare.plan.units import sides
+from cvcompare.plan.values.doubts import settle_targets
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import Source, by_name, identity, make_names_unique, size_on_disk, source_of
 

@@ -12,9 +12,8 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find
 from cvcompare.plan.names import kind_of, parse, plain, words
 from cvcompare.plan.vocabulary import Form, Kind
+from cvcompare.table import Column, Holds, Table
 from cvcompare.table.numbers import has_fraction, is_missing
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
 
 KEY_KINDS = (Kind.FOLD, Kind.REPEAT, Kind.SEED, Kind.ID, Kind.ENTITY, Kind.TIME, Kind.DATA_SET, Kind.INDEX)
 NEVER_READ = (Kind.TIMING, Kind.TRAINING, Kind.DIFFERENCE, Kind.DERIVED, Kind.NOTE, Kind.EMPTY, Kind.NESTED)

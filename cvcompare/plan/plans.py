@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from cvcompare.data import Unit
 from cvcompare.metrics import Metric
-from cvcompare.table.source import TableSource
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
+from cvcompare.table import Column, Table, TableSource
 from cvcompare.text import listing
 
 MOST_RUNS = 10_000

@@ -10,8 +10,8 @@ from cvcompare.errors import InputError
 from cvcompare.files.delimited import Dialect, read_delimited
 from cvcompare.files.text import Record, TextFile, from_utf8, split_records
 from cvcompare.plan import vocabulary
-from cvcompare.plan.header import Header, Hints, find_header, is_comment
 from cvcompare.plan.names import is_known
+from cvcompare.plan.opening.header import Header, Hints, find_header, is_comment
 from cvcompare.table.labels import texts
 from cvcompare.table.numbers import is_missing, looks_numeric
 from cvcompare.table.source import HEAD_LINES, TableSource, from_columns, head_lines, no_data

@@ -10,12 +10,11 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of
 from cvcompare.plan.kinds import KEY_KINDS
-from cvcompare.plan.measures import Asked, could_be
 from cvcompare.plan.names import is_known, is_remark, parse, plain, words
-from cvcompare.plan.scores import grades_of, measured_columns, picked_columns
+from cvcompare.plan.values.measures import Asked, could_be
+from cvcompare.plan.values.scores import grades_of, measured_columns, picked_columns
 from cvcompare.plan.vocabulary import Form, Kind
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds
+from cvcompare.table import Column, Holds
 from cvcompare.text import flag
 
 _NO_PREDICTION = (*KEY_KINDS, Kind.USAGE, Kind.MODEL, Kind.SETTING, Kind.EMPTY, Kind.STAGE)

@@ -9,11 +9,12 @@ from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
-from cvcompare.plan.classes import Classes, columns_by_label
 from cvcompare.plan.draft import Draft, names_of
+from cvcompare.plan.lines.summaries import summary_columns
 from cvcompare.plan.names import parse, plain, words
 from cvcompare.plan.plans import ModelColumns
-from cvcompare.plan.scores import (
+from cvcompare.plan.values.classes import Classes, columns_by_label
+from cvcompare.plan.values.scores import (
     could_hold_scores,
     is_wide,
     measured_columns,
@@ -22,11 +23,9 @@ from cvcompare.plan.scores import (
     picked_columns,
     without_details,
 )
-from cvcompare.plan.summaries import summary_columns
 from cvcompare.plan.vocabulary import Form, Kind
+from cvcompare.table import Column, Holds
 from cvcompare.table.labels import canonical
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds
 from cvcompare.text import flag, listing
 
 SUMS_TO_ONE = 0.021  # Probabilities may have been rounded to two places.

@@ -8,24 +8,24 @@ import numpy as np
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import ReadOptions, Role
-from cvcompare.plan import measures, models, vocabulary
+from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.inputs import Drafts
-from cvcompare.plan.measures import Asked
-from cvcompare.plan.models import Model
 from cvcompare.plan.names import kind_of, parse, words
 from cvcompare.plan.plans import Link, ModelColumns, TargetPlan
-from cvcompare.plan.scores import measured_columns, offered_metrics, score_columns
-from cvcompare.plan.targets import plan_predictions
-from cvcompare.plan.values import (
+from cvcompare.plan.values import measures, models
+from cvcompare.plan.values.doubts import (
     holds_predictions,
     refuse_named_predictions,
     refuse_predictions_as_scores,
     refuse_unnamed_target,
 )
+from cvcompare.plan.values.measures import Asked
+from cvcompare.plan.values.models import Model
+from cvcompare.plan.values.scores import measured_columns, offered_metrics, score_columns
+from cvcompare.plan.values.targets import plan_predictions
 from cvcompare.plan.vocabulary import Form, Kind
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
+from cvcompare.table import Column, Table
 from cvcompare.text import flag, listing
 
 OwnMetrics = tuple[Link, Mapping[str, Metric]]

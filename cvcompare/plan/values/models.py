@@ -11,15 +11,13 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.kinds import KEY_KINDS
-from cvcompare.plan.measures import one_of_several
+from cvcompare.plan.lines.summaries import adds_up, summaries_only, without_summary_lines
 from cvcompare.plan.names import is_summary, kind_of, parse, plain
 from cvcompare.plan.plans import ModelColumns
-from cvcompare.plan.summaries import adds_up, summaries_only, without_summary_lines
+from cvcompare.plan.values.measures import one_of_several
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table import labels
+from cvcompare.table import Column, Holds, Table, labels
 from cvcompare.table.numbers import is_missing
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
 from cvcompare.text import flag, listing
 
 MOST_MODELS = 10_000

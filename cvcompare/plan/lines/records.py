@@ -11,14 +11,12 @@ from cvcompare.options import ReadOptions
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find
 from cvcompare.plan.kinds import KEY_KINDS
+from cvcompare.plan.lines.summaries import summaries_only
 from cvcompare.plan.names import is_summary
-from cvcompare.plan.summaries import summaries_only
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table import labels
+from cvcompare.table import Column, Table, labels
 from cvcompare.table.numbers import looks_numeric
 from cvcompare.table.source import no_data
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
 from cvcompare.text import flag, listing, shortened
 
 _NUMBERED = rf"(?i)^(-?\d+\w?|{vocabulary.SPLIT_LABEL.pattern})$"

@@ -14,17 +14,16 @@ from cvcompare.files.json_files import JsonDocument
 from cvcompare.files.text import TextFile
 from cvcompare.names import TIME_STAMP, parts_that_differ
 from cvcompare.plan import vocabulary
-from cvcompare.plan.decimals import plan_marks
-from cvcompare.plan.dialect import read_text
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.header import Hints
-from cvcompare.plan.json_shapes import read_document
 from cvcompare.plan.names import kind_of
+from cvcompare.plan.opening.decimals import plan_marks
+from cvcompare.plan.opening.dialect import read_text
+from cvcompare.plan.opening.header import Hints
+from cvcompare.plan.opening.json_shapes import read_document
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import Source, expand, from_argument
+from cvcompare.table import Store, Table
 from cvcompare.table.source import TableSource, stacked
-from cvcompare.table.store import Store
-from cvcompare.table.table import Table
 
 MOST_FILES = 10_000
 _TABLE_KINDS = (Kind.ID, Kind.FOLD, Kind.REPEAT, Kind.SEED, Kind.TARGET)

@@ -9,12 +9,10 @@ from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.links import columns_in
 from cvcompare.plan.plans import KeyPlan, Link
+from cvcompare.plan.units.links import columns_in
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table import labels
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
+from cvcompare.table import Column, Holds, Table, labels
 from cvcompare.text import flag
 
 _CONTINUOUS = {Holds.FRACTIONS: 10, Holds.WHOLE_NUMBERS: 30}  # Distinct values enough to be no classes.

@@ -11,9 +11,7 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import is_summary, parse, plain, words
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table import labels
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
+from cvcompare.table import Column, Table, labels
 from cvcompare.text import flag
 
 _CLOSING_LINES = 12

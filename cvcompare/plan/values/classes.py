@@ -14,10 +14,8 @@ from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import parse, words
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.vocabulary import Form
-from cvcompare.table import labels
+from cvcompare.table import Column, Holds, Table, labels
 from cvcompare.table.labels import MISSING_LABELS, canonical, natural
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
 from cvcompare.text import flag, listing
 
 MOST_CLASSES = 100_000

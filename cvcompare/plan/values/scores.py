@@ -10,14 +10,13 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of, repeated_name
 from cvcompare.plan.kinds import counts_lines
-from cvcompare.plan.measures import Asked, matching_names, one_of_several, wrong_metric
+from cvcompare.plan.lines.summaries import summaries_only, summary_columns
 from cvcompare.plan.names import Name, has_words, is_detail, parse, plain, words
 from cvcompare.plan.plans import ModelColumns
-from cvcompare.plan.summaries import summaries_only, summary_columns
+from cvcompare.plan.values.measures import Asked, matching_names, one_of_several, wrong_metric
 from cvcompare.plan.vocabulary import Form, Kind
+from cvcompare.table import Column, Holds
 from cvcompare.table.numbers import is_missing, looks_numeric
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds
 from cvcompare.text import flag
 
 _GRADED = Metric("accuracy", "accuracy", "higher", low=0, high=1)

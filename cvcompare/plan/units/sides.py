@@ -8,14 +8,12 @@ from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, no_such_column
-from cvcompare.plan.keys import only_counts_lines
 from cvcompare.plan.kinds import KEY_KINDS, counts_lines
 from cvcompare.plan.names import plain
 from cvcompare.plan.plans import KeyPlan, SidePlan, UsagePlan
+from cvcompare.plan.units.keys import only_counts_lines
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table.source import TableSource
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
+from cvcompare.table import Column, Holds, Table, TableSource
 from cvcompare.text import flag, listing
 
 _SAYS_SOMETHING = (*KEY_KINDS, Kind.TARGET, Kind.USAGE, Kind.WEIGHT, Kind.SIZE)

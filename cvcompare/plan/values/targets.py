@@ -7,16 +7,14 @@ import numpy as np
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
-from cvcompare.plan.classes import Classes, MissingClassError, assign_classes, classes_of
 from cvcompare.plan.draft import Draft, find, names_of, no_such_column
 from cvcompare.plan.kinds import KEY_KINDS
 from cvcompare.plan.names import is_remark, plain
 from cvcompare.plan.plans import ModelColumns, TargetPlan
-from cvcompare.plan.predictions import prediction_columns
+from cvcompare.plan.values.classes import Classes, MissingClassError, assign_classes, classes_of
+from cvcompare.plan.values.predictions import prediction_columns
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table import labels
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds
+from cvcompare.table import Column, Holds, labels
 from cvcompare.text import flag
 
 Found = list[tuple[Draft, Column]]  # One target, in each input that has it.

@@ -11,13 +11,12 @@ from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.links import anywhere, by_name, first_of, holders, shared
 from cvcompare.plan.names import plain
 from cvcompare.plan.plans import KeyPlan, Link, UnitPlan
-from cvcompare.plan.times import time_format
+from cvcompare.plan.units.links import anywhere, by_name, first_of, holders, shared
+from cvcompare.plan.units.times import time_format
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
+from cvcompare.table import Column, Holds, Table
 from cvcompare.text import flag
 
 FEWEST_VALUES = 10  # For a column to count as groups or time without a flag.

@@ -7,10 +7,8 @@ from cvcompare.options import ReadOptions
 from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.names import parse
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table import labels
+from cvcompare.table import Column, Table, labels
 from cvcompare.table.numbers import has_fraction
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
 from cvcompare.text import flag, listing
 
 _NO_LABELS = (Kind.TARGET, Kind.SIZE, Kind.WEIGHT, Kind.HASH, Kind.NESTED, Kind.EMPTY, Kind.TIMING)

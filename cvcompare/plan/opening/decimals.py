@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
+from cvcompare.table import Column, TableSource
 from cvcompare.table.numbers import Marks, Meaning, is_ambiguous, looks_numeric
-from cvcompare.table.source import TableSource
-from cvcompare.table.store import Column
 
 
 def plan_marks(source: TableSource, decimal: str | None) -> Callable[[Column], Marks]:

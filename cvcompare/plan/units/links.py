@@ -6,9 +6,7 @@ from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import plain
 from cvcompare.plan.plans import Link
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table.source import TableSource
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
+from cvcompare.table import Column, Table, TableSource
 
 
 def by_name(columns: Iterable[tuple[Draft, Column]]) -> list[Link]:

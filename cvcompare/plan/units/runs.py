@@ -9,14 +9,13 @@ from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.keys import Inputs, choose_key, has_one_target_a_row
-from cvcompare.plan.models import Model
 from cvcompare.plan.names import plain
 from cvcompare.plan.plans import MOST_RUNS, KeyPlan, Link
-from cvcompare.plan.repeats import repeated_ids
+from cvcompare.plan.units.keys import Inputs, choose_key, has_one_target_a_row
+from cvcompare.plan.units.repeats import repeated_ids
+from cvcompare.plan.values.models import Model
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table.store import Column
-from cvcompare.table.table import Table
+from cvcompare.table import Column, Table
 from cvcompare.text import flag
 
 Runs = dict[str, Table]

@@ -3,9 +3,7 @@
 import numpy as np
 
 from cvcompare.plan import vocabulary
-from cvcompare.table import labels
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
+from cvcompare.table import Column, Holds, Table, labels
 
 # Such text sorts as the times do: 2024-01-31, 2024-01, 2024Q1, 2024-W05.
 _IN_ORDER_AS_TEXT = r"^\d{4}(([-/.]\d\d){1,2}([ T]\d\d[:.\d]*([-+]\d+)?)?|-?(Q\d|W\d\d))$"

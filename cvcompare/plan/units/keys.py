@@ -9,17 +9,15 @@ import numpy as np
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
-from cvcompare.plan.across import one_value_a_split
 from cvcompare.plan.draft import Draft, no_such_column
 from cvcompare.plan.kinds import counts_lines
-from cvcompare.plan.links import anywhere, columns_in, first_of, shared
+from cvcompare.plan.lines.across import one_value_a_split
 from cvcompare.plan.names import kind_of, parse, plain
 from cvcompare.plan.plans import KeyPlan, Link
-from cvcompare.plan.repeats import repeated_ids
+from cvcompare.plan.units.links import anywhere, columns_in, first_of, shared
+from cvcompare.plan.units.repeats import repeated_ids
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table import labels
-from cvcompare.table.store import Column
-from cvcompare.table.table import Holds, Table
+from cvcompare.table import Column, Holds, Table, labels
 from cvcompare.text import flag
 
 _NEARLY_DISTINCT = 0.9  # A column with this share of distinct values is an id with a few lines repeated.

@@ -9,16 +9,14 @@ import pyarrow as pa
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
-from cvcompare.plan.decimals import plan_marks
 from cvcompare.plan.draft import Draft, repeated_name
 from cvcompare.plan.kinds import NEVER_READ, holds_metric_names, name_kinds
+from cvcompare.plan.lines.summaries import summary_word
 from cvcompare.plan.names import parse, words
-from cvcompare.plan.summaries import summary_word
+from cvcompare.plan.opening.decimals import plan_marks
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.table import labels
+from cvcompare.table import Column, Store, Table, labels
 from cvcompare.table.source import from_columns
-from cvcompare.table.store import Column, Store
-from cvcompare.table.table import Table
 from cvcompare.text import flag
 
 Splits = dict[str, dict[str, Column]]  # For each measure, such as `test_score`, its column on each split.

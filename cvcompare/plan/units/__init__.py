@@ -1,0 +1,1 @@
+"""Step 4: what names a row or a split, and how these units relate."""

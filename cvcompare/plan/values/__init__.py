@@ -1,0 +1,1 @@
+"""Step 3: which columns and lines hold each model, and on which metric."""
