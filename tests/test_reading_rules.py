@@ -109,6 +109,12 @@ def test_models_that_differ_only_in_their_criterion():
     assert_reads_as_a_and_b(compare_splits(pd.DataFrame({"lasso_aic": A, "lasso_bic": B}), metric="mse"))
 
 
+@pytest.mark.parametrize("options", [{}, {"metric": "gini"}])
+def test_a_criterion_that_every_model_ends_in_is_the_metric(options):
+    result = compare_splits(pd.DataFrame({"a_gini": np.divide(A, 9), "b_gini": np.divide(B, 9)}), **options)
+    assert (result.metric.name, list(scores(result))) == ("gini", ["a", "b"])
+
+
 @pytest.mark.parametrize("name", ["oof_unet_dice", "ACC-UNet_pred"])
 def test_predictions_that_are_named_after_a_metric_are_asked_about(name):
     with refused(f"--role {name}=prediction"):

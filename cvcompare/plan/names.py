@@ -17,6 +17,7 @@ _SPELLINGS = {
 _BY_NAME = {metric.name: metric for metric in METRICS}
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in vocabulary.PATTERNS.items()}
 _SPECIAL = {"...1": Kind.INDEX, "#": Kind.ENTITY, ".estimator": Kind.NOTE}
+_AROUND = vocabulary.STAGES | vocabulary.FILLERS | vocabulary.GENERIC
 _LONGEST_SPELLING = 6  # words
 _LONGEST_NAME = 200
 
@@ -123,15 +124,18 @@ def parse(name: str, prefer: str | None = None) -> Name:
     """`prefer` is the metric that was asked for, which settles a name that holds two."""
     found = list(_WORD.finditer(name.replace("²", "2")[:_LONGEST_NAME]))
     tokens = [word[0].lower() for word in found]
-    metric, used = _choose_metric(_without_criterion(_find_metrics(found), tokens), prefer)
+    metrics = _find_metrics(found)
+    metric, used = _choose_metric(
+        metrics[1:] if _ends_in_a_criterion(metrics, tokens, prefer) else metrics, prefer
+    )
     family, form = metric.name if metric else None, None
-    around = vocabulary.STAGES | vocabulary.FILLERS | vocabulary.GENERIC
+    around = _AROUND
     if metric:
         metric, used = _qualify(metric, tokens, used, name)
     elif not vocabulary.PREDICTION.isdisjoint(tokens):
         form = Form.PREDICTION if vocabulary.PROBABILITY.isdisjoint(tokens) else Form.PROBABILITY
         used = {place for place, token in enumerate(tokens) if token in vocabulary.PREDICTION}
-        around |= vocabulary.AROUND_PREDICTION
+        around = around | vocabulary.AROUND_PREDICTION
     elif (
         len(tokens) > 1
         and tokens[-1] in ("label", "labels")
@@ -169,20 +173,12 @@ def _spelled_by(found: list[re.Match[str]]) -> Metric | None:
     )
 
 
-def _without_criterion(
-    found: list[tuple[Metric, set[int]]], tokens: list[str]
-) -> list[tuple[Metric, set[int]]]:
-    """In rmse_lasso_aic and pred_lasso_aic, the AIC only says how the model was fitted."""
-    if len(found) > 1 and found[0][0].vague and found[1][0].name in ("aic", "bic"):  # lasso_aic_loss
-        return found[:1]
-    if not found or found[0][0].name not in vocabulary.FITTING_CRITERIA:
-        return found
-    (last, used), *earlier = found
-    if earlier:
-        before, its_places = earlier[0]
-        return earlier if before.better == last.better and max(its_places) + 1 < min(used) else found
-    says_prediction = not (vocabulary.PREDICTION - vocabulary.STAGES).isdisjoint(tokens)
-    return [] if says_prediction and len(tokens) > len(used) + 1 else found
+def _ends_in_a_criterion(found: list[tuple[Metric, set[int]]], tokens: list[str], prefer: str | None) -> bool:
+    """In lasso_aic and rmse_lasso_aic, the AIC only says how the model was fitted."""
+    if not found or found[0][0].name not in vocabulary.FITTING_CRITERIA or found[0][0].name == prefer:
+        return False
+    before = set(tokens[: min(found[0][1])])
+    return bool(before - _AROUND - vocabulary.TRAINING - vocabulary.NEGATED - vocabulary.TURNING)
 
 
 def _choose_metric(
@@ -194,7 +190,8 @@ def _choose_metric(
     (last, used), *earlier = found
     if last.vague:  # It may only repeat the name before it, as in mse_loss. dice_loss is a loss all the same.
         repeats = earlier and earlier[0][0].better == last.better and max(earlier[0][1]) + 1 == min(used)
-        return (earlier[0][0], used | earlier[0][1]) if repeats else (last, used)
+        is_criterion = repeats and earlier[0][0].name in ("aic", "bic")
+        return (earlier[0][0], used | earlier[0][1]) if repeats and not is_criterion else (last, used)
     if all(metric.better == last.better for metric, _ in earlier):
         return last, used
     if preferred := [each for each in found if each[0].name == prefer]:

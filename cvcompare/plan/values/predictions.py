@@ -80,10 +80,7 @@ def _offered(draft: Draft, options: ReadOptions) -> list[Column]:
 
 
 def _alone(column: Column) -> ModelColumns:
-    name = parse(column.header)
-    return ModelColumns(
-        column.header if name.family in vocabulary.FITTING_CRITERIA else name.model, (column,), predicts=True
-    )
+    return ModelColumns(parse(column.header).model, (column,), predicts=True)
 
 
 def _by_target(draft: Draft, offered: list[Column], targets: Sequence[str]) -> list[ModelColumns]:

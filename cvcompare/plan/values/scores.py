@@ -16,7 +16,7 @@ from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.values.measures import Asked, matching_names, one_of_several, wrong_metric
 from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table import Column, Holds
-from cvcompare.table.numbers import is_missing, looks_numeric
+from cvcompare.table.numbers import has_fraction, is_missing, looks_numeric
 from cvcompare.text import flag
 
 _GRADED = Metric("accuracy", "accuracy", "higher", low=0, high=1)
@@ -55,24 +55,18 @@ def could_hold_scores(draft: Draft, column: Column) -> bool:
 def measured_columns(draft: Draft, asked: Asked | None) -> dict[Column, Name]:
     """The free columns whose names hold a metric."""
     free = draft.of_kind(Kind.FREE)
-    names = {column: parse(column.header, asked.metric.name if asked else None) for column in free}
+    prefer = asked.metric.name if asked else _shared_criterion(free)
+    names = {column: parse(column.header, prefer) for column in free}
     has_score = any(name.form is Form.GENERIC for name in names.values())
-    measured = {c: name for c, name in names.items() if _is_a_measure(draft, c, name, has_score)}
-    criteria = [
-        column
-        for column, name in measured.items()
-        if name.model
-        and name.family in vocabulary.FITTING_CRITERIA
-        and not (asked and asked.metric.name == name.family)
-    ]
-    if not criteria:
-        return measured
-    # `lasso_aic` is a model beside a bare `ridge`, or beside `lasso_bic` on some other metric.
-    has_bare = any(not (name.metric or name.form or draft.is_text(c)) for c, name in names.items())
-    are_variants = asked and len(criteria) == len(measured) > 1 == len({n.model for n in measured.values()})
-    if has_bare or are_variants:
-        return {column: name for column, name in measured.items() if column not in criteria}
-    return measured
+    return {column: name for column, name in names.items() if _is_a_measure(draft, column, name, has_score)}
+
+
+def _shared_criterion(columns: list[Column]) -> str | None:
+    """In xgb_gini and lgb_gini, with no other metric in sight, the ending is the metric."""
+    if any(parse(column.header).metric or parse(column.header).form for column in columns):
+        return None
+    endings = {plain(column.header).rpartition("_")[2] for column in columns if has_fraction(column.head)}
+    return endings.pop() if len(endings) == 1 else None
 
 
 def _is_a_measure(draft: Draft, column: Column, name: Name, has_score: bool) -> bool:
