@@ -157,6 +157,19 @@ def test_a_column_beside_the_predictions_is_no_model(name):
     assert scores(result) == pytest.approx({"a": brier(P), "b": brier(Q)})
 
 
+@pytest.mark.parametrize("name", ["pred_time_a", "a_pred_rank", "source_index", "llm_raw_response"])
+def test_a_column_beside_named_predictions_is_no_model(name):
+    table = pd.DataFrame({"y": Y, "pred_a": P, "pred_b": Q, name: IDS * 3})
+    assert scores(compare_rows(table, metric="brier")) == pytest.approx({"a": brier(P), "b": brier(Q)})
+
+
+def test_a_column_that_its_cells_correct_gives_that_as_its_reason():
+    table = pd.DataFrame({"id": [f"Fold{n}" for n in range(5)], "baseline": A, "model": B})
+    reasons = [column.reason for column in compare_splits(table, metric="mse").reading[0].columns]
+    assert "Fold1" in reasons[1]
+    assert "fractions" in reasons[3]
+
+
 @pytest.mark.parametrize(
     "columns",
     [

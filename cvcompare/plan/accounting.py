@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
-from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.lines.summaries import is_as_large
-from cvcompare.plan.names import plain
 from cvcompare.plan.values import predictions, scores
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column
@@ -78,8 +76,7 @@ def _could_be_a_model(draft: Draft, column: Column) -> bool:
         return has_fraction(column.head) and any(is_as_large(draft, column, each) for each in values)
     if kind is Kind.DERIVED or (kind is Kind.FREE and scores.has_failed(draft, column)):
         return True
-    is_like_scores = has_fraction(column.head) or plain(column.header) in vocabulary.ARMS
-    return is_like_scores and draft.table.varies(column)
+    return has_fraction(column.head) and draft.table.varies(column)
 
 
 def refuse_unused_truth(truth: Draft, has_filter: bool) -> None:

@@ -1,5 +1,6 @@
 """The plan of one input while it is being made. Rules give its columns roles, each with a reason."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -10,6 +11,7 @@ from cvcompare.plan.names import plain
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import Source
 from cvcompare.table import Column, Holds, Table
+from cvcompare.table.numbers import is_missing
 from cvcompare.text import listing
 
 _LIKELY_ROLES = {
@@ -29,6 +31,8 @@ class Draft:
     kinds: dict[Column, Kind] = field(default_factory=dict)
     flags: dict[Column, dict[Role | None, str]] = field(default_factory=dict)  # The flag that asks each role.
     roles: dict[Column, tuple[Role, str]] = field(default_factory=dict)
+    reasons: dict[Column, str] = field(default_factory=dict)  # Where the cells corrected a kind.
+    bare_role: Role | None = None  # Where the models are columns that no name marks: their role.
     layout: str | None = None
     key: list[Column] = field(default_factory=list)
     summaries: list[str] = field(default_factory=list)
@@ -52,24 +56,45 @@ class Draft:
         """Where several files are read as one, the column that names each line's file."""
         return self.columns[-1] if len(self.sources) > 1 and not self.saved else None
 
+    @property
+    def free(self) -> list[Column]:
+        """The columns that could hold scores or predictions."""
+        return self.of_kind(Kind.FREE)
+
     def of_kind(self, *kinds: Kind) -> list[Column]:
         return [column for column in self.columns if self.kinds[column] in kinds]
 
     def flagged(self, *roles: Role | None) -> list[Column]:
         return [column for column, asked in self.flags.items() if not asked.keys().isdisjoint(roles)]
 
-    def is_text(self, column: Column) -> bool:
-        return self.table.holds(column) is Holds.TEXT
+    def holds(self, column: Column) -> Holds:
+        return self.table.holds(column)
 
-    def assign(self, columns: Iterable[Column], role: Role, reason: str) -> None:
-        """A column keeps the first role that it is given, and a flag is its own reason."""
+    def is_text(self, column: Column) -> bool:
+        return self.holds(column) is Holds.TEXT
+
+    def holds_only(self, column: Column, *patterns: re.Pattern[str]) -> bool:
+        """Whether every cell that is not missing fits one of the patterns, and some do."""
+
+        def fits(cell: str) -> bool:
+            return any(pattern.fullmatch(cell) for pattern in patterns)
+
+        if not any(map(fits, column.head[:20])):
+            return False
+        return all(fits(cell) or is_missing(cell) for cell in self.table.distinct(column))
+
+    def assign(self, columns: Iterable[Column], role: Role, reason: str = "") -> None:
+        """A column keeps the first role that it is given. A flag or a correction is its own reason."""
         for column in columns:
             asked = self.flags.get(column, {})
             by = asked.get(role) or (asked.get(None) if role in (Role.VALUE, Role.PREDICTION) else None)
-            self.roles.setdefault(column, (role, f"{by} names it" if by else reason))
+            self.roles.setdefault(
+                column, (role, f"{by} names it" if by else self.reasons.get(column, reason))
+            )
 
     def role_of(self, column: Column) -> tuple[Role, str]:
-        return self.roles.get(column) or (Role.UNUSED, self.kinds.get(column, Kind.FREE).value)
+        kind = self.kinds.get(column, Kind.FREE)
+        return self.roles.get(column) or (Role.UNUSED, self.reasons.get(column, kind.value))
 
     def readings(self, *, refused: bool) -> list[InputReading]:
         """One for each file."""

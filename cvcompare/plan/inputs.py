@@ -2,23 +2,26 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from cvcompare.data import InputReading
 from cvcompare.errors import InputError
 from cvcompare.options import ColumnFlag, ReadOptions, Role
 from cvcompare.parallel import in_threads
 from cvcompare.plan import kinds
+from cvcompare.plan.corrections import correct_kinds, free_picked_columns
 from cvcompare.plan.draft import Draft, find, no_such_column
 from cvcompare.plan.lines import records
 from cvcompare.plan.lines.across import unfold
 from cvcompare.plan.log import refuse_log
+from cvcompare.plan.names import parse
 from cvcompare.plan.opening.drafts import check_numbered_headers, open_draft
 from cvcompare.plan.opening.header import Hints
 from cvcompare.plan.units import sides
 from cvcompare.plan.values.doubts import settle_targets
-from cvcompare.plan.vocabulary import Kind
+from cvcompare.plan.vocabulary import KEY_KINDS, NEVER_READ, Kind
 from cvcompare.sources import Source, by_name, identity, make_names_unique, size_on_disk, source_of
+from cvcompare.table import Column
 
 _OF_MODELS = (None, Role.MODEL, Role.METRIC, Role.VALUE, Role.PREDICTION, Role.RUN)
 
@@ -67,7 +70,7 @@ def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
     def read(draft: Draft) -> None:
         is_side = draft not in drafts.models
         draft.table.prefetch(
-            sides.columns_to_read(draft, drafts.models) if is_side else kinds.columns_to_read(draft, options)
+            sides.columns_to_read(draft, drafts.models) if is_side else _columns_to_read(draft, options)
         )
         records.skip_notes(draft)
 
@@ -79,10 +82,9 @@ def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
         records.skip_shared_gaps([drafts.listed])
     for draft in unread:
         records.skip_numbered_summaries(draft, options)
-        kinds.correct_kinds(
-            draft, options if draft in drafts.models else replace(options, baseline=None, candidate=())
-        )
+        correct_kinds(draft, options)
     for place, draft in enumerate(drafts.models):
+        free_picked_columns(draft, options)
         refuse_log(draft)
         settle_targets(draft, drafts.truth, options)
         records.apply_where(draft, options)
@@ -90,6 +92,16 @@ def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
         drafts.models[place] = unfold(draft, options)
     if drafts.truth:
         records.apply_where(drafts.truth, options)
+
+
+def _columns_to_read(draft: Draft, options: ReadOptions) -> list[Column]:
+    """Those that may matter. Any other is read later if it turns out to, so this changes only the speed."""
+    named = [c for c in draft.free if c in draft.flags or parse(c.header).metric or c.header in options.picks]
+    has_target = draft.of_kind(Kind.TARGET) or options.truth is not None
+    is_settled = named and draft.of_kind(Kind.ID, Kind.FOLD) and not has_target
+    unread = {*draft.of_kind(*NEVER_READ), *(set(draft.free) - set(named) if is_settled else ())}
+    filters = [column for name, _ in options.where if (column := find(draft.columns, name, draft.label))]
+    return [draft.columns[0], *filters, *(column for column in draft.columns if column not in unread)]
 
 
 def _open_sides(drafts: Drafts, options: ReadOptions, stack: ExitStack) -> None:
@@ -105,7 +117,7 @@ def _open_sides(drafts: Drafts, options: ReadOptions, stack: ExitStack) -> None:
         draft.layout = "an array"
         kinds.name_kinds(draft, [ColumnFlag(array.role.value, array.name, array.role)])
     if options.public_ids is not None:
-        ids = (column for draft in drafts.models for column in draft.of_kind(*kinds.KEY_KINDS, Kind.FREE))
+        ids = (column for draft in drafts.models for column in draft.of_kind(*KEY_KINDS, Kind.FREE))
         hints = Hints(
             frozenset(column.header.lower() for column in ids if not column.header.isdigit()) - {""},
             id_list=True,

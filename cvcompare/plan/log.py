@@ -51,7 +51,7 @@ def refuse_log(draft: Draft) -> None:
     both = [
         each
         for each in (*local[:1], *public[:1])
-        if each not in draft.flags and draft.table.holds(each) is Holds.FRACTIONS
+        if each not in draft.flags and draft.holds(each) is Holds.FRACTIONS
     ]
     if len(both) == 2:
         raise InputError(

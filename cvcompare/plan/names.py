@@ -33,6 +33,11 @@ class Name:
     def is_prediction(self) -> bool:
         return self.form in (Form.PREDICTION, Form.PROBABILITY)
 
+    @property
+    def is_score(self) -> bool:
+        """Whether it holds a metric, or a word such as "score"."""
+        return bool(self.metric) or self.form is Form.GENERIC
+
 
 def words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name.replace("²", "2"))]
@@ -57,20 +62,14 @@ def kind_of(name: str) -> Kind:
     if not joined and name.strip():
         return Kind.FREE
     own = set(_without_method_words(words(parsed.model)))
-    measures = bool(parsed.metric) or parsed.form is Form.GENERIC
-    if measures and (own & vocabulary.TRAINING or own - vocabulary.FILLERS == {"training"}):
+    if parsed.is_score and (own & vocabulary.TRAINING or own - vocabulary.FILLERS == {"training"}):
         return Kind.TRAINING
     if _is_difference(name, parsed):
         return Kind.DIFFERENCE
     if (parsed.metric and not joined.startswith("param")) or vocabulary.NAMED_METHODS.search(joined):
         return Kind.FREE
     kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(joined)), Kind.FREE)
-    if kind is Kind.TIMING and vocabulary.MODEL_CALLED_TIME.search(name):
-        return Kind.FREE
-    is_model = parsed.is_prediction and kind in (Kind.DERIVED, Kind.TIME, Kind.TARGET)
-    if is_model and not vocabulary.TIMING_OF_A_MODEL.fullmatch(joined):
-        return Kind.FREE
-    return kind
+    return Kind.FREE if parsed.is_prediction and kind in (Kind.DERIVED, Kind.TIME, Kind.TARGET) else kind
 
 
 def _is_difference(name: str, parsed: Name) -> bool:
@@ -122,6 +121,8 @@ def is_summary(label: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def parse(name: str, prefer: str | None = None) -> Name:
     """`prefer` is the metric that was asked for, which settles a name that holds two."""
+    if plain(name) == "response":  # mlr3's prediction. llm_response is only text.
+        return Name("", form=Form.PREDICTION)
     found = list(_WORD.finditer(name.replace("²", "2")[:_LONGEST_NAME]))
     tokens = [word[0].lower() for word in found]
     metrics = _find_metrics(found)
@@ -252,6 +253,6 @@ def _without(name: str, spans: list[tuple[int, int]]) -> str:
     if not spans:
         return name
     edges = [0, *(edge for span in spans for edge in span), len(name)]
-    parts = (name[start:end].strip(" _~.:/,-") for start, end in zip(edges[::2], edges[1::2], strict=True))
+    parts = (name[start:end].strip(" _~.:/,-|") for start, end in zip(edges[::2], edges[1::2], strict=True))
     rest = re.sub(r"\( ?\)|\[ ?\]|[(\[]?%[)\]]?", "", " ".join(filter(None, parts))).strip()
     return re.sub(r"^[(\[]([^()\[\]]*)[)\]]$", r"\1", rest)

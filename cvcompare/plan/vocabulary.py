@@ -38,6 +38,10 @@ class Kind(Enum):
     FREE = "nothing names it as a value"
 
 
+KEY_KINDS = (Kind.FOLD, Kind.REPEAT, Kind.SEED, Kind.ID, Kind.ENTITY, Kind.TIME, Kind.DATA_SET, Kind.INDEX)
+NEVER_READ = (Kind.TIMING, Kind.TRAINING, Kind.DIFFERENCE, Kind.DERIVED, Kind.NOTE, Kind.EMPTY, Kind.NESTED)
+
+
 class Form(Enum):
     """What the words round a model's name say of its values."""
 
@@ -67,7 +71,7 @@ PATTERNS = {
     Kind.TIME: r"ds|date|date_?time|time_?stamp|cutoff|year|month|week|day|period|(time|date)_(id|idx|step)"
     r"|.*_(date|datetime|timestamp)|.*(ed|en|nt)_at|(date|datetime)_.*",
     Kind.TIMING: rf"((mean|std|avg)_)?({_TIMED}_)?{_CLOCKS}{_UNITS}"
-    rf"|{_TIMED}_{_CLOCKS}_.*|{_CLOCKS}_{_TIMED}(_.*)?",
+    rf"|(?!pred|test){_TIMED}_{_CLOCKS}_.*|{_CLOCKS}_{_TIMED}(_.*)?",
     Kind.ID: r"ids?|idx|uid|uuid|key|qid|id_(code|no|num|number)|row"
     rf"|(row|doc|sample|example|instance|record|question|obs){_NUMBERED}",
     Kind.FOLD: r"((cv_|outer_|test_|val_|k_?)?(folds|splits?|resample|partition)|(.*_|k)?fold)"
@@ -78,7 +82,7 @@ PATTERNS = {
     Kind.MODEL: r"(model|learner|algorithm|algo|classifier|regressor|estimator|method|framework|system"
     r"|wflow|workflow|pipeline)(_?(id|name))?",
     Kind.SETTING: r"params?(_.*)?|config(uration)?|variant|version|name|experiment"
-    r"|(run|experiment)_(name|id)",
+    r"|(run|experiment|config)_(name|id)",
     Kind.METRIC: r"(metric|measure|scorer)(_name)?|scoring",
     Kind.TARGET: r"y|y_?(true|test|val|valid|actual|obs)|targets?|labels?|truth|ground_?truth|gt|gold"
     r"|actuals?|obs|observed|outcome|class|expected|true"
@@ -90,9 +94,9 @@ PATTERNS = {
     Kind.WEIGHT: r"(sample_|case_|row_)?weights?",
     Kind.DATA_SET: r"(data_?set|task)s?(_(name|id))?",
     Kind.CONTEXT: r"(resampling|filter|subset|set|stage|phase|mode)s?(_(name|id))?"
-    r"|(class|label|target|pred)_(id|idx)",
+    r"|(class|label|target|pred)_(id|idx|index)",
     Kind.HASH: r"(doc|target|row|sample)_hash",
-    Kind.ENTITY: rf"({_THINGS})s?({_NUMBERED}|_?(name|code))?|.*_(ids?|idx|uu?id|key|identifier)"
+    Kind.ENTITY: rf"({_THINGS})s?({_NUMBERED}|_?(name|code))?|.*_(ids?|idx|index|uu?id|key|identifier)"
     r"|[a-z_]+_id_[a-z_]+|no|nr|number",
     Kind.TRAINING: r"train(ing)?|(n|num|len)_?train|train(ing)?_(size|n|rows|samples)",
     Kind.NOTE: r"notes?|comments?|remarks?|status|state|info|epochs?|steps?|url|.*_hash|output|completion",
@@ -113,11 +117,6 @@ RUN = re.compile(r"((random|train|model|init)_)?seed|random_state|runs?(_(no|nr|
 ONE_OF_SEVERAL_TRIES = re.compile(rf"(epoch|sample|attempt|generation|completion|rollout|draw){_NUMBERED}?")
 ROUND = re.compile(r"(iter|round|trial).*")
 CUTOFF = "cutoff"
-TIMING_OF_A_MODEL = re.compile(rf"(?!pred|y_|oof).*_{_TIMED}_{_CLOCKS}{_UNITS}")
-# As written: pred_Time-LLM, pred_TimesNet and test_time_aug are no timings.
-MODEL_CALLED_TIME = re.compile(
-    r"[_ ][Tt]imes?(-[A-Za-z]|[A-Z])(?!(?i:s|ec|ecs|in|econds)?$)|(?i:test.time.(aug|adapt|training))"
-)
 # Numbers that stand beside the models, and say something of the fit or of the row.
 DETAIL = re.compile(
     r"(n|num)_(features|params|parameters|estimators|trees|layers|epochs|iter|iterations|pos|neg|classes)"
@@ -130,7 +129,7 @@ LIKE_A_TARGET = re.compile(
     r"(.*_)?(price|sales|demand|revenue|amount|rating|survived|churn|churned|fraud|answer|target)|(is|has)_.*"
 )
 REMARK = re.compile(r"notes?|comments?|remarks?|url|.*_hash")  # Unlike `status`, never a target.
-ARMS = {"experiment", "variant"}  # As in `control,variant`.
+NUMERIC_SETTING = re.compile(r"params?(_.*)?|version")  # Other settings that hold fractions are models.
 CONFIDENCES = {"confidence", "conf", "pred_confidence", "prediction_confidence", "max_prob", "max_proba"}
 LOCAL_SCORE = {"cv", "local", "oof", "val", "validation"}
 PUBLIC_SCORE = {"lb", "public", "leaderboard"}
@@ -145,7 +144,7 @@ GENERIC = {"score", "scores", "value", "values", "result", "results", "estimate"
 PROBABILITY = {"p", "prob", "probs", "proba", "probas", "probability", "probabilities"}
 PREDICTION = PROBABILITY | {
     *("pred", "preds", "predict", "predicted", "prediction", "predictions", "yhat", "ypred", "hat", "oof"),
-    *("forecast", "response", "logit", "logits", "submission"),
+    *("forecast", "logit", "logits", "submission"),
 }
 AROUND_PREDICTION = {"y", "label", "labels", "class", "target"}
 USUALLY_A_MODEL = {"baseline", "blend", "ensemble", "stack"}
@@ -158,6 +157,9 @@ TURNING = DIFFERENCES | {
     *("skill", "impurity", "distance", "dist", "not", "inverse", "inv", "drop", "decrease", "increase"),
     *("reduction", "decline", "deficit", "regret", "degradation", "lost", "miss", "shortfall", "lift"),
 }
+# Beside another column's model, these make a figure about that model.
+DERIVING = dict.fromkeys(("train", "training"), Kind.TRAINING) | dict.fromkeys(DIFFERENCES, Kind.DIFFERENCE)
+DERIVING |= dict.fromkeys(("time", "times", "seconds", "duration", "latency"), Kind.TIMING)
 # Here the last word is part of a model's name, and says nothing of the values.
 NAMED_METHODS = re.compile(
     r"(^|_)((low|full|to|lambda|page|text|re)_rank|info(rmation)?_gain|(self|co|tri|adv)_train"
@@ -209,6 +211,8 @@ GRADES = [
 ]
 USAGES = {"public": "public", "private": "private", "local": "private", "ignored": "ignored"}
 USAGES |= {"publictest": "public", "privatetest": "private"}
+USAGE = re.compile("|".join(USAGES), re.IGNORECASE)
+TRUE_OR_FALSE = re.compile("true|false", re.IGNORECASE)
 YES_OR_NO = dict.fromkeys(("1", "true", "yes"), "public") | dict.fromkeys(("0", "false", "no"), "private")
 # Other names for the classes 1 and 0.
 ONE_AND_ZERO = [("1", "0"), ("true", "false"), ("yes", "no"), ("pos", "neg"), ("positive", "negative")]

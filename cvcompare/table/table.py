@@ -226,6 +226,13 @@ class Table:
             return False
         return self.index(columns).firsts is None
 
+    def counts_lines(self, column: Column, fewest: int = 3) -> bool:
+        """Whether it holds each number from 0 or 1 once, in any order."""
+        if self.holds(column) is not Holds.WHOLE_NUMBERS or len(self) < fewest:
+            return False
+        numbers = self.numbers(column)
+        return numbers.min() in (0, 1) and np.ptp(numbers) == len(numbers) - 1 and self.identifies([column])
+
     def match(
         self, ours: Sequence[Column], other: "Table", theirs: Sequence[Column], *, numbered: bool = False
     ) -> Match:

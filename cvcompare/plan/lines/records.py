@@ -10,10 +10,9 @@ from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find
-from cvcompare.plan.kinds import KEY_KINDS
 from cvcompare.plan.lines.summaries import summaries_only
 from cvcompare.plan.names import is_summary
-from cvcompare.plan.vocabulary import Kind
+from cvcompare.plan.vocabulary import KEY_KINDS, Kind
 from cvcompare.table import Column, Table, labels
 from cvcompare.table.numbers import looks_numeric
 from cvcompare.table.source import no_data
@@ -138,7 +137,7 @@ def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
 def _numbering_columns(draft: Draft, options: ReadOptions) -> list[Column]:
     keys = draft.of_kind(*KEY_KINDS)
     if not draft.table.source.has_header:
-        keys += [column for column in draft.of_kind(Kind.FREE) if column.place == 0]
+        keys += [column for column in draft.free if column.place == 0]
     if options.per_split:
         return keys
     # A row that has an id is no summary, even if its product is called Max or its fold "all".

@@ -119,7 +119,7 @@ def _names_splits(draft: Draft) -> bool:
 def without_summary_lines(draft: Draft, table: Table, value: Column, options: ReadOptions) -> Table:
     """Among text labels, a line called Total or SE is a summary only if it really sums up the others."""
     naming = draft.of_kind(Kind.FOLD, Kind.ID, Kind.ENTITY, Kind.DATA_SET, Kind.INDEX, Kind.SEED, Kind.TIME)
-    naming += [column for column in draft.of_kind(Kind.FREE)[:1] if column.place == 0 and column is not value]
+    naming += [column for column in draft.free[:1] if column.place == 0 and column is not value]
     first = 0 if options.per_split and len(table) < 100_000 else max(0, len(table) - _CLOSING_LINES)
     places = np.arange(first, len(table))
     for column in naming:

@@ -10,7 +10,6 @@ from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, no_such_column
-from cvcompare.plan.kinds import counts_lines
 from cvcompare.plan.lines.across import one_value_a_split
 from cvcompare.plan.names import kind_of, parse, plain
 from cvcompare.plan.plans import KeyPlan, Link
@@ -251,7 +250,7 @@ def _guessed_key(inputs: Inputs) -> KeyPlan | None:
             is_distinct = table.identifies([column]) and not len(labels.blank(table.labels(column)))
             if is_distinct and (is_first or _overlaps(inputs, link)):
                 return KeyPlan((link,))
-        elif is_first and counts_lines(table, column):
+        elif is_first and table.counts_lines(column):
             return KeyPlan((link,))
     return None
 

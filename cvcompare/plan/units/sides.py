@@ -8,11 +8,10 @@ from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, no_such_column
-from cvcompare.plan.kinds import KEY_KINDS, counts_lines
 from cvcompare.plan.names import plain
 from cvcompare.plan.plans import KeyPlan, SidePlan, UsagePlan
 from cvcompare.plan.units.keys import only_counts_lines
-from cvcompare.plan.vocabulary import Kind
+from cvcompare.plan.vocabulary import KEY_KINDS, Kind
 from cvcompare.table import Column, Holds, Table, TableSource
 from cvcompare.text import flag, listing
 
@@ -66,9 +65,7 @@ def _ids_like(side: Draft, baseline: Draft, naming: list[Column]) -> list[Column
     ids = side.of_kind(Kind.ID) or [column for column in ids if side.table.identifies([column])]
     # The row labels that pandas writes may be places in the truth, and those count from 0.
     could_be_places = (
-        is_index
-        and baseline.table.holds(ours) is Holds.WHOLE_NUMBERS
-        and not _rises_by_one(baseline.table, ours)
+        is_index and baseline.holds(ours) is Holds.WHOLE_NUMBERS and not _rises_by_one(baseline.table, ours)
     )
     if len(ids) > 1 or (
         ids and could_be_places and _rises_by_one(side.table, ids[0]) and ids[0].head[0] != "0"
@@ -109,7 +106,7 @@ def _are_usable(
 def _reorders_lines(table: Table, columns: list[Column]) -> bool:
     return (
         len(columns) == 1
-        and counts_lines(table, columns[0], fewest=2)
+        and table.counts_lines(columns[0], fewest=2)
         and not _rises_by_one(table, columns[0])
     )
 

@@ -29,7 +29,7 @@ def _flagged(drafts: Sequence[Draft], role: Role) -> list[Link]:
     return by_name((draft, column) for draft in drafts for column in draft.flagged(role))
 
 
-def _assign(drafts: Sequence[Draft], link: Link, role: Role, reason: str) -> None:
+def _assign(drafts: Sequence[Draft], link: Link, role: Role, reason: str = "") -> None:
     for draft, column in holders(drafts, link):
         draft.assign([column], role, reason)
 
@@ -39,11 +39,11 @@ def plan_segments(drafts: Sequence[Draft], baseline: Table, options: ReadOptions
     plans = []
     for link in _flagged(drafts, Role.SEGMENT):
         draft, column = holders(drafts, link)[0]
-        is_numeric = draft.table.holds(column) in (Holds.WHOLE_NUMBERS, Holds.FRACTIONS)
+        is_numeric = draft.holds(column) in (Holds.WHOLE_NUMBERS, Holds.FRACTIONS)
         names_things = draft.kinds[column] in _NAMING or column in draft.flagged(Role.GROUP)
         cut = is_numeric and not names_things and _count_numbers(draft.table, column) > _MOST_UNCUT
         plans.append(UnitPlan(Unit.SEGMENT, column.name, (link,), quintiles=cut))
-        _assign(drafts, link, Role.SEGMENT, "")
+        _assign(drafts, link, Role.SEGMENT)
     if plans and not options.per_split:
         return plans
     for link in anywhere(drafts, Kind.DATA_SET, Kind.ID):
@@ -85,7 +85,7 @@ def plan_weights(drafts: Sequence[Draft]) -> list[UnitPlan]:
     if len(flagged) > 1:
         raise InputError("There are several columns of weights.", "Name one, with --weight COL.")
     if flagged:
-        _assign(drafts, flagged[0], Role.WEIGHT, "")
+        _assign(drafts, flagged[0], Role.WEIGHT)
         return [UnitPlan(Unit.WEIGHT, first_of(flagged[0]).name, (flagged[0],))]
     plans = []
     for link in anywhere(drafts, Kind.WEIGHT, Kind.SIZE):
@@ -109,7 +109,7 @@ def plan_dependence(
     declared = _flagged(drafts, Role.GROUP)
     plans = [UnitPlan(Unit.GROUP, first_of(link).name, (link,)) for link in declared]
     for link in declared:
-        _assign(drafts, link, Role.GROUP, "")
+        _assign(drafts, link, Role.GROUP)
     times = []
     if options.blocks:
         times = _times(drafts, at_least=2)

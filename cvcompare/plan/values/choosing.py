@@ -205,7 +205,7 @@ def _own_metrics(drafts: Sequence[Draft]) -> OwnMetrics | None:
         )
     for draft in drafts:
         draft.assign([link[draft.table.source]], Role.METRIC, "it names the metric of each data set")
-        if any(parse(column.header).form is Form.GENERIC for column in draft.of_kind(Kind.FREE)):
+        if any(parse(column.header).form is Form.GENERIC for column in draft.free):
             draft.kinds |= dict.fromkeys(measured_columns(draft, None), Kind.CONTEXT)
     return link, {name: metric for name, metric in metrics.items() if metric}
 

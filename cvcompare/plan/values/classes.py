@@ -40,7 +40,7 @@ def class_names(table: Table, column: Column) -> list[str]:
 
 def classes_of(draft: Draft, column: Column, metric: Metric) -> Classes:
     """--where may leave one class, and the others still have their columns."""
-    if draft.table.holds(column) is Holds.FRACTIONS:
+    if draft.holds(column) is Holds.FRACTIONS:
         raise InputError(
             f"{metric.label} needs classes, and the target has values such as {listing(column.head[:3])}.",
             "Choose a metric for numbers, such as --metric rmse, or name the column with --target COL.",

@@ -9,11 +9,10 @@ from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of
-from cvcompare.plan.kinds import KEY_KINDS
 from cvcompare.plan.names import is_known, is_remark, parse, plain, words
 from cvcompare.plan.values.measures import Asked, could_be
 from cvcompare.plan.values.scores import grades_of, measured_columns, picked_columns
-from cvcompare.plan.vocabulary import Form, Kind
+from cvcompare.plan.vocabulary import KEY_KINDS, Form, Kind
 from cvcompare.table import Column, Holds
 from cvcompare.text import flag
 
@@ -69,7 +68,7 @@ def _settle_class_columns(draft: Draft, holder: Draft) -> None:
         if len(classes) < 2 or not classes <= headers or not any(map(is_known, classes)):
             continue
         columns = [column for column in draft.columns if column.header in classes]
-        if Holds.FRACTIONS in map(draft.table.holds, columns):
+        if Holds.FRACTIONS in map(draft.holds, columns):
             draft.submitted = columns
             for column in columns:
                 draft.kinds[column], draft.flags[column] = Kind.FREE, {Role.PREDICTION: ""}
@@ -77,7 +76,7 @@ def _settle_class_columns(draft: Draft, holder: Draft) -> None:
 
 def _settle_on_splits(draft: Draft) -> None:
     """Among scores on splits, `y` may be just the model after `x`."""
-    names = [parse(column.header) for column in draft.of_kind(Kind.FREE)]
+    names = [parse(column.header) for column in draft.free]
     targets = [column for column in draft.of_kind(Kind.TARGET) if column not in draft.flags]
     has_named_scores = any(name.metric or name.form is Form.GENERIC for name in names)
     if not targets or has_named_scores or draft.flagged(None, Role.VALUE):
@@ -98,7 +97,7 @@ def holds_predictions(
         return False
     computed = asked.computed if asked else None
     picked = picked_columns(draft, options, alone)
-    pool = picked or draft.of_kind(Kind.FREE)
+    pool = picked or draft.free
     if draft.submitted or any(draft.flags.get(column, {}).get(Role.PREDICTION) for column in pool):
         return True
     if asked and find(pool, asked.name, draft.label) and (computed is None or computed.per_row):
@@ -146,7 +145,7 @@ def _could_be_either(draft: Draft, column: Column, computed: Metric | None) -> b
         return False
     if (computed or name.metric).takes is not Takes.PROBABILITIES:
         return True
-    family = [each for each in draft.of_kind(Kind.FREE) if parse(each.header).metric == name.metric]
+    family = [each for each in draft.free if parse(each.header).metric == name.metric]
     return all(np.nanmax(draft.table.numbers(each), initial=0) <= 1 for each in family)
 
 
@@ -196,7 +195,7 @@ def refuse_unnamed_target(draft: Draft, columns: Sequence[Column], asked: Asked 
     if any(parse(column.header).metric for column in columns):
         return
     suspects = [column for column in columns if vocabulary.LIKE_A_TARGET.fullmatch(plain(column.header))]
-    whole = [column for column in columns if draft.table.holds(column) is Holds.WHOLE_NUMBERS]
+    whole = [column for column in columns if draft.holds(column) is Holds.WHOLE_NUMBERS]
     if len(whole) == 1 and set(draft.table.distinct(whole[0])) == {"0", "1"}:  # Classes and probabilities.
         suspects += whole
     for column in suspects:

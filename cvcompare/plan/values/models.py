@@ -10,12 +10,11 @@ from cvcompare.names import short_names
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
-from cvcompare.plan.kinds import KEY_KINDS
 from cvcompare.plan.lines.summaries import adds_up, summaries_only, without_summary_lines
 from cvcompare.plan.names import is_summary, kind_of, parse, plain
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.values.measures import one_of_several
-from cvcompare.plan.vocabulary import Kind
+from cvcompare.plan.vocabulary import KEY_KINDS, Kind
 from cvcompare.table import Column, Holds, Table, labels
 from cvcompare.table.numbers import is_missing
 from cvcompare.text import flag, listing
@@ -80,7 +79,7 @@ def lines_by_model(
 
 def _naming_columns(draft: Draft, table: Table, *, may_be_feature: bool) -> list[Column]:
     if flagged := draft.flagged(Role.MODEL):
-        draft.assign(flagged, Role.MODEL, "")
+        draft.assign(flagged, Role.MODEL)
         return flagged
     models = sorted(draft.of_kind(Kind.MODEL), key=lambda column: not table.varies(column))
     naming = models[:1]

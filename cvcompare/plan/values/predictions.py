@@ -23,7 +23,7 @@ from cvcompare.plan.values.scores import (
     picked_columns,
     without_details,
 )
-from cvcompare.plan.vocabulary import Form, Kind
+from cvcompare.plan.vocabulary import Form
 from cvcompare.table import Column, Holds
 from cvcompare.table.labels import canonical
 from cvcompare.text import flag, listing
@@ -71,7 +71,7 @@ def prediction_columns(
 
 def _offered(draft: Draft, options: ReadOptions) -> list[Column]:
     measured = measured_columns(draft, None)
-    free = draft.submitted or [c for c in draft.of_kind(Kind.FREE) if c in draft.flags or c not in measured]
+    free = draft.submitted or [c for c in draft.free if c in draft.flags or c not in measured]
     free = without_details(draft, free)
     draft.table.prefetch(free)
     summaries = summary_columns(draft, [column for column in free if not draft.is_text(column)], options)
@@ -111,7 +111,7 @@ def _of_classes(draft: Draft, offered: list[Column], metric: Metric, classes: Cl
     known = set(classes.names)
     for column in (column for column in offered if column not in grouped):
         if column in numeric:
-            is_label = draft.table.holds(column) is Holds.WHOLE_NUMBERS and classes.are_numbers
+            is_label = draft.holds(column) is Holds.WHOLE_NUMBERS and classes.are_numbers
             found.append(replace(_alone(column), is_label=is_label))
         elif _could_be_labels(draft, column, known, metric) or (not numeric and len(offered) == 1):
             found.append(replace(_alone(column), is_label=True))
@@ -170,7 +170,7 @@ def _summing_to_one(draft: Draft, columns: list[Column], classes: Classes) -> li
         end = start + 1 + len(misses) - int(misses[::-1].argmin())
         group = tuple(columns[start:end])
         # Two models' hard calls may sum to 1 as well.
-        is_telling = len(group) == len(classes.names) > 2 or Holds.FRACTIONS in map(draft.table.holds, group)
+        is_telling = len(group) == len(classes.names) > 2 or Holds.FRACTIONS in map(draft.holds, group)
         if misses.min() <= SUMS_TO_ONE and is_telling and _sum_to_one(values[start:end]):
             groups.append(group)
             start = end
@@ -269,7 +269,7 @@ def _one_form_a_model(draft: Draft, found: list[ModelColumns], wants_labels: boo
         column = each.columns[0]
         if each.confidence or column in draft.flagged(None):
             return True
-        is_whole = len(each.columns) == 1 and draft.table.holds(column) is Holds.WHOLE_NUMBERS
+        is_whole = len(each.columns) == 1 and draft.holds(column) is Holds.WHOLE_NUMBERS
         return (each.is_label or is_whole) == wants_labels
 
     kept = []

@@ -9,7 +9,6 @@ from cvcompare.metrics import Metric
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of, repeated_name
-from cvcompare.plan.kinds import counts_lines
 from cvcompare.plan.lines.summaries import summaries_only, summary_columns
 from cvcompare.plan.names import Name, has_words, is_detail, parse, plain, words
 from cvcompare.plan.plans import ModelColumns
@@ -54,11 +53,11 @@ def could_hold_scores(draft: Draft, column: Column) -> bool:
 
 def measured_columns(draft: Draft, asked: Asked | None) -> dict[Column, Name]:
     """The free columns whose names hold a metric."""
-    free = draft.of_kind(Kind.FREE)
+    free = draft.free
     prefer = asked.metric.name if asked else _shared_criterion(free)
     names = {column: parse(column.header, prefer) for column in free}
-    has_score = any(name.form is Form.GENERIC for name in names.values())
-    return {column: name for column, name in names.items() if _is_a_measure(draft, column, name, has_score)}
+    measured = {column: name for column, name in names.items() if name.metric}
+    return {c: name for c, name in measured.items() if name.model or could_hold_scores(draft, c)}
 
 
 def _shared_criterion(columns: list[Column]) -> str | None:
@@ -67,21 +66,6 @@ def _shared_criterion(columns: list[Column]) -> str | None:
         return None
     endings = {plain(column.header).rpartition("_")[2] for column in columns if has_fraction(column.head)}
     return endings.pop() if len(endings) == 1 else None
-
-
-def _is_a_measure(draft: Draft, column: Column, name: Name, has_score: bool) -> bool:
-    if name.metric is None:
-        return False
-    if has_score and words(column.header)[-1:] == ["error"] and _only_marks_lines(draft, column):
-        return False  # Beside a score, it says where a call failed.
-    return bool(name.model) or could_hold_scores(draft, column)
-
-
-def _only_marks_lines(draft: Draft, column: Column) -> bool:
-    def are_marks(cells: list[str]) -> bool:
-        return all(cell.lower() in ("", "true", "false") for cell in cells)
-
-    return are_marks(column.head) and are_marks(draft.table.distinct(column))
 
 
 def without_details(draft: Draft, columns: list[Column]) -> list[Column]:
@@ -95,9 +79,7 @@ def picked_columns(draft: Draft, options: ReadOptions, alone: bool) -> list[Colu
         return chosen
     if not (is_wide(draft, alone) and options.baseline is not None and options.candidate):
         return []
-    picked = [
-        [column for column in draft.of_kind(Kind.FREE) if column.header == name] for name in options.picks
-    ]
+    picked = [[column for column in draft.free if column.header == name] for name in options.picks]
     return (
         list(dict.fromkeys(found[0] for found in picked)) if all(len(found) == 1 for found in picked) else []
     )
@@ -110,7 +92,7 @@ def offered_metrics(draft: Draft, options: ReadOptions, alone: bool) -> list[Met
     columns = [
         c for c in picked or draft.flagged(Role.VALUE) or measured if c in measured and c not in summaries
     ]
-    filled = [column for column in columns if draft.table.holds(column) is not Holds.NOTHING]
+    filled = [column for column in columns if draft.holds(column) is not Holds.NOTHING]
     counts = Counter(metric for column in filled if (metric := measured[column].metric) and metric.better)
     usable = [metric for metric in counts if options.per_split or metric.per_row]
     most = max(counts.values(), default=0)
@@ -148,7 +130,7 @@ def _choose(
         return picked, "-a or -b names it"
 
     if asked and not asked.is_default:
-        exact = find(draft.of_kind(Kind.FREE), asked.name, draft.label)
+        exact = find(draft.free, asked.name, draft.label)
         if exact and not (wide and exact in measured):
             return [exact], "--metric names it"
 
@@ -205,7 +187,7 @@ def _without_index(draft: Draft, columns: list[Column]) -> list[Column]:
         return columns
     if any(table.holds(column) is not Holds.FRACTIONS for column in others) or not table.identifies([first]):
         return columns
-    if counts_lines(table, first):
+    if table.counts_lines(first):
         return others
     if len(others) > 1:
         raise InputError(
@@ -218,7 +200,7 @@ def _without_index(draft: Draft, columns: list[Column]) -> list[Column]:
 
 
 def _numeric_columns(draft: Draft, options: ReadOptions) -> list[Column]:
-    free = [c for c in draft.of_kind(Kind.FREE) if c not in draft.roles or draft.roles[c][0] is Role.VALUE]
+    free = [c for c in draft.free if c not in draft.roles or draft.roles[c][0] is Role.VALUE]
     draft.table.prefetch(free)
     numeric = [column for column in free if column in draft.flags or could_hold_scores(draft, column)]
     # Where the numbers are the scores, a column of words such as pass and fail is a remark on them.
@@ -275,7 +257,7 @@ def name_models(label: str, values: list[ModelColumns]) -> list[ModelColumns]:
 
 
 def _no_values(draft: Draft, options: ReadOptions) -> InputError:
-    texts = [column for column in draft.of_kind(Kind.FREE) if draft.is_text(column)]
+    texts = [column for column in draft.free if draft.is_text(column)]
     if draft.summaries or any(vocabulary.MEAN_AND_SPREAD.fullmatch(column.head[0]) for column in texts):
         return summaries_only(draft.label)
     if (targets := draft.of_kind(Kind.TARGET)) and not options.per_split:

@@ -8,12 +8,11 @@ from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan.draft import Draft, find, names_of, no_such_column
-from cvcompare.plan.kinds import KEY_KINDS
 from cvcompare.plan.names import is_remark, plain
 from cvcompare.plan.plans import ModelColumns, TargetPlan
 from cvcompare.plan.values.classes import Classes, MissingClassError, assign_classes, classes_of
 from cvcompare.plan.values.predictions import prediction_columns
-from cvcompare.plan.vocabulary import Kind
+from cvcompare.plan.vocabulary import KEY_KINDS, Kind
 from cvcompare.table import Column, Holds, labels
 from cvcompare.text import flag
 
@@ -48,7 +47,7 @@ def plan_predictions(
 
 def _is_quantity(draft: Draft, column: Column) -> bool:
     """For the user's own function, whole numbers with many values are no classes."""
-    holds = draft.table.holds(column)
+    holds = draft.holds(column)
     return holds is Holds.FRACTIONS or (
         holds is Holds.WHOLE_NUMBERS and len(draft.table.distinct(column)) > 1000
     )
@@ -171,7 +170,7 @@ def _refuse_one_hot(truth: Draft, draft: Draft) -> None:
         column for column in truth.columns if column.header in names and truth.kinds[column] is not Kind.ID
     ]
     truth.table.prefetch(columns)
-    if len(columns) < 2 or any(truth.table.holds(column) is not Holds.WHOLE_NUMBERS for column in columns):
+    if len(columns) < 2 or any(truth.holds(column) is not Holds.WHOLE_NUMBERS for column in columns):
         return
     marks = np.array([truth.table.numbers(column) for column in columns])
     if draft.submitted and np.isin(marks, (0, 1)).all() and np.all(marks.sum(axis=0) == 1):
