@@ -132,7 +132,7 @@ def _idle_roles(options: ReadOptions, report: Report) -> list[str]:
     columns = [column for each in report.reading for column in each.columns]
     unused = {column.name for column in columns} - {c.name for c in columns if c.role is not Role.UNUSED}
     return [
-        flag("--role", f"{each.name}={each.role}")
+        flag("--role", each.name, str(each.role))
         for each in options.columns
         if each.flag == "--role" and each.role is not Role.UNUSED and each.name in unused
     ]

@@ -32,9 +32,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def flag(name: str, value: str) -> str:
-    """A flag that can be pasted into a shell."""
-    return f"{name} {shlex.quote(value)}"
+def flag(name: str, *value: str) -> str:
+    """A flag that can be pasted into a shell. A value in two parts is written COL=VALUE."""
+    return f"{name} {shlex.quote('='.join(value))}"
 
 
 def decimals_for(value: float) -> int:

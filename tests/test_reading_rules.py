@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cvcompare import compare_rows, compare_splits
+from cvcompare import InputError, compare_rows, compare_splits
 from tests.support import A, B, assert_reads_as_a_and_b, per_split, refused
 
 RNG = np.random.default_rng(3)
@@ -333,6 +333,27 @@ def test_mape_in_percent_does_not_meet_mape_as_a_fraction():
 def test_a_mark_of_errors_is_not_compared_in_place_of_the_score():
     models = {name: pd.DataFrame({"score": p, "parse_error": IDS == 3}) for name, p in (("a", P), ("b", Q))}
     assert scores(compare_rows(models, better="higher")) == pytest.approx({"a": P.mean(), "b": Q.mean()})
+
+
+def test_the_hint_for_one_model_names_a_column_that_completes_the_key():
+    table = pd.DataFrame({"fold": [1, 2, 3] * 2, "origin": [*"uvw"] * 2, "arch": [*"aaabbb"], "months": 9})
+    with pytest.raises(InputError, match=r"as in --model-column arch\.$"):
+        compare_splits(table.assign(mse=[*A, 4.4]))
+
+
+def test_one_score_a_trial_gets_no_hint_that_would_compare_it_with_a_count():
+    trials = pd.DataFrame(
+        {"number": range(5), "value": A, "params_mode": [*"uvuvu"], "trees": [9, 8, 5, 7, 3]}
+    )
+    with pytest.raises(InputError, match=r"Give a second file\.$"):
+        compare_splits(trials, better="higher")
+
+
+def test_a_key_takes_as_many_columns_as_the_lines_need():
+    store, item, day = np.unravel_index(IDS, (2, 3, 10))
+    table = pd.DataFrame({"store": store, "item": item, "site": store * 7, "day": day, "loss": P})
+    result = compare_rows(table, table[::-1])
+    assert (result.paired_by, result.comparisons[0].verdict) == (("store", "item", "day"), "identical")
 
 
 RUNS = {"old": RNG.uniform(0, 1, (3, ROWS)), "new": RNG.uniform(0, 1, (2, ROWS))}

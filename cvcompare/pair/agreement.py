@@ -18,12 +18,12 @@ def check_agreement(plan: Plan, measure: MetricPlan, aligned: Alignment) -> None
         fix = "The models must be scored on the same rows. If the order differs, save an id column in each."
         own = link.get(aligned.first.source)
         if own and any(side.table.source in link for side in plan.sides):
-            fix += f" If {own.name} holds predictions, pass {flag('--role', f'{own.name}=prediction')}."
+            fix += f" If {own.name} holds predictions, pass {flag('--role', own.name, 'prediction')}."
         require_same(aligned, link, "The target", fix)
     for link in plan.must_agree:
         column = next(iter(link.values()))
         if not any(column in target.values() for target in targets) and link not in plan.key.row:
-            unused = flag("--role", f"{column.name}=unused")
+            unused = flag("--role", column.name, "unused")
             where = "" if plan.key.row else " If the order differs, save an id column in each."
             require_same(
                 aligned,

@@ -56,14 +56,14 @@ def _match_model(aligned: Alignment, table: Table) -> Match:
             raise table.blank_cells(column, blank)
     match = first.match(key.of(first), table, key.of(table), numbered=key.numbered)
     if len(match.repeated):
-        raise mismatch.repeated_ids(table, key.of(table), match.repeated, aligned.plan)
+        raise mismatch.repeated_ids(table, key.of(table), aligned.plan)
     return match
 
 
 def _match_side(aligned: Alignment, side: SidePlan) -> None:
     match = aligned.matches[side.table] = aligned.match_side(side)
-    if side.ids and len(match.repeated) and len(repeated := side.table.index(side.ids).repeated):
-        raise mismatch.repeated_ids(side.table, side.ids, repeated, aligned.plan)
+    if side.ids and len(match.repeated) and len(side.table.index(side.ids).repeated):
+        raise mismatch.repeated_ids(side.table, side.ids, aligned.plan)
     if side.unfiltered and side.ids:  # --where applies to the truth, and so to the models.
         whole = replace(side, table=side.unfiltered)
         unwanted = ~np.isin(whole.table.places, side.table.places)

@@ -7,9 +7,9 @@ import numpy as np
 from cvcompare.arrays import Ints
 from cvcompare.errors import InputError
 from cvcompare.plan.plans import Plan
-from cvcompare.table import Column, Table, labels
+from cvcompare.table import Column, Table
 from cvcompare.table.numbers import is_ambiguous, is_missing
-from cvcompare.text import counted, listing, shortened
+from cvcompare.text import counted, shortened
 
 _NOT_UNDER_A_GATE = "A gate does not take --drop-incomplete, which would judge a model only where it worked."
 
@@ -65,11 +65,9 @@ def refuse_shift_by_one(
             )
 
 
-def repeated_ids(table: Table, key: Sequence[Column], places: Ints, plan: Plan) -> InputError:
-    firsts = places[labels.numbered(table.take(places).key(key))[1]]
+def repeated_ids(table: Table, key: Sequence[Column], plan: Plan) -> InputError:
     return InputError(
-        f"{table.label} has more than one line for {table.name_lines(key, firsts, plan.unit)} (in "
-        f"{listing(c.name for c in key)}).",
+        table.name_repeats(key, plan.unit),
         "Remove the repeats, or keep one kind of line with --where COL=VALUE.",
     )
 

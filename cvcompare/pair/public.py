@@ -59,8 +59,8 @@ def _check_listed(aligned: Alignment, models: list[Table], listed: SidePlan, mat
     table, extra, plan = listed.table, match.extra, aligned.plan
     if usage := usages(plan, table):
         extra = extra[~usage.ignored[extra]]
-        if listed.ids and len(repeated := table.index(listed.ids).repeated):
-            raise mismatch.repeated_ids(table, listed.ids, repeated, plan)
+        if listed.ids and len(table.index(listed.ids).repeated):
+            raise mismatch.repeated_ids(table, listed.ids, plan)
     if len(extra) and (len(aligned.first) < len(aligned.first.store) or plan.drop_incomplete):
         # The files do have an id that --where took out, or that only the baseline lacks.
         ids = table.take(extra).key(listed.ids)

@@ -12,7 +12,8 @@ from cvcompare.plan.inputs import Drafts, open_inputs
 from cvcompare.plan.plans import KeyPlan, MetricPlan, ModelPlan, Plan, UnitPlan
 from cvcompare.plan.units import designs, sides, structure
 from cvcompare.plan.units.links import first_of
-from cvcompare.plan.units.runs import plan_key, runs_of
+from cvcompare.plan.units.pairing import plan_key
+from cvcompare.plan.units.runs import runs_of
 from cvcompare.plan.values.choosing import Choice, Chooser, OwnMetrics
 from cvcompare.plan.values.measures import answers_to
 from cvcompare.plan.vocabulary import Kind
@@ -35,7 +36,7 @@ def plan_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
         for plan in segments
         if len(plan.links[0].keys() & {d.table.source for d in models}) == len(models)
     )
-    key = plan_key(chosen, in_key, drafts.truth, options)
+    key = plan_key(chosen, in_key, options)
     metrics = tuple(_metric_plan(choice, key, chooser.own_metrics, options, drafts) for choice in choices)
     baseline = next(iter(metrics[0].models[0].runs.values()))
 

@@ -62,8 +62,8 @@ def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> N
             if _could_be_a_model(draft, column):
                 raise InputError(
                     f"{column.name} in {draft.label} could be a model, and a gate leaves none out unasked.",
-                    f"If it is none, pass {flag('--role', f'{column.name}=unused')}. If it is one, pass "
-                    f"{flag('--role', f'{column.name}={bare[0]}')}.",
+                    f"If it is none, pass {flag('--role', column.name, 'unused')}. If it is one, pass "
+                    f"{flag('--role', column.name, bare[0])}.",
                 )
 
 

@@ -100,6 +100,14 @@ def _has_a_line_for_each_id(draft: Draft, column: Column) -> bool:
     return bool(ids) and not draft.is_text(column) and table.varies(column) and table.identifies(ids)
 
 
+def _is_a_numbered_feature(draft: Draft, column: Column) -> bool:
+    """Beside a target, the f1 of f0, f1, f2 and f3 is no F score."""
+    if not re.fullmatch(r"[a-z]\d", column.header) or not parse(column.header).metric:
+        return False
+    siblings = (column.header[0] + digit for digit in "03")
+    return bool(draft.of_kind(Kind.TARGET)) and any(name in draft.table.source.names for name in siblings)
+
+
 def _names_problems(draft: Draft, column: Column) -> bool:
     if not plain(column.header).startswith("task") or draft.of_kind(Kind.ID, Kind.ENTITY):
         return False
@@ -129,6 +137,7 @@ CORRECTIONS = (
     Correction((Kind.FREE,), _leads_bare_lines, Kind.ID, "with no header, it leads each line with a label"),
 )
 ON_ROWS = (
+    Correction((Kind.FREE,), _is_a_numbered_feature, Kind.NOTE, "it is one of a numbered series"),
     Correction(
         (Kind.MODEL,), _has_a_line_for_each_id, Kind.FREE, "each id has one line, so it names no models"
     ),

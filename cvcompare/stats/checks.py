@@ -183,7 +183,7 @@ def _structure(trial: Trial) -> Check | None:
         f"not {listing(steps, 3, last='or')}",
         f"Rows that are alike in {listing(names, 3, last='or')} rise and fall together, so they count for "
         "less. Score more kinds of row or, if only these ones matter, pass "
-        f"{flag('--role', f'{names[0]}=unused')} or --independent.",
+        f"{flag('--role', names[0], 'unused')} or --independent.",
     )
 
 

@@ -20,7 +20,7 @@ def decisions_for(measured: Sequence[Measured], request: Request) -> list[Decisi
                 )
     for_all = next((margin for name, margin in request.margin if name is None), Margin())
     if len(measured) > 1 and for_all.amount and not for_all.is_share:
-        examples = " ".join(flag("--margin", f"{name}={for_all.amount:g}") for name in names[:2])
+        examples = " ".join(flag("--margin", name, f"{for_all.amount:g}") for name in names[:2])
         raise InputError(
             f"One --margin cannot suit {listing(names)}, which are on different scales.",
             f"Give each its own, as in {examples}, or a share of the baseline's score, as in --margin 1%.",

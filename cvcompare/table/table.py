@@ -174,6 +174,12 @@ class Table:
         ids = listing(labels.named(self.key(key), first), total=len(places))
         return f"{'id' if unit == 'row' else unit}{plural} {ids}"
 
+    def name_repeats(self, key: Sequence[Column], unit: str) -> str:
+        """A sentence that names the ids which have several lines."""
+        places = self.index(key).repeated
+        ids = self.name_lines(key, places[labels.numbered(self.take(places).key(key))[1]], unit)
+        return f"{self.label} has more than one line for {ids} (in {listing(column.name for column in key)})."
+
     def blank_cells(self, column: Column, places: Ints) -> InputError:
         return InputError(
             f"{self.label} has nothing in {column.name} on {self.name_lines([], places, 'row')}.",

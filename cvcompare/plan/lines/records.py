@@ -129,7 +129,7 @@ def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
                 f"{draft.label} has {shortened(others[0])!r} among the numbered splits of {column.name}. It "
                 "may be a split or a summary.",
                 "If it is a summary, remove the line or call it Mean. If it is a split, pass "
-                f"{flag('--role', f'{column.name}=split')}.",
+                f"{flag('--role', column.name, 'split')}.",
             )
         _skip_summary_lines(draft, column, odd)
 
@@ -188,5 +188,5 @@ def refuse_mixed_stages(draft: Draft) -> None:
         if 0 < len(held_out) < len(stages):
             raise InputError(
                 f"{draft.label} mixes training lines with held-out ones: {column.name} is {listing(stages)}.",
-                f"Keep one kind, as in {flag('--where', f'{column.name}={held_out[0]}')}.",
+                f"Keep one kind, as in {flag('--where', column.name, held_out[0])}.",
             )

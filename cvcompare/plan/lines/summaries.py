@@ -142,7 +142,7 @@ def without_summary_lines(draft: Draft, table: Table, value: Column, options: Re
                 f"{table.label} has a line called {in_doubt[0]}, which is not the mean or the total of the "
                 "others.",
                 "If it is a summary, remove it. If it is a split, pass "
-                f"{flag('--role', f'{column.name}=split')}.",
+                f"{flag('--role', column.name, 'split')}.",
             )
         draft.summaries += [
             name for name, adds in zip(names, found, strict=True) if adds and name not in draft.summaries

@@ -10,7 +10,7 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.plans import KeyPlan, Link
-from cvcompare.plan.units.links import columns_in
+from cvcompare.plan.units.links import first_of
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Holds, Table, labels
 from cvcompare.text import flag
@@ -24,8 +24,9 @@ def check_folds(
     """--folds must fit the splits of each data set, and what their labels say."""
     if options.folds is None:
         return
-    columns = [column for column in key.of(table) if column not in columns_in(table, segments)]
-    parts = table.parts(columns_in(table, segments)) if segments else [("", np.arange(len(table)))]
+    data_sets = [first_of(link) for link in segments]
+    columns = [column for column in key.of(table) if column not in data_sets]
+    parts = table.parts(data_sets) if segments else [("", np.arange(len(table)))]
     _check_labels(draft, table.take(max(parts, key=lambda part: len(part[1]))[1]), columns, options.folds)
     for name, lines in parts:
         if len(lines) > options.folds and len(lines) % options.folds and not options.drop_incomplete:
@@ -68,7 +69,7 @@ def run_names(draft: Draft, table: Table) -> Column | None:
             raise InputError(
                 f"{table.label} has several values of {column.name}, and --runs is for runs on one test set.",
                 "For cross-validation, pass --folds K in its place. If they are runs, pass "
-                f"{flag('--role', f'{column.name}=run')}.",
+                f"{flag('--role', column.name, 'run')}.",
             )
     named = [column for column in draft.of_kind(Kind.SEED) if table.varies(column)][:1]
     draft.assign(named, Role.RUN, "with --runs, it names each run")

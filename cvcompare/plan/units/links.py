@@ -1,6 +1,7 @@
 """Finding the same column in several inputs."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import plain
@@ -29,14 +30,53 @@ def shared(drafts: Sequence[Draft], *kinds: Kind) -> list[Link]:
     return [{draft.table.source: draft.of_kind(*kinds)[0] for draft in drafts}]
 
 
-def columns_in(table: Table, links: Iterable[Link]) -> list[Column]:
-    return [link[table.source] for link in links]
-
-
 def first_of(link: Link) -> Column:
+    """The column in the first input that has it."""
     return next(iter(link.values()))
+
+
+def name_of(link: Link) -> str:
+    """Its name in plain form."""
+    return plain(first_of(link).header)
 
 
 def holders(drafts: Sequence[Draft], link: Link) -> list[tuple[Draft, Column]]:
     """Each input that has the column, with it."""
     return [(draft, link[draft.table.source]) for draft in drafts if draft.table.source in link]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The models' inputs, each with the lines of one of its models. The baseline's come first."""
+
+    drafts: list[Draft]
+    tables: list[Table]
+    segments: tuple[Link, ...]  # Within these, the ids may start again.
+
+    @property
+    def draft(self) -> Draft:
+        return self.drafts[0]
+
+    @property
+    def baseline(self) -> Table:
+        return self.tables[0]
+
+    @property
+    def splits(self) -> list[Link]:
+        return shared(self.drafts, Kind.REPEAT) + shared(self.drafts, Kind.FOLD)
+
+    def links(self, *kinds: Kind) -> list[Link]:
+        """The shared columns of these kinds that vary."""
+        found = [link for link in shared(self.drafts, *kinds) if link not in self.segments]
+        return [link for link in found if len(self.baseline) == 1 or self.baseline.varies(first_of(link))]
+
+    def joined(self, columns: Sequence[Sequence[Column]]) -> list[Link]:
+        """Links from as many columns of each input, by their order."""
+        sources = [table.source for table in self.tables]
+        return [dict(zip(sources, alike, strict=True)) for alike in zip(*columns, strict=True)]
+
+    def identify(self, *links: Link) -> bool:
+        return bool(links) and self.baseline.identifies([first_of(link) for link in links])
+
+    def kind_of(self, link: Link) -> Kind:
+        return self.draft.kinds[first_of(link)]

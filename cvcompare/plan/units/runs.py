@@ -1,62 +1,22 @@
 """Several training runs of a model: from a column of seeds, or from several files under one name."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from cvcompare.arrays import Ints
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
-from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import plain
-from cvcompare.plan.plans import MOST_RUNS, KeyPlan, Link
-from cvcompare.plan.units.keys import Inputs, choose_key, has_one_target_a_row
+from cvcompare.plan.plans import MOST_RUNS, KeyPlan
 from cvcompare.plan.units.repeats import repeated_ids
 from cvcompare.plan.values.models import Model
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Table
-from cvcompare.text import flag
 
 Runs = dict[str, Table]
 
 
-def plan_key(
-    models: Sequence[Model], segments: tuple[Link, ...], truth: Draft | None, options: ReadOptions
-) -> KeyPlan:
-    """The key within one run, if the models have runs that cover the same rows. Else that of all lines."""
-    if options.runs:
-        return KeyPlan()
-    firsts = list({model.draft: model for model in reversed(models)}.values())[::-1]
-    firsts.sort(key=models.index)
-    drafts = [model.draft for model in firsts]
-    if not options.per_split and any(_run_columns(model) for model in firsts):
-        try:
-            key = choose_key(
-                Inputs(drafts, [_first_run(model) for model in firsts], segments), options, truth
-            )
-            if all(_split(model, key) is not None for model in models):
-                return key
-        except InputError:
-            if any(model.draft.part_column or model.draft.flagged(Role.RUN) for model in firsts):
-                raise
-    inputs = Inputs(drafts, [model.table for model in firsts], segments)
-    key = choose_key(inputs, options, truth)
-    if key.within and not has_one_target_a_row(inputs, key.row) and not _is_a_panel(inputs, key):
-        every_part = " ".join(flag("--id", column.name) for column in key.of(inputs.baseline))
-        raise InputError(
-            f"{inputs.baseline.label} has different targets for the same "
-            f"{key.naming(inputs.baseline)[-1].name}, so its lines are not repeats of one row.",
-            f"If the ids start again in each fold, pass {every_part}.",
-        )
-    return key
-
-
-def _is_a_panel(inputs: Inputs, key: KeyPlan) -> bool:
-    return all(inputs.kind_of(link) is Kind.TIME for link in key.within)
-
-
-def _run_columns(model: Model) -> list[Column]:
+def run_columns(model: Model) -> list[Column]:
     """Those that could tell its runs apart, with the column of files last."""
     draft = model.draft
     named = [c for c in draft.of_kind(Kind.SEED, Kind.SETTING) if vocabulary.RUN.fullmatch(plain(c.header))]
@@ -67,26 +27,24 @@ def _run_columns(model: Model) -> list[Column]:
     ]
 
 
-def _first_run(model: Model) -> Table:
-    columns = _run_columns(model)
+def first_run(model: Model) -> Table:
+    """The lines of one run, if it has several."""
+    columns = run_columns(model)
     return model.table.take(model.table.parts(columns)[0][1]) if columns else model.table
 
 
 def runs_of(model: Model, key: KeyPlan, options: ReadOptions, baseline: Table | None = None) -> Runs:
     """The lines of each run, which the key must tell apart. It does tell the `baseline`'s apart."""
-    found = None if options.per_split else _split(model, key)
-    if found is None or found[0] is None:
-        columns = key.of(model.table)
-        if columns and not key.numbered and _has_repeats(model.table, key, baseline):
-            raise repeated_ids(model.draft, model.table, columns, options)
-        return {"": model.table}
-    column, runs = found
-    assert column is not None
+    found = None if options.per_split else split_runs(model, key)
+    column, runs = found or (None, {"": model.table})
+    if column:
+        model.draft.assign([column], Role.RUN, "each of its values covers the same rows")
+    elif key.row and not key.numbered and _has_repeats(model.table, key, baseline):
+        raise repeated_ids(model.draft, model.table, key.of(model.table), options)
     if len(runs) > MOST_RUNS:
         raise InputError(
             f"{model.name} has {len(runs):,} runs, and the limit is {MOST_RUNS:,}.", "Keep some with --where."
         )
-    model.draft.assign([column], Role.RUN, "each of its values covers the same rows")
     return runs
 
 
@@ -98,20 +56,18 @@ def _has_repeats(table: Table, key: KeyPlan, baseline: Table | None) -> bool:
     return not table.identifies(key.of(table))
 
 
-def _split(model: Model, key: KeyPlan) -> tuple[Column | None, Runs] | None:
+def split_runs(model: Model, key: KeyPlan) -> tuple[Column | None, Runs] | None:
     """The column of runs, if one is needed, and the runs. None where no column gives runs."""
     table, draft, ids = model.table, model.draft, key.of(model.table)
-    columns = _run_columns(model)
-    if not columns or (ids and not key.numbered and table.identifies(ids)):
+    columns, has_key = run_columns(model), bool(ids) and not key.numbered
+    if not columns or (has_key and table.identifies(ids)):
         return None, {"": table}
     for column in columns:
-        runs = {
-            name: table.take(lines, f"{column.name} {name} of {model.name}")
-            for name, lines in table.parts([column])
-        }
-        is_declared = column is draft.part_column or column in draft.flags
-        if column is draft.part_column and ids and not key.numbered:
+        if column is draft.part_column and has_key:
             return column, _join_parts(table, column, ids, model.name)
+        parts = table.parts([column])
+        runs = {name: table.take(lines, f"{column.name} {name} of {model.name}") for name, lines in parts}
+        is_declared = column is draft.part_column or column in draft.flags
         if is_declared or (ids and _cover_the_same(list(runs.values()), ids, key.numbered)):
             return column, runs
     return None

@@ -10,7 +10,7 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, no_such_column
 from cvcompare.plan.names import plain
 from cvcompare.plan.plans import KeyPlan, SidePlan, UsagePlan
-from cvcompare.plan.units.keys import only_counts_lines
+from cvcompare.plan.units.unnamed import only_counts_lines
 from cvcompare.plan.vocabulary import KEY_KINDS, Kind
 from cvcompare.table import Column, Holds, Table, TableSource
 from cvcompare.text import flag, listing
@@ -155,7 +155,7 @@ def plan_usage(drafts: Sequence[Draft]) -> UsagePlan | None:
             if odd := [repr(cell) for cell in cells if cell.lower() not in meanings]:
                 raise InputError(
                     f"{draft.label} has {listing(odd, 3)} in its {column.name} column.",
-                    f"Use Public, Private or Ignored, or pass {flag('--role', f'{column.name}=unused')}.",
+                    f"Use Public, Private or Ignored, or pass {flag('--role', column.name, 'unused')}.",
                 )
             link.setdefault(draft.table.source, column)
             draft.assign([column], Role.USAGE, "it says which rows are public")

@@ -156,7 +156,7 @@ def _either(draft: Draft, columns: Sequence[Column]) -> InputError:
         names = [f"*{ending}"]
 
     def flags(role: str) -> str:
-        return " ".join(flag("--role", f"{name}={role}") for name in names)
+        return " ".join(flag("--role", name, role) for name in names)
 
     return InputError(
         f"In {draft.label}, {names_of(columns)} may be predictions of the target, or each row's loss.",
@@ -184,7 +184,7 @@ def refuse_named_predictions(draft: Draft, column: Column, options: ReadOptions)
             f"{draft.label} seems to hold predictions ({column.name}), and there is no target to score them "
             "on.",
             "Give the true values with --truth FILE, or name their column with --target COL. "
-            f"If these are losses, pass {flag('--role', f'{column.name}=value')}.",
+            f"If these are losses, pass {flag('--role', column.name, 'value')}.",
         )
 
 
@@ -203,7 +203,7 @@ def refuse_unnamed_target(draft: Draft, columns: Sequence[Column], asked: Asked 
             raise InputError(
                 f"{column.name} in {draft.label} may be the target, or a model's score on each row.",
                 f"Pass {flag('--target', column.name)} for the first, or "
-                f"{flag('--role', f'{column.name}=value')} for the second.",
+                f"{flag('--role', column.name, 'value')} for the second.",
             )
 
 
@@ -214,7 +214,7 @@ def refuse_predictions_as_scores(
     draft, column = drafts[0], columns[0]
     if column in draft.flagged(Role.VALUE):
         return
-    name, as_value = parse(column.header), flag("--role", f"{column.name}=value")
+    name, as_value = parse(column.header), flag("--role", column.name, "value")
     is_unnamed = not name.metric and not name.form
     if metric and not (name.metric and column in draft.flags):
         is_of_labels = metric.takes in (Takes.BINARY_LABELS, Takes.AS_SAVED)

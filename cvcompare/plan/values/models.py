@@ -13,9 +13,10 @@ from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.lines.summaries import adds_up, summaries_only, without_summary_lines
 from cvcompare.plan.names import is_summary, kind_of, parse, plain
 from cvcompare.plan.plans import ModelColumns
+from cvcompare.plan.units.repeats import telling_column
 from cvcompare.plan.values.measures import one_of_several
 from cvcompare.plan.vocabulary import KEY_KINDS, Kind
-from cvcompare.table import Column, Holds, Table, labels
+from cvcompare.table import Column, Table, labels
 from cvcompare.table.numbers import is_missing
 from cvcompare.text import flag, listing
 
@@ -253,36 +254,28 @@ def _picked(models: list[Model], name: str, by: str) -> Model:
 
 
 def _only_one(model: Model) -> InputError:
-    draft = model.draft
-    fix = "Give a second file"
-    if telling := _likeliest_model_column(draft, model.table):
+    draft, fix = model.draft, "Give a second file"
+    spare = [
+        c for c in draft.of_kind(Kind.FREE, Kind.DERIVED) if c not in draft.roles and c not in draft.flags
+    ]
+    others = [column for column in spare if _is_like(draft, column, model.values)]
+    key = draft.of_kind(Kind.ID, Kind.FOLD, Kind.REPEAT) or draft.of_kind(Kind.ENTITY, Kind.SEED)[:1]
+    if telling := telling_column(draft, model.table, key):
         fix += (
             f", or name the column that tells the models apart, as in {flag('--model-column', telling.name)}"
         )
-    spare = [column for column in draft.of_kind(Kind.FREE, Kind.DERIVED) if column not in draft.roles]
-    spare = [column for column in spare if parse(column.header).model or not parse(column.header).metric]
-    if others := [column for column in spare if not draft.is_text(column)]:
+    if others and not (telling and key):
         role = "prediction" if model.values.predicts else "value"
-        fix += f", or say that another column is a model, as in {flag('--role', f'{others[0].name}={role}')}"
-    return InputError(
-        f"{model.table.label} holds only one model ({model.values.name}), and it takes two to compare.",
-        fix + ".",
-    )
+        fix += f", or say that another column is a model, as in {flag('--role', others[0].name, role)}"
+    problem = f"{model.table.label} holds only one model ({model.values.name}), and it takes two to compare."
+    return InputError(problem, fix + ".")
 
 
-def _likeliest_model_column(draft: Draft, table: Table) -> Column | None:
-    """A column of models has few values, and as many lines for each."""
-    spare = draft.of_kind(Kind.FREE, Kind.CONTEXT, Kind.SETTING, Kind.ENTITY, Kind.INDEX)
-    spare = [column for column in spare if column not in draft.roles and not parse(column.header).metric][:50]
-    table.prefetch(spare)
-    merits = {}
-    for column in spare:
-        if table.holds(column) is Holds.FRACTIONS and draft.kinds[column] is not Kind.SETTING:
-            continue
-        sizes = np.bincount(table.codes(column))
-        if 1 < len(sizes) <= len(table) / 2:
-            merits[column] = (np.ptp(sizes) > 0, not draft.is_text(column), len(sizes))
-    return min(merits, key=merits.__getitem__, default=None)
+def _is_like(draft: Draft, column: Column, values: ModelColumns) -> bool:
+    """Whether it could be another model's values."""
+    name = parse(column.header)
+    is_another_measure = name.metric and (not name.model or name.metric != values.metric)
+    return not is_another_measure and draft.holds(column) is draft.holds(values.columns[0])
 
 
 def without_failed_fits(models: list[Model], options: ReadOptions) -> tuple[list[Model], list[Model]]:

@@ -231,7 +231,7 @@ def _check_no_confidence(draft: Draft, called: Column, sure: Column) -> None:
     if len(table) >= _TELLING_LINES and table.varies(called) and not np.any((values < 0.5) | (values > 1)):
         first, second = flag("--column", sure.name), "rename it confidence"
         if parse(sure.header).model:  # There are other models in the file, which --column would leave out.
-            first, second = flag("--role", f"{sure.name}=prediction"), "save that of the positive class"
+            first, second = flag("--role", sure.name, "prediction"), "save that of the positive class"
         raise InputError(
             f"{sure.name} in {draft.label} is never below 0.5. It may be the probability of the positive "
             f"class, or how sure the model is of {called.name}.",

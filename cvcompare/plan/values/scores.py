@@ -172,7 +172,7 @@ def _refuse_lost_model(draft: Draft, chosen: list[Column], named: dict[Column, N
             raise InputError(
                 f"{column.name} in {draft.label} may be a model like {chosen[0].name}, or another measure.",
                 "If it is a model, rename it so that only its metric names one. If not, pass "
-                f"{flag('--role', f'{column.name}=unused')}.",
+                f"{flag('--role', column.name, 'unused')}.",
             )
 
 
@@ -193,7 +193,7 @@ def _without_index(draft: Draft, columns: list[Column]) -> list[Column]:
         raise InputError(
             f"{first.name} in {draft.label} holds whole numbers beside columns of fractions. It may be an "
             "id or a model.",
-            f"Pass {flag('--id', first.name)} for the first, or {flag('--role', f'{first.name}=value')} for "
+            f"Pass {flag('--id', first.name)} for the first, or {flag('--role', first.name, 'value')} for "
             "the second.",
         )
     return columns
