@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from cvcompare.data import Measured, ModelValues, PairedData, ReadNotes
-from cvcompare.pair import agreement, predictions, runs, scores, units
+from cvcompare.pair import agreement, predictions, runs, units
 from cvcompare.pair.align import align
 from cvcompare.plan.plans import MetricPlan, Plan
 from cvcompare.table import labels
@@ -23,10 +23,9 @@ def build_paired_data(plan: Plan, measure: MetricPlan) -> Measured:
         target, values = predictions.encode_predictions(plan, measure, aligned)
     else:
         values = [
-            [scores.read_scores(aligned.of(run), model) for run in model.runs.values()]
+            [model.values.scores_in(aligned.of(run)) for run in model.runs.values()]
             for model in measure.models
         ]
-        scores.check_scales(plan, measure, values)
     found = units.build_units(plan, measure, aligned)
     data = PairedData(
         metric=measure.metric,

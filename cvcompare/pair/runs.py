@@ -5,7 +5,7 @@ import numpy as np
 from cvcompare.arrays import Floats
 from cvcompare.data import ModelValues, PairedData, Unit, UnitColumn
 from cvcompare.errors import InputError
-from cvcompare.pair import mismatch, scores
+from cvcompare.pair import mismatch
 from cvcompare.plan.plans import MOST_RUNS, MetricPlan, ModelPlan, Plan
 from cvcompare.table import Table, labels
 from cvcompare.text import listing
@@ -22,10 +22,9 @@ def build_runs(plan: Plan, measure: MetricPlan) -> tuple[PairedData, tuple[str, 
     if dropped and plan.gated:
         raise mismatch.dropped_under_gate(dropped)
     found = [
-        _by_segment(plan, table, scores.read_scores(table, model))
+        _by_segment(plan, table, model.values.scores_in(table))
         for table, model in zip(tables, measure.models, strict=True)
     ]
-    scores.check_scales(plan, measure, [list(own.values()) for own in found])
     models = []
     for model, table, own in zip(measure.models, tables, found, strict=True):
         if odd := own.keys() ^ found[0].keys():
@@ -50,7 +49,7 @@ def build_runs(plan: Plan, measure: MetricPlan) -> tuple[PairedData, tuple[str, 
 
 def _complete(plan: Plan, model: ModelPlan, dropped: list[str]) -> Table:
     table = next(iter(model.runs.values()))
-    gaps = np.flatnonzero(~np.isfinite(scores.read_scores(table, model)))
+    gaps = np.flatnonzero(~np.isfinite(model.values.scores_in(table)))
     if len(gaps):
         mismatch.refuse_gaps(table, model.values.columns[0], [], gaps, False, plan)
         dropped.append(f"{table.name_lines([], gaps, 'run')} of {model.name}")

@@ -9,7 +9,6 @@ from cvcompare.arrays import Floats, Ints
 from cvcompare.data import Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.pair import scores
 from cvcompare.pair.agreement import require_same
 from cvcompare.pair.alignment import Alignment
 from cvcompare.parallel import gathered
@@ -264,7 +263,7 @@ def _segment_metrics(
     """The metric of each data set, where they differ."""
     if measure.own_metrics is None:
         return ()
-    link, metrics = measure.own_metrics
+    link, metrics = measure.own_metrics.link, measure.own_metrics.metrics
     require_same(aligned, link, "The metric", "Score every model with one metric on each data set.")
     segments = [column for column in columns if column.kind is Unit.SEGMENT]
     if len(segments) != 1:
@@ -272,12 +271,6 @@ def _segment_metrics(
             "The lines have different metrics, so their scores cannot be averaged.",
             "Name the column of data sets, with one --by.",
         )
-    names = np.array(labels.to_list(aligned.baseline.labels(link[aligned.baseline.source])))
-    for name in set(names):
-        values = {
-            m.place: [scores.read_scores(aligned.of(run), m)[names == name] for run in m.runs.values()]
-            for m in measure.models
-        }
-        scores.check_range(metrics[name], dict(values))
-    by_code = dict(zip(segments[0].values.tolist(), names.tolist(), strict=True))
+    names = labels.to_list(aligned.baseline.labels(link[aligned.baseline.source]))
+    by_code = dict(zip(segments[0].values.tolist(), names, strict=True))
     return tuple(metrics[by_code[code]] for code in range(len(segments[0].labels)))

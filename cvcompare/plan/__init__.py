@@ -9,12 +9,12 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import accounting
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.inputs import Drafts, open_inputs
-from cvcompare.plan.plans import KeyPlan, MetricPlan, ModelPlan, Plan, UnitPlan
+from cvcompare.plan.plans import KeyPlan, MetricPlan, ModelPlan, OwnMetrics, Plan, UnitPlan
 from cvcompare.plan.units import designs, sides, structure
 from cvcompare.plan.units.links import first_of
 from cvcompare.plan.units.pairing import plan_key
 from cvcompare.plan.units.runs import runs_of
-from cvcompare.plan.values.choosing import Choice, Chooser, OwnMetrics
+from cvcompare.plan.values.choosing import Choice, Chooser
 from cvcompare.plan.values.measures import answers_to
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import Source
@@ -77,7 +77,6 @@ def plan_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
         drop_incomplete=options.drop_incomplete,
         gated=options.gated,
         threshold=options.threshold,
-        trusts_range=options.better is not None,
     )
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
+from cvcompare.arrays import Floats
 from cvcompare.data import Unit
 from cvcompare.metrics import Metric
 from cvcompare.table import Column, Table, TableSource
@@ -36,6 +39,14 @@ class ModelColumns:
         columns = listing((column.name for column in self.read), 3)
         return columns if self.stacked is None else f"{columns} for {self.stacked}"
 
+    def scores_in(self, table: Table) -> Floats:
+        """The saved scores, with NaN for each gap."""
+        column = self.columns[0]
+        if self.grades is None:
+            return table.numbers(column)
+        worth = [self.grades.get(word.lower(), np.nan) for word in table.distinct(column)]
+        return np.array(worth)[table.codes(column)]
+
     def place_in(self, table: Table) -> str:
         """Where these values are, for messages."""
         return f"{table.label} ({self.name})" if self.model else table.label
@@ -51,10 +62,6 @@ class ModelPlan:
     @property
     def column(self) -> str | None:
         return self.values.name if next(iter(self.runs.values())).source.has_header else None
-
-    @property
-    def place(self) -> str:
-        return self.values.place_in(next(iter(self.runs.values())))
 
 
 @dataclass(frozen=True)
@@ -110,13 +117,21 @@ class UnitPlan:
 
 
 @dataclass(frozen=True)
+class OwnMetrics:
+    """Where each data set has a metric of its own: the column that names it, and what each name means."""
+
+    link: Link
+    metrics: Mapping[str, Metric]
+
+
+@dataclass(frozen=True)
 class MetricPlan:
     metric: Metric
     models: tuple[ModelPlan, ...]
     ranked: bool
     answers_to: Callable[[str], bool]
     targets: tuple[TargetPlan, ...] = ()
-    own_metrics: tuple[Link, Mapping[str, Metric]] | None = None  # Where each data set names its own.
+    own_metrics: OwnMetrics | None = None
     dropped: tuple[str, ...] = ()
 
 
@@ -140,7 +155,6 @@ class Plan:
     drop_incomplete: bool
     gated: bool
     threshold: float | None
-    trusts_range: bool  # --better turns off the check that the values suit the metric.
 
     @property
     def unit(self) -> str:

@@ -110,6 +110,10 @@ class Table:
         places, words = self.store.numbers(column).words_on(self._lines)
         return places, labels.to_list(words)
 
+    def has_percent(self, column: Column) -> bool:
+        """Whether any number in the whole input's column was written with a percent sign."""
+        return self.store.numbers(column).has_percent
+
     def written(self, columns: Sequence[Column]) -> list[Text]:
         """The cells of these columns, just as they were written."""
         return [labels.take(cells, self._lines) for cells in self.store.written(columns)]

@@ -1,6 +1,6 @@
 """For each metric: the columns and lines that hold it, and the models to compare on it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.inputs import Drafts
 from cvcompare.plan.names import kind_of, parse, words
-from cvcompare.plan.plans import Link, ModelColumns, TargetPlan
+from cvcompare.plan.plans import ModelColumns, OwnMetrics, TargetPlan
 from cvcompare.plan.values import measures, models
 from cvcompare.plan.values.doubts import (
     holds_predictions,
@@ -22,13 +22,12 @@ from cvcompare.plan.values.doubts import (
 )
 from cvcompare.plan.values.measures import Asked
 from cvcompare.plan.values.models import Model
+from cvcompare.plan.values.scales import check_scales
 from cvcompare.plan.values.scores import measured_columns, offered_metrics, score_columns
 from cvcompare.plan.values.targets import plan_predictions
 from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table import Column, Table
 from cvcompare.text import flag, listing
-
-OwnMetrics = tuple[Link, Mapping[str, Metric]]
 
 
 @dataclass(frozen=True)
@@ -115,6 +114,8 @@ class Chooser:
             metric = self._metric_of_scores(chosen, asked)
         if not self.own_metrics:
             metric = measures.directed(metric, drafts[0].label, options, among_several=several)
+        if not predicting:
+            check_scales(chosen, metric, self.own_metrics, options)
         return Choice(asked, metric, chosen, failed, targets)
 
     def _models(self, draft: Draft, values: list[ModelColumns], asked: Asked | None) -> list[Model]:
@@ -140,7 +141,7 @@ class Chooser:
     def _metric_of_scores(self, chosen: list[Model], asked: Asked | None) -> Metric:
         """By the columns' names, else by scikit-learn's habit, else by the names of all the files."""
         if self.own_metrics:
-            directions = {metric.better for metric in self.own_metrics[1].values()}
+            directions = {metric.better for metric in self.own_metrics.metrics.values()}
             return Metric("score", "score", directions.pop() if len(directions) == 1 else "higher")
         metric = measures.agreed_metric(
             {model.place: model.values.metric for model in chosen}, asked, self.options
@@ -207,7 +208,7 @@ def _own_metrics(drafts: Sequence[Draft]) -> OwnMetrics | None:
         draft.assign([link[draft.table.source]], Role.METRIC, "it names the metric of each data set")
         if any(parse(column.header).form is Form.GENERIC for column in draft.free):
             draft.kinds |= dict.fromkeys(measured_columns(draft, None), Kind.CONTEXT)
-    return link, {name: metric for name, metric in metrics.items() if metric}
+    return OwnMetrics(link, {name: metric for name, metric in metrics.items() if metric})
 
 
 def _in_the_order_of(first: Choice, choice: Choice) -> Choice:
