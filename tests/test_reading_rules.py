@@ -232,6 +232,11 @@ def test_a_model_whose_name_runs_into_its_metric_is_asked_about(name):
     assert_reads_as_a_and_b(compare_splits(table, role={name: "unused"}))
 
 
+def test_words_are_no_target_for_a_metric_of_numbers():
+    table = pd.DataFrame({"target": "revenue", "y": Y, "a_pred": P, "b_pred": Q})
+    assert scores(compare_rows(table, metric="mse")) == pytest.approx({"a": brier(P), "b": brier(Q)})
+
+
 def test_two_logits_are_not_two_models():
     with refused("softmax"):
         compare_rows(pd.DataFrame({"y": Y, "logit_0": P, "logit_1": Q}), metric="auc")

@@ -6,7 +6,7 @@ from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.lines.summaries import is_as_large
-from cvcompare.plan.values import predictions, scores
+from cvcompare.plan.values import scores
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column
 from cvcompare.table.numbers import has_fraction, looks_numeric
@@ -20,9 +20,8 @@ def _unused(draft: Draft) -> list[Column]:
         kind = draft.kinds[column]
         if column in draft.roles or column is draft.part_column or kind in (Kind.INDEX, Kind.NESTED):
             continue
-        if any(map(looks_numeric, column.head[:20])) or (
-            kind is Kind.FREE and scores.has_failed(draft, column)
-        ):
+        has_failed = kind is Kind.FREE and scores.has_failed(draft, column)
+        if has_failed or any(map(looks_numeric, column.head[:20])):
             found.append(column)
     return found
 
@@ -55,15 +54,14 @@ def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> N
                 "gate skips no such line.",
                 "Mend it, remove it, or start it with # if it is a comment.",
             )
-        bare = [role for role, reason in draft.roles.values() if reason in (scores.BARE, predictions.BARE)]
-        if len(bare) < 2 or (options.baseline and options.candidate):
+        if draft.bare_role is None or draft.layout != "wide" or (options.baseline and options.candidate):
             continue
         for column in _unused(draft):
             if _could_be_a_model(draft, column):
                 raise InputError(
                     f"{column.name} in {draft.label} could be a model, and a gate leaves none out unasked.",
                     f"If it is none, pass {flag('--role', column.name, 'unused')}. If it is one, pass "
-                    f"{flag('--role', column.name, bare[0])}.",
+                    f"{flag('--role', column.name, draft.bare_role)}.",
                 )
 
 

@@ -131,6 +131,7 @@ LIKE_A_TARGET = re.compile(
 REMARK = re.compile(r"notes?|comments?|remarks?|url|.*_hash")  # Unlike `status`, never a target.
 NUMERIC_SETTING = re.compile(r"params?(_.*)?|version")  # Other settings that hold fractions are models.
 CONFIDENCES = {"confidence", "conf", "pred_confidence", "prediction_confidence", "max_prob", "max_proba"}
+LABELS_WITH_CONFIDENCE = {("prediction_label", "prediction_score"), ("label", "score")}  # PyCaret 3 and 2.
 LOCAL_SCORE = {"cv", "local", "oof", "val", "validation"}
 PUBLIC_SCORE = {"lb", "public", "leaderboard"}
 SKLEARN_COLUMNS = {"fit_time", "score_time", "mean_fit_time", "mean_test_score", "rank_test_score", "params"}

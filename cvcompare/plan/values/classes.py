@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions
@@ -165,8 +163,6 @@ def _settle_form(
         )
     if values.is_label and takes is not Takes.TOP_LABELS:
         _check_labels(draft, column, classes)
-    if values.confidence:
-        _check_confidence(draft, column, values.confidence)
     return values
 
 
@@ -194,21 +190,6 @@ def _are_spelled_otherwise(classes: Classes, ours: set[str], theirs: set[str]) -
     return is_shifted or len(ours) == len(theirs) == 2 or not all(map(_WHOLE.fullmatch, strange))
 
 
-def _check_confidence(draft: Draft, called: Column, sure: Column) -> None:
-    """With a low threshold a confidence may fall below a half, but not on every line of one label."""
-    values = draft.table.numbers(sure)
-    if not np.any(values < 0.5):
-        return
-    for _, lines in draft.table.parts([called]):
-        others = np.delete(values, lines)
-        if len(others) and np.nanmax(values[lines]) < min(np.nanmin(others), 0.75):
-            raise InputError(
-                f"{sure.name} in {draft.label} should be the confidence of {called.name}, and yet it is low "
-                "for one label and high for the other.",
-                f"If it is the probability of the positive class, pass {flag('--column', sure.name)}.",
-            )
-
-
 def _classes_of_columns(draft: Draft, values: ModelColumns, classes: Classes) -> tuple[str, ...]:
     """By name, or else by order where the classes are 0, 1, 2 and so on."""
     columns, names = values.columns, classes.names
@@ -232,32 +213,10 @@ def _classes_of_columns(draft: Draft, values: ModelColumns, classes: Classes) ->
     numbers = [[int(digits) for digits in re.findall(r"\d+", header)] for header in headers]
     if set(names) <= set(map(str, range(len(columns)))) and (not all(numbers) or numbers == sorted(numbers)):
         return tuple(map(str, range(len(columns))))
-    raise _no_column_for(draft, values, classes)
-
-
-def _no_column_for(draft: Draft, values: ModelColumns, classes: Classes) -> InputError:
-    headers = [f"_{_spelling(column.header)}_" for column in values.columns]
-    absent = [
-        name for name in classes.names if not any(f"_{_spelling(name)}_" in header for header in headers)
-    ]
-    if 0 < len(absent) < len(classes.names):
-        return MissingClassError(draft.label, values.name, absent[0])
-    return InputError(
-        f"The columns {values.name} in {draft.label} do not match the target's classes, "
-        f"{listing(classes.names)}.",
-        "Name each column after its class, or number the classes from 0 in the order of the columns.",
+    raise InputError(
+        f"The columns {values.name} in {draft.label} do not match the target's classes, {listing(names)}.",
+        "Save a column for every class, named after it, or number the classes from 0 in the columns' order.",
     )
-
-
-class MissingClassError(InputError):
-    """Whoever knows the target's lines can add the row."""
-
-    def __init__(self, label: str, columns: str, name: str, row: str = "") -> None:
-        super().__init__(
-            f"The target has the class {name}{row}, and {label} has no column for it among {columns}.",
-            "Save a probability for every class, in a column named after it.",
-        )
-        self.facts = label, columns, name
 
 
 def _named_class(

@@ -11,9 +11,10 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.lines.summaries import summary_columns
-from cvcompare.plan.names import parse, plain, words
+from cvcompare.plan.names import parse, words
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.values.classes import Classes, columns_by_label
+from cvcompare.plan.values.confidence import is_confidence, with_confidence
 from cvcompare.plan.values.scores import (
     could_hold_scores,
     is_wide,
@@ -26,11 +27,10 @@ from cvcompare.plan.values.scores import (
 from cvcompare.plan.vocabulary import Form
 from cvcompare.table import Column, Holds
 from cvcompare.table.labels import canonical
-from cvcompare.text import flag, listing
+from cvcompare.text import listing
 
 SUMS_TO_ONE = 0.021  # Probabilities may have been rounded to two places.
-BARE = "a column beside the target, where none is named as a prediction"
-_TELLING_LINES = 12  # Enough that a pattern in the values is no accident.
+_BARE = "a column beside the target, where none is named as a prediction"
 
 
 def prediction_columns(
@@ -44,14 +44,14 @@ def prediction_columns(
     """`classes` is None where the target is a number."""
     picked = picked_columns(draft, options, alone)
     offered = picked or _offered(draft, options)
+    wants_labels = bool(metric.takes and metric.takes.wants_labels and options.threshold is None)
     if len(targets) > 1:
         found = _by_target(draft, offered, targets)
     elif classes is None:
         found = [_alone(c) for c in offered if c in draft.flags or could_hold_scores(draft, c)]
     else:
-        found = _of_classes(draft, offered, metric, classes)
+        found = with_confidence(draft, _of_classes(draft, offered, metric, classes), wants_labels)
     named = found if picked else _named_as_predictions(draft, found, is_wide(draft, alone))
-    wants_labels = bool(metric.takes and metric.takes.wants_labels and options.threshold is None)
     values = _one_form_a_model(draft, named or found, wants_labels)
     if not values:
         raise InputError(
@@ -64,7 +64,8 @@ def prediction_columns(
         elif draft.submitted:
             reason = "it is named after the target"
         else:
-            reason = "it is named as one" if named else BARE
+            reason = "it is named as one" if named else _BARE
+        draft.bare_role = Role.PREDICTION if reason is _BARE else draft.bare_role
         draft.assign(each.read, Role.PREDICTION, reason)
     return name_models(draft.label, sorted(values, key=lambda each: each.columns[0].place))
 
@@ -98,13 +99,10 @@ def _by_target(draft: Draft, offered: list[Column], targets: Sequence[str]) -> l
 
 
 def _of_classes(draft: Draft, offered: list[Column], metric: Metric, classes: Classes) -> list[ModelColumns]:
-    if len(offered) == 1:  # --column may name the confidence without its label.
-        labelled = [
-            c
-            for c in draft.columns
-            if _is_confidence(c, offered[0]) and np.nanmin(draft.table.numbers(offered[0])) >= 0.5
-        ]
-        offered = labelled + offered
+    # --column may name the confidence without its label.
+    called = [column for column in draft.columns if len(offered) == 1 and is_confidence(column, offered[0])]
+    if called and not np.any(draft.table.numbers(offered[0]) < 0.5):
+        offered = called + offered
     numeric = [column for column in offered if not draft.is_text(column)]
     found = _class_probabilities(draft, numeric, classes, metric)
     grouped = {column for each in found for column in each.columns}
@@ -115,7 +113,7 @@ def _of_classes(draft: Draft, offered: list[Column], metric: Metric, classes: Cl
             found.append(replace(_alone(column), is_label=is_label))
         elif _could_be_labels(draft, column, known, metric) or (not numeric and len(offered) == 1):
             found.append(replace(_alone(column), is_label=True))
-    return _with_confidence(draft, found, metric)
+    return found
 
 
 def _could_be_labels(draft: Draft, column: Column, classes: set[str], metric: Metric) -> bool:
@@ -196,47 +194,6 @@ def _is_setting(draft: Draft, column: Column, classes: Classes) -> bool:
         return False
     values = draft.table.numbers(column)
     return bool(values.min() == values.max() != 0)
-
-
-def _is_confidence(label: Column, score: Column) -> bool:
-    """Whether `score` is named as how sure a model is of `label`, and so no probability of any one class."""
-    if plain(score.header) in vocabulary.CONFIDENCES:
-        return parse(label.header).is_prediction
-    return (plain(label.header), plain(score.header)) in (
-        ("prediction_label", "prediction_score"),
-        ("label", "score"),
-    )
-
-
-def _with_confidence(draft: Draft, found: list[ModelColumns], metric: Metric) -> list[ModelColumns]:
-    """Join a label to the column that says how sure the model is of it."""
-    single = [each for each in found if len(each.columns) == 1][:20]
-    wants_labels = bool(metric.takes and metric.takes.wants_labels)
-    for label in (each for each in single if each.is_label):
-        for score in (each for each in single if not each.is_label):
-            called, sure = label.columns[0], score.columns[0]
-            if _is_confidence(called, sure):
-                both = replace(label, model="", confidence=sure)
-                draft.flags.setdefault(called, {Role.PREDICTION: ""})
-                return [both, *(each for each in found if each not in (label, score))]
-            if not wants_labels and label.model == score.model and sure not in draft.flags:
-                _check_no_confidence(draft, called, sure)
-    return found
-
-
-def _check_no_confidence(draft: Draft, called: Column, sure: Column) -> None:
-    """The probability of one class would fall below a half where the other is called."""
-    table = draft.table
-    values = table.numbers(sure)
-    if len(table) >= _TELLING_LINES and table.varies(called) and not np.any((values < 0.5) | (values > 1)):
-        first, second = flag("--column", sure.name), "rename it confidence"
-        if parse(sure.header).model:  # There are other models in the file, which --column would leave out.
-            first, second = flag("--role", sure.name, "prediction"), "save that of the positive class"
-        raise InputError(
-            f"{sure.name} in {draft.label} is never below 0.5. It may be the probability of the positive "
-            f"class, or how sure the model is of {called.name}.",
-            f"For the first, pass {first}. For the second, {second}.",
-        )
 
 
 def _named_as_predictions(draft: Draft, found: list[ModelColumns], wide: bool) -> list[ModelColumns]:

@@ -18,6 +18,7 @@ from cvcompare.table import Column, Holds
 from cvcompare.table.numbers import has_fraction, is_missing, looks_numeric
 from cvcompare.text import flag
 
+_BARE = "a column of numbers, where no name holds the metric"
 _GRADED = Metric("accuracy", "accuracy", "higher", low=0, high=1)
 
 
@@ -105,17 +106,15 @@ def score_columns(draft: Draft, asked: Asked | None, options: ReadOptions, alone
     if not columns:
         raise _no_values(draft, options)
     draft.assign(columns, Role.VALUE, reason)
+    draft.bare_role = Role.VALUE if reason is _BARE else None
     found = []
     for column in columns:
         name, grades = measured.get(column) or parse(column.header), grades_of(draft, column)
-        if (name.metric and column not in measured) or (reason is BARE and name.metric):
+        if (name.metric and column not in measured) or (reason is _BARE and name.metric):
             name = Name(column.header)
         metric = name.metric or (_GRADED if grades and not asked else None)
         found.append(ModelColumns(name.model, (column,), metric, grades=grades))
     return name_models(draft.label, found)
-
-
-BARE = "a column of numbers, where no name holds the metric"
 
 
 def _choose(
@@ -158,7 +157,7 @@ def _choose(
         generic = [column for column in numeric if parse(column.header).is_prediction] or generic
     if generic and not (wide and by_role and len(generic) == 1):
         return list(dict.fromkeys(generic + by_role)), "its name is that of a score"
-    return _without_index(draft, numeric), BARE
+    return _without_index(draft, numeric), _BARE
 
 
 def _refuse_lost_model(draft: Draft, chosen: list[Column], named: dict[Column, Name]) -> None:

@@ -7,13 +7,14 @@ import numpy as np
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
-from cvcompare.plan.draft import Draft, find, names_of, no_such_column
+from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.names import is_remark, plain
 from cvcompare.plan.plans import ModelColumns, TargetPlan
-from cvcompare.plan.values.classes import Classes, MissingClassError, assign_classes, classes_of
+from cvcompare.plan.units.links import by_name, holders
+from cvcompare.plan.values.classes import assign_classes, classes_of
 from cvcompare.plan.values.predictions import prediction_columns
 from cvcompare.plan.vocabulary import KEY_KINDS, Kind
-from cvcompare.table import Column, Holds, labels
+from cvcompare.table import Column, Holds
 from cvcompare.text import flag
 
 Found = list[tuple[Draft, Column]]  # One target, in each input that has it.
@@ -23,7 +24,7 @@ def plan_predictions(
     drafts: Sequence[Draft], truth: Draft | None, metric: Metric, options: ReadOptions
 ) -> tuple[list[list[ModelColumns]], tuple[TargetPlan, ...]]:
     """The models' columns in each draft, and the targets."""
-    targets = _find_targets(drafts, truth, options)
+    targets = _find_targets(drafts, truth, metric)
     names = [found[0][1].header for found in targets]
     holder, column = targets[0][0]
     is_numeric = metric.takes is Takes.NUMBERS or (
@@ -38,7 +39,10 @@ def plan_predictions(
         _check_binary(targets, metric)
         positive = "1"
     elif classes:
-        values, positive = _with_classes(drafts, values, classes, metric, options, targets[0][0])
+        pairs = [(draft, each) for draft, own in zip(drafts, values, strict=True) for each in own]
+        settled, positive = assign_classes(pairs, classes, metric, options)
+        remaining = iter(settled)
+        values = [[next(remaining) for _ in own] for own in values]
     links = [{draft.table.source: column for draft, column in found} for found in targets]
     return values, tuple(
         TargetPlan(name, link, is_numeric, positive) for name, link in zip(names, links, strict=True)
@@ -62,60 +66,37 @@ def _check_binary(targets: list[Found], metric: Metric) -> None:
             )
 
 
-def _with_classes(
-    drafts: Sequence[Draft],
-    values: list[list[ModelColumns]],
-    classes: Classes,
-    metric: Metric,
-    options: ReadOptions,
-    target: tuple[Draft, Column],
-) -> tuple[list[list[ModelColumns]], str | None]:
-    found = [(draft, each) for draft, own in zip(drafts, values, strict=True) for each in own]
-    try:
-        settled, positive = assign_classes(found, classes, metric, options)
-    except MissingClassError as error:
-        holder, column = target
-        line = int(labels.among(holder.table.labels(column), [error.facts[2]]).argmax())
-        ids = holder.of_kind(Kind.ID, Kind.ENTITY)[:1]
-        row = f"id {holder.table.cells(ids[0], np.array([line]))[0]}" if ids else f"data line {line + 1}"
-        raise MissingClassError(*error.facts, f" for {row} in {holder.label}") from None
-    remaining = iter(settled)
-    return [[next(remaining) for _ in own] for own in values], positive
-
-
-def _find_targets(drafts: Sequence[Draft], truth: Draft | None, options: ReadOptions) -> list[Found]:
-    inputs = [*([truth] if truth else []), *drafts]
-    flagged = dict.fromkeys(column.name for draft in inputs for column in draft.flagged(Role.TARGET))
-    targets: list[Found] = []
-    if len({plain(name) for name in flagged}) > 1:
-        for name in flagged:
-            in_each = [(draft, find(draft.of_kind(Kind.TARGET), name, draft.label)) for draft in inputs]
-            found = [(draft, column) for draft, column in in_each if column]
-            if found and found not in targets:
-                targets.append(found)
-    if not targets:
-        in_files = [(draft, column) for draft in drafts if (column := _own_target(draft))]
-        in_truth = _target_of_truth(truth, drafts, bool(in_files)) if truth else None
-        if truth and in_truth:
-            # A column of the same name must agree with it. If it does not, it may be the predictions.
-            copies = [
-                (d, c) for d in drafts for c in d.of_kind(Kind.CONTEXT) if c.header == in_truth.header != ""
-            ]
-            in_files = [(truth, in_truth), *(in_files or copies)]
-        targets = [in_files]
-    if not targets[0]:
-        raise no_such_column("--target", options.named_by("--target")[0], inputs)
+def _find_targets(drafts: Sequence[Draft], truth: Draft | None, metric: Metric) -> list[Found]:
+    inputs = [*filter(None, [truth]), *drafts]
+    flagged = by_name((draft, column) for draft in inputs for column in draft.flagged(Role.TARGET))
+    if len(flagged) > 1:
+        targets = [holders(inputs, link) for link in flagged]
+    else:
+        targets = [_one_target(drafts, truth, metric)]
     for draft, column in (each for found in targets for each in found):
-        if draft.kinds[column] is Kind.TARGET:
-            draft.assign([column], Role.TARGET, "its name is that of a target")
-        else:
-            draft.assign([column], Role.TARGET, "the one column of the truth that fits")
+        is_named = draft.kinds[column] is Kind.TARGET
+        reason = "its name is that of a target" if is_named else "the one column of the truth that fits"
+        draft.assign([column], Role.TARGET, reason)
         draft.kinds[column] = Kind.TARGET
     return targets
 
 
-def _own_target(draft: Draft) -> Column | None:
+def _one_target(drafts: Sequence[Draft], truth: Draft | None, metric: Metric) -> Found:
+    in_files = [(draft, column) for draft in drafts if (column := _own_target(draft, metric))]
+    in_truth = _target_of_truth(truth, drafts, bool(in_files)) if truth else None
+    if truth is None or in_truth is None:
+        return in_files
+    # A column of the same name must agree with it. If it does not, it may be the predictions.
+    copies = [(d, c) for d in drafts for c in d.of_kind(Kind.CONTEXT) if c.header == in_truth.header != ""]
+    return [(truth, in_truth), *(in_files or copies)]
+
+
+def _own_target(draft: Draft, metric: Metric) -> Column | None:
     targets = draft.of_kind(Kind.TARGET)
+    worded = [column for column in targets if draft.is_text(column)] if len(targets) > 1 else []
+    if metric.takes is Takes.NUMBERS and len(worded) < len(targets):  # Such words say what was predicted.
+        draft.kinds |= dict.fromkeys(worded, Kind.CONTEXT)
+        targets = draft.of_kind(Kind.TARGET)
     if len(targets) > 1:
         likeliest = min(targets, key=lambda column: column.name.lower() == "label")
         raise InputError(
