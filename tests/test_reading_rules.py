@@ -224,6 +224,21 @@ def test_a_target_is_suspected_though_the_first_lines_have_one_class():
         compare_rows(pd.DataFrame({"sick": sick, "a": 0.4 + sick / 5, "b": 0.5}), metric="logloss")
 
 
+@pytest.mark.parametrize("target", [50 + 40 * R, IDS % 9], ids=["far from zero", "counts"])
+def test_a_target_with_an_unusual_name_is_not_averaged(target):
+    table = pd.DataFrame({"strength": target, "xgb": target + P, "forest": target + Q})
+    with refused("--target strength", "--role strength=value"):
+        compare_rows(table, metric="mae")
+    assert scores(compare_rows(table, metric="mae", target="strength"))["xgb"] == pytest.approx(P.mean())
+    assert len(compare_rows(table, metric="mae", role="strength=value").models) == 3
+
+
+def test_errors_that_rise_and_fall_together_are_not_taken_for_predictions():
+    errors = np.random.default_rng(0).normal(size=ROWS)
+    table = pd.DataFrame({name: np.abs(errors + p / 5) for name, p in zip("abc", (P, Q, R), strict=True)})
+    assert scores(compare_rows(table, metric="mae")) == pytest.approx(table.mean().to_dict())
+
+
 @pytest.mark.parametrize("name", ["logreg_l2_loss", "huber_loss"])
 def test_a_model_whose_name_runs_into_its_metric_is_asked_about(name):
     table = pd.DataFrame({"a_loss": A, "b_loss": B, "a_l1_loss": C, name: C})

@@ -18,7 +18,7 @@ from cvcompare.plan.names import parse
 from cvcompare.plan.opening.drafts import check_numbered_headers, open_draft
 from cvcompare.plan.opening.header import Hints
 from cvcompare.plan.units import sides
-from cvcompare.plan.values.doubts import settle_targets
+from cvcompare.plan.values.submissions import settle_targets
 from cvcompare.plan.vocabulary import KEY_KINDS, NEVER_READ, Kind
 from cvcompare.sources import Source, by_name, identity, make_names_unique, size_on_disk, source_of
 from cvcompare.table import Column

@@ -9,84 +9,14 @@ from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of
-from cvcompare.plan.names import is_known, is_remark, parse, plain, words
+from cvcompare.plan.names import parse, plain, words
 from cvcompare.plan.values.measures import Asked, could_be
 from cvcompare.plan.values.scores import grades_of, measured_columns, picked_columns
-from cvcompare.plan.vocabulary import KEY_KINDS, Form, Kind
+from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table import Column, Holds
 from cvcompare.text import flag
 
-_NO_PREDICTION = (*KEY_KINDS, Kind.USAGE, Kind.MODEL, Kind.SETTING, Kind.EMPTY, Kind.STAGE)
-
-
-def settle_targets(draft: Draft, truth: Draft | None, options: ReadOptions) -> None:
-    """Settle the columns whose names suit a target and a prediction alike."""
-    if options.per_split:
-        _settle_on_splits(draft)
-        return
-    if truth:
-        _settle_copies_of_truth(draft, truth)
-    _settle_class_columns(draft, truth or draft)
-    targets, flagged = draft.of_kind(Kind.TARGET), draft.flagged(Role.TARGET)
-    has_score = any(plain(column.header) == "score" for column in draft.columns)
-    for column in targets:
-        if column in flagged or len(targets) == 1:
-            continue
-        if plain(column.header) == "label" and (flagged or has_score):  # PyCaret 2 writes its prediction so.
-            draft.kinds[column], draft.flags[column] = Kind.FREE, {Role.PREDICTION: ""}
-        elif flagged:
-            draft.kinds[column] = Kind.CONTEXT
-
-
-def _settle_copies_of_truth(draft: Draft, truth: Draft) -> None:
-    """A column that the truth has too is a submission where nothing else could be. Else it is a feature."""
-    in_truth = {plain(column.header) for column in truth.columns} - {""}
-    rest = [c for c in draft.columns if draft.kinds[c] not in _NO_PREDICTION and c not in draft.roles]
-    rest = [c for c in rest if c in draft.flags or not is_remark(c.header)]
-    copies = [c for c in rest if draft.kinds[c] is Kind.TARGET or plain(c.header) in in_truth]
-    others = [c for c in rest if c not in copies and draft.kinds[c] is Kind.FREE]
-    picked = [c for c in copies if c in draft.flagged(None, Role.PREDICTION)]
-    if picked or not (others or draft.flagged(Role.VALUE)):
-        # A submission names its column after the target, even if that is "loss".
-        spare = [c for c in copies if c not in draft.flagged(Role.VALUE, Role.SEGMENT, Role.WEIGHT)]
-        draft.submitted = picked or draft.of_kind(Kind.TARGET) or spare or copies
-        for column in draft.submitted:
-            draft.kinds[column], draft.flags[column] = Kind.FREE, {Role.PREDICTION: ""}
-    for column in copies:
-        is_free = draft.kinds[column] is Kind.FREE and column not in draft.flags
-        if others and is_free and not parse(column.header).is_prediction:
-            draft.kinds[column] = Kind.CONTEXT
-
-
-def _settle_class_columns(draft: Draft, holder: Draft) -> None:
-    """A class may be called `correct`, `train` or `day`, and its column still holds its probability."""
-    headers = {column.header for column in draft.columns} - {""}
-    for target in holder.of_kind(Kind.TARGET):
-        if draft.flagged(None, Role.VALUE, Role.PREDICTION) or target.head[0] not in headers:
-            continue
-        classes = set(holder.table.distinct(target))
-        if len(classes) < 2 or not classes <= headers or not any(map(is_known, classes)):
-            continue
-        columns = [column for column in draft.columns if column.header in classes]
-        if Holds.FRACTIONS in map(draft.holds, columns):
-            draft.submitted = columns
-            for column in columns:
-                draft.kinds[column], draft.flags[column] = Kind.FREE, {Role.PREDICTION: ""}
-
-
-def _settle_on_splits(draft: Draft) -> None:
-    """Among scores on splits, `y` may be just the model after `x`."""
-    names = [parse(column.header) for column in draft.free]
-    targets = [column for column in draft.of_kind(Kind.TARGET) if column not in draft.flags]
-    has_named_scores = any(name.metric or name.form is Form.GENERIC for name in names)
-    if not targets or has_named_scores or draft.flagged(None, Role.VALUE):
-        return
-    if any(name.is_prediction for name in names) or (len(names) > 1 and draft.of_kind(Kind.ID)):
-        raise InputError(
-            f"{draft.label} holds a target and predictions for each row, and not a score for each split.",
-            "Use `cvcompare rows`, with --metric.",
-        )
-    draft.kinds |= dict.fromkeys(targets, Kind.FREE)
+_TELLING_ROWS = 30  # Among so many errors, some are sure to be small.
 
 
 def holds_predictions(
@@ -192,19 +122,30 @@ def refuse_unnamed_target(draft: Draft, columns: Sequence[Column], asked: Asked 
     """In `Id,SalePrice,xgb,forest`, one of the bare columns may be the target, and the rest predictions."""
     if asked is None or asked.computed is None or len(columns) < 3:
         return
-    if any(parse(column.header).metric for column in columns):
+    if any(parse(column.header).metric or column in draft.flags for column in columns):
         return
     suspects = [column for column in columns if vocabulary.LIKE_A_TARGET.fullmatch(plain(column.header))]
     whole = [column for column in columns if draft.holds(column) is Holds.WHOLE_NUMBERS]
-    if len(whole) == 1 and set(draft.table.distinct(whole[0])) == {"0", "1"}:  # Classes and probabilities.
+    if len(whole) == 1:  # Classes beside probabilities, or counts beside their forecasts.
         suspects += whole
-    for column in suspects:
-        if column not in draft.flags:
-            raise InputError(
-                f"{column.name} in {draft.label} may be the target, or a model's score on each row.",
-                f"Pass {flag('--target', column.name)} for the first, or "
-                f"{flag('--role', column.name, 'value')} for the second.",
-            )
+    if asked.computed.takes is Takes.NUMBERS and _are_unlike_errors(draft, columns):
+        suspects.append(columns[0])
+    if suspects:
+        raise InputError(
+            f"{draft.label} may hold each model's score on each row, or predictions beside a target such as "
+            f"{suspects[0].name}.",
+            f"For the first, pass {flag('--role', suspects[0].name, 'value')}. For the second, name the "
+            f"target, as in {flag('--target', suspects[0].name)}.",
+        )
+
+
+def _are_unlike_errors(draft: Draft, columns: Sequence[Column]) -> bool:
+    """Errors come near zero on some rows. A target and its predictions may not, and they keep together."""
+    first, *others = (draft.table.numbers(column) for column in (*columns[:3], columns[-1]))
+    level = first.mean()
+    if len(first) < _TELLING_ROWS or not first.min() > level / 8:
+        return False
+    return all(np.mean(np.square(each - first)) < first.var() for each in others)
 
 
 def refuse_predictions_as_scores(
