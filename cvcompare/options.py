@@ -79,6 +79,11 @@ class ReadOptions:
         """The models that -a and -b name."""
         return self.candidate if self.baseline is None else (self.baseline, *self.candidate)
 
+    @property
+    def filters(self) -> dict[str, list[str]]:
+        """The values that --where allows, by column."""
+        return {name: [value for other, value in self.where if other == name] for name, _ in self.where}
+
     def named_by(self, flag: str) -> list[str]:
         return [each.name for each in self.columns if each.flag == flag]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.lines.summaries import is_as_large
 from cvcompare.plan.values import scores
+from cvcompare.plan.values.summaries import is_as_large
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column
 from cvcompare.table.numbers import has_fraction, looks_numeric
@@ -28,21 +28,14 @@ def _unused(draft: Draft) -> list[Column]:
 
 def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: ReadOptions) -> list[str]:
     found = []
-    if options.where:
-        kept = {name: [value for other, value in options.where if other == name] for name, _ in options.where}
-        found.append(
-            f"Only the lines where {listing(f'{name} is {either(values)}' for name, values in kept.items())}."
-        )
+    if kept := [f"{name} is {listing(values, last='or')}" for name, values in options.filters.items()]:
+        found.append(f"Only the lines where {listing(kept)}.")
     if unused := dict.fromkeys(column.name for draft in models for column in _unused(draft)):
         found.append(f"Not used: {listing(unused)}.")
     for draft in [draft for draft in drafts if draft.skipped][:5]:
         lines = listing((repr(shortened(line, 60)) for line in draft.skipped[:4]), 3, len(draft.skipped))
         found.append(f"Skipped in {draft.label}: {lines}.")
     return found
-
-
-def either(values: list[str]) -> str:
-    return listing(values, last="or")
 
 
 def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> None:

@@ -92,6 +92,10 @@ class Draft:
                 column, (role, f"{by} names it" if by else self.reasons.get(column, reason))
             )
 
+    def note_summaries(self, names: Iterable[str]) -> None:
+        """The report names each skipped summary once."""
+        self.summaries = list(dict.fromkeys([*self.summaries, *names]))
+
     def role_of(self, column: Column) -> tuple[Role, str]:
         kind = self.kinds.get(column, Kind.FREE)
         return self.roles.get(column) or (Role.UNUSED, self.reasons.get(column, kind.value))

@@ -11,8 +11,10 @@ from cvcompare.parallel import in_threads
 from cvcompare.plan import kinds
 from cvcompare.plan.corrections import correct_kinds, free_picked_columns
 from cvcompare.plan.draft import Draft, find, no_such_column
-from cvcompare.plan.lines import records
 from cvcompare.plan.lines.across import unfold
+from cvcompare.plan.lines.filters import apply_where, refuse_mixed_stages
+from cvcompare.plan.lines.notes import skip_notes, skip_shared_gaps
+from cvcompare.plan.lines.summaries import skip_numbered_summaries
 from cvcompare.plan.log import refuse_log
 from cvcompare.plan.names import parse
 from cvcompare.plan.opening.drafts import check_numbered_headers, open_draft
@@ -68,30 +70,31 @@ def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
     check_flags(drafts, options)
 
     def read(draft: Draft) -> None:
-        is_side = draft not in drafts.models
-        draft.table.prefetch(
-            sides.columns_to_read(draft, drafts.models) if is_side else _columns_to_read(draft, options)
+        is_model = draft in drafts.models
+        columns = (
+            _columns_to_read(draft, options) if is_model else sides.columns_to_read(draft, drafts.models)
         )
-        records.skip_notes(draft)
+        draft.table.prefetch(columns)
+        skip_notes(draft, columns)
 
     unread = [draft for draft in drafts.every if draft is not drafts.log]
     is_long = any(len(draft.columns[0].head) >= 200 for draft in unread)
     list(in_threads(read, unread, size if is_long else 0))
-    records.skip_shared_gaps([*drafts.models, *(draft for draft in drafts.sides if len(draft.columns) == 1)])
+    skip_shared_gaps([*drafts.models, *(draft for draft in drafts.sides if len(draft.columns) == 1)])
     if drafts.listed:
-        records.skip_shared_gaps([drafts.listed])
+        skip_shared_gaps([drafts.listed])
     for draft in unread:
-        records.skip_numbered_summaries(draft, options)
+        skip_numbered_summaries(draft, options)
         correct_kinds(draft, options)
     for place, draft in enumerate(drafts.models):
         free_picked_columns(draft, options)
         refuse_log(draft)
         settle_targets(draft, drafts.truth, options)
-        records.apply_where(draft, options)
-        records.refuse_mixed_stages(draft)
+        apply_where(draft, options)
+        refuse_mixed_stages(draft)
         drafts.models[place] = unfold(draft, options)
     if drafts.truth:
-        records.apply_where(drafts.truth, options)
+        apply_where(drafts.truth, options)
 
 
 def _columns_to_read(draft: Draft, options: ReadOptions) -> list[Column]:
@@ -100,8 +103,8 @@ def _columns_to_read(draft: Draft, options: ReadOptions) -> list[Column]:
     has_target = draft.of_kind(Kind.TARGET) or options.truth is not None
     is_settled = named and draft.of_kind(Kind.ID, Kind.FOLD) and not has_target
     unread = {*draft.of_kind(*NEVER_READ), *(set(draft.free) - set(named) if is_settled else ())}
-    filters = [column for name, _ in options.where if (column := find(draft.columns, name, draft.label))]
-    return [draft.columns[0], *filters, *(column for column in draft.columns if column not in unread)]
+    unread -= {draft.columns[0], *(find(draft.columns, name, draft.label) for name in options.filters)}
+    return [column for column in draft.columns if column not in unread]
 
 
 def _open_sides(drafts: Drafts, options: ReadOptions, stack: ExitStack) -> None:
@@ -132,8 +135,8 @@ def open_log(drafts: Drafts, source: Source, options: ReadOptions, stack: ExitSt
     draft = drafts.log = open_draft([source], Hints(decimal=options.decimal), stack)
     kinds.name_kinds(draft, [each for each in options.columns if each.role in (Role.MODEL, Role.UNUSED)])
     draft.table.prefetch(draft.columns)
-    records.skip_notes(draft)
-    records.apply_where(draft, options)
+    skip_notes(draft, draft.columns)
+    apply_where(draft, options)
     return draft
 
 

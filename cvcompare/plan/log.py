@@ -12,9 +12,9 @@ from cvcompare.metrics import Metric
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
-from cvcompare.plan.lines.summaries import summary_word
 from cvcompare.plan.names import parse, plain, words
 from cvcompare.plan.values.measures import Asked, agreed_metric, directed, matching_names
+from cvcompare.plan.values.summaries import summary_word
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import stem_of
 from cvcompare.table import Column, Holds

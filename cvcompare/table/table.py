@@ -118,6 +118,12 @@ class Table:
         """The cells of these columns, just as they were written."""
         return [labels.take(cells, self._lines) for cells in self.store.written(columns)]
 
+    def empty_lines(self, column: Column) -> Ints:
+        """The places of its empty cells."""
+        if not self.store.has_numbers(column):
+            return labels.blank(self.labels(column))
+        return np.setdiff1d(np.flatnonzero(np.isnan(self.numbers(column))), self.words(column)[0])
+
     def lines_without_numbers(self, columns: Sequence[Column]) -> Ints:
         """The places of the lines that hold no plain number in any of these columns."""
         places = None

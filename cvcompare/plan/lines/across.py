@@ -12,9 +12,9 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.corrections import holds_metric_names
 from cvcompare.plan.draft import Draft, repeated_name
 from cvcompare.plan.kinds import name_kinds
-from cvcompare.plan.lines.summaries import summary_word
 from cvcompare.plan.names import parse, words
 from cvcompare.plan.opening.decimals import plan_marks
+from cvcompare.plan.values.summaries import summary_word
 from cvcompare.plan.vocabulary import NEVER_READ, Kind
 from cvcompare.table import Column, Store, Table, labels
 from cvcompare.table.source import from_columns

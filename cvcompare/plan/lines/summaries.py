@@ -1,24 +1,28 @@
-"""Means, spreads and totals, which are no data. Each needs a summary's name, and must really be one."""
+"""Lines of means, spreads and totals. Each has a summary's name, and stands among numbers or adds up."""
 
+import re
 import warnings
 
 import numpy as np
 
-from cvcompare.arrays import Floats
+from cvcompare.arrays import Floats, Ints
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import ReadOptions
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.names import is_summary, parse, plain, words
-from cvcompare.plan.vocabulary import Kind
+from cvcompare.plan.names import is_summary, words
+from cvcompare.plan.vocabulary import KEY_KINDS, NEVER_READ, Kind
 from cvcompare.table import Column, Table, labels
-from cvcompare.text import flag
+from cvcompare.table.numbers import has_fraction
+from cvcompare.text import flag, shortened
 
+_NUMBERED = rf"(?i)^(-?\d+\w?|{vocabulary.SPLIT_LABEL.pattern})$"
 _CLOSING_LINES = 12
-_ANY_SPREAD = vocabulary.SPREADS | vocabulary.SPREADS_OR_MODELS
+_MOST_SUMMARIES = 100_000  # A few for each model.
 
 
 def summaries_only(label: str) -> InputError:
+    """For an input with no score of a single split."""
     return InputError(
         f"{label} holds only summaries, such as a mean and an SD, and those cannot be paired.",
         "Save the score of each split: pd.DataFrame(cross_validate(...)).to_csv(path) in scikit-learn, "
@@ -26,126 +30,108 @@ def summaries_only(label: str) -> InputError:
     )
 
 
+def _split_or_summary(label: str, line: str, column: Column) -> InputError:
+    return InputError(
+        f"{label} has {shortened(line)!r} in {column.name}, which may be a split or a summary of the others.",
+        "If it is a summary, remove the line. If it is a split, pass "
+        f"{flag('--role', column.name, 'split')}.",
+    )
+
+
 def adds_up(values: Floats, others: Floats) -> bool:
     """Whether `values` are the mean, total, SD or the like of the lines of `others`, but for rounding."""
     if len(others) < 2 or np.isnan(values).all():
         return False
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
-        sd, count = np.nanstd(others, axis=0, ddof=1), len(others)
-        usual = [
-            function(others, axis=0)
-            for function in (np.nanmean, np.nansum, np.nanmedian, np.nanmin, np.nanmax)
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        count = len(others)
+        summaries = [
+            each(others, axis=0) for each in (np.nanmean, np.nansum, np.nanmedian, np.nanmin, np.nanmax)
         ]
-        spreads = [
-            each * scale for each in (sd, sd * np.sqrt(1 - 1 / count)) for scale in (1, count**-0.5, each)
-        ]
-        places = next((n for n in range(1, 7) if not np.any(np.abs(values.round(n) - values) > 1e-12)), 7)
-        slack = np.maximum(2e-3 * np.abs(values), 0.51 * 10.0 ** -max(places, 2))
-        return any(
-            not np.any(np.abs(values - whole) > slack)
-            for whole in (*usual, *spreads, np.full_like(sd, count))
+        for sd in (np.nanstd(others, axis=0, ddof=ddof) for ddof in (0, 1)):
+            summaries += [sd, sd / np.sqrt(count), sd * sd]
+        places = next((n for n in range(2, 7) if not np.any(np.abs(values.round(n) - values) > 1e-12)), 7)
+        slack = np.maximum(2e-3 * np.abs(values), 0.51 * 10.0**-places)
+        return any(not np.any(np.abs(values - summary) > slack) for summary in (*summaries, count))
+
+
+def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
+    """Among numbered splits or ids, a line called Mean or Std is a summary. Any other word is in doubt."""
+    for column in _numbering_columns(draft, options):
+        table, names_splits = (
+            draft.table,
+            options.per_split and draft.kinds[column] in (Kind.FOLD, Kind.INDEX),
         )
-
-
-def summary_word(column: Column) -> tuple[str, str]:
-    """Such as ("xgb", "std") for xgb_auc_std. The word is empty where the name has none."""
-    own = words(parse(column.header).model)
-    if len(own) > 2 and own[-2] in ("lo", "hi") and own[-1].isdigit():
-        own = own[:-1]
-    if "_".join(own[-2:]) in ("std_err", "std_error", "std_dev", "standard_error", "standard_deviation"):
-        own = [*own[:-2], "std"]
-    for word, stem in ((own[-1:], own[:-1]), (own[:1], own[1:])):
-        if word and word[0] in vocabulary.CENTRES | _ANY_SPREAD:
-            return "_".join(stem), word[0]
-    return "", ""
-
-
-def summary_columns(draft: Draft, numeric: list[Column], options: ReadOptions) -> list[Column]:
-    """Those of the columns of numbers that only sum up the others."""
-    named = {column: summary_word(column) for column in numeric if column not in draft.flags}
-    named = {column: (stem, word) for column, (stem, word) in named.items() if word}
-    if not named:
-        return []
-    others = [column for column in numeric if column not in named]
-    centres = [column for column, (_, word) in named.items() if word in vocabulary.CENTRES]
-    stems = {plain(parse(column.header).model): column for column in others}
-    stems |= {named[column][0]: column for column in centres}
-    spreads = []
-    for column, (stem, word) in named.items():
-        if stem in stems and word == "se" and stem and is_as_large(draft, column, stems[stem]):
-            continue  # As in ResNet and SE-ResNet.
-        if (stem in stems and word in _ANY_SPREAD) or (not stem and word in vocabulary.SPREADS):
-            spreads.append(column)
-    measured = sum(bool(parse(column.header).metric) for column in others + centres)
-    lacks_values = not others and len(centres + spreads) == len(named)
-    if options.per_split and (lacks_values or len(spreads) >= measured > 0) and not _names_splits(draft):
-        raise summaries_only(draft.label)
-    found = spreads + [column for column in centres if _is_centre_of(draft, column, named[column][0], others)]
-    draft.assign(found, Role.UNUSED, "a summary of other columns")
-    return found
-
-
-def is_as_large(draft: Draft, column: Column, other: Column) -> bool:
-    """Whether two columns are of about one size, as two models' scores are."""
-    own, theirs = (np.nansum(np.abs(draft.table.numbers(each))) for each in (column, other))
-    return bool(0.75 * theirs < own < 1.33 * theirs)
-
-
-def _is_centre_of(draft: Draft, column: Column, stem: str, others: list[Column]) -> bool:
-    """Whether a column named like a mean is one, and not a model such as `Mean` or `impute_median`."""
-    alike = [each for each in others if parse(each.header).metric == parse(column.header).metric] or others
-    values, word = draft.table.numbers(column), summary_word(column)[1]
-    for each in alike:
-        if plain(parse(each.header).model) != stem:
+        if not any(re.match(_NUMBERED, cell) for cell in column.head):
+            if names_splits and len(table) < 20 and all(map(is_summary, table.distinct(column))):
+                raise summaries_only(draft.label)
             continue
-        own = draft.table.numbers(each)
-        is_bound = word.startswith(("min", "max")) and not (np.any(values < own) and np.any(values > own))
-        is_running_mean = not stem and parse(column.header).metric  # As in `auc,mean_auc`.
-        if is_bound or is_running_mean or not draft.table.varies(column):
-            return True
-    return adds_up(values, np.array([draft.table.numbers(each) for each in alike[:1000]]))
+        odd = table.lines_without_numbers([column])
+        odd = odd[~labels.matching(labels.as_text(table.take(odd).labels(column)), _NUMBERED)]
+        if not 0 < len(odd) <= _MOST_SUMMARIES:
+            continue
+        others = [label for label in table.take(odd).distinct(column) if label and not is_summary(label)]
+        if others and len(others) >= table.without(odd).count_distinct(column):
+            continue  # Most of its labels are words.
+        if others and names_splits and draft.kinds[column] is Kind.FOLD and column not in draft.flags:
+            raise _split_or_summary(draft.label, others[0], column)
+        names = _summary_names(draft, column, odd)
+        draft.note_summaries(filter(None, names))
+        draft.table = table.without(odd[np.flatnonzero(list(map(bool, names)))])
 
 
-def _names_splits(draft: Draft) -> bool:
-    """Boosting rounds and tuning values also number the lines of a table of means, but they are no splits."""
-    numbering = draft.of_kind(Kind.FOLD, Kind.REPEAT, Kind.SEED, Kind.ID, Kind.DATA_SET, Kind.TIME)
-    naming = draft.of_kind(Kind.ENTITY, Kind.CONTEXT, Kind.INDEX, Kind.FREE)
-    return any(not vocabulary.ROUND.fullmatch(plain(column.header)) for column in numbering) or any(
-        draft.is_text(column) and draft.table.identifies([column]) for column in naming
-    )
+def _numbering_columns(draft: Draft, options: ReadOptions) -> list[Column]:
+    keys = draft.of_kind(*KEY_KINDS)
+    if not draft.table.source.has_header:
+        keys += [column for column in draft.free if column.place == 0]
+    keys = [column for column in keys if not has_fraction(column.head)]
+    if options.per_split:
+        return keys
+    # A row that has an id is no summary, even if its product is called Max or its fold "all".
+    named = [column for column in keys if draft.kinds[column] is not Kind.INDEX]
+    finest = draft.of_kind(Kind.ID) or sorted(named, key=lambda column: -len(set(column.head)))[:1]
+    return [column for column in keys if column in finest or column not in named]
 
 
-def without_summary_lines(draft: Draft, table: Table, value: Column, options: ReadOptions) -> Table:
+def _summary_names(draft: Draft, column: Column, places: Ints) -> list[str]:
+    """Empty for a line that is no summary. A line with no number may say Mean in another column."""
+    table, own = draft.table, draft.table.cells(column, places)
+    others = [each for each in draft.columns if draft.kinds[each] not in NEVER_READ and not all(own)]
+    table.prefetch(others)
+    lines = zip(own, *(table.cells(each, places) for each in others), strict=True)
+    return [next(filter(is_summary, [name] if name else cells), "") for name, *cells in lines]
+
+
+def without_totals(draft: Draft, table: Table, value: Column, options: ReadOptions) -> Table:
     """Among text labels, a line called Total or SE is a summary only if it really sums up the others."""
-    naming = draft.of_kind(Kind.FOLD, Kind.ID, Kind.ENTITY, Kind.DATA_SET, Kind.INDEX, Kind.SEED, Kind.TIME)
-    naming += [column for column in draft.free[:1] if column.place == 0 and column is not value]
+    naming = [
+        c for c in draft.of_kind(*KEY_KINDS, Kind.FREE) if draft.kinds[c] is not Kind.FREE or c.place == 0
+    ]
     first = 0 if options.per_split and len(table) < 100_000 else max(0, len(table) - _CLOSING_LINES)
     places = np.arange(first, len(table))
     for column in naming:
-        if table.store.has_numbers(column) or isinstance(table.labels(column), np.ndarray):
+        if column is value or has_fraction(column.head) or isinstance(table.labels(column), np.ndarray):
             continue
         codes, cells = labels.coded(table.take(places).labels(column))
         suspects = places[np.array([is_summary(cell) for cell in cells], bool)[codes]]
-        if not len(suspects) or len(suspects) > _CLOSING_LINES:
+        if not 0 < len(suspects) <= _CLOSING_LINES:
             continue
-        values, names = table.numbers(value), table.cells(column, suspects)
-        rest = np.delete(values, suspects)[:, None]
-        found = np.array([adds_up(values[place : place + 1], rest) for place in suspects], bool)
-        in_doubt = [
-            name
-            for name, adds in zip(names, found, strict=True)
-            if not adds and not vocabulary.CENTRES.isdisjoint(words(name))
-        ]
-        if in_doubt and options.per_split and column not in draft.flags:
-            raise InputError(
-                f"{table.label} has a line called {in_doubt[0]}, which is not the mean or the total of the "
-                "others.",
-                "If it is a summary, remove it. If it is a split, pass "
-                f"{flag('--role', column.name, 'split')}.",
-            )
-        draft.summaries += [
-            name for name, adds in zip(names, found, strict=True) if adds and name not in draft.summaries
-        ]
-        return table.without(suspects[found])
+        values, totals = table.numbers(value), []
+        for place, name in zip(suspects, table.cells(column, suspects), strict=True):
+            if adds_up(values[place : place + 1], np.delete(values, suspects)[:, None]):
+                totals.append(place)
+                draft.note_summaries([name])
+            elif options.per_split and column not in draft.flags and vocabulary.CENTRES & set(words(name)):
+                raise _split_or_summary(table.label, name, column)
+        return table.without(np.array(totals, np.intp))
     return table
+
+
+def sums_up_other_models(name: str, lines: dict[str, Table], value: Column) -> bool:
+    """Whether it is "svm Average" beside svm, or a "Mean" that is the mean of the models."""
+    own, (stem, _, last) = lines[name], name.rpartition(" ")
+    stem = stem.strip(" -:")
+    if stem in lines and len(own) == 1 and is_summary(last.strip("()")):
+        return adds_up(own.numbers(value), lines[stem].numbers(value)[:, None])
+    others = [each for other, each in lines.items() if not is_summary(other)] if is_summary(name) else []
+    is_alike = all(len(each) == len(own) for each in others)
+    return is_alike and adds_up(own.numbers(value), np.array([each.numbers(value) for each in others]))

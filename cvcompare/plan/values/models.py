@@ -10,8 +10,8 @@ from cvcompare.names import short_names
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
-from cvcompare.plan.lines.summaries import adds_up, summaries_only, without_summary_lines
-from cvcompare.plan.names import is_summary, kind_of, parse, plain
+from cvcompare.plan.lines.summaries import summaries_only, sums_up_other_models, without_totals
+from cvcompare.plan.names import kind_of, parse, plain
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.units.repeats import telling_column
 from cvcompare.plan.values.measures import one_of_several
@@ -68,9 +68,7 @@ def lines_by_model(
     if values.is_label or values.grades:
         return lines
     lines = _without_summary_models(draft, lines, values.columns[0], options)
-    lines = {
-        name: without_summary_lines(draft, own, values.columns[0], options) for name, own in lines.items()
-    }
+    lines = {name: without_totals(draft, own, values.columns[0], options) for name, own in lines.items()}
     by_name = len(lines) > 1 or draft.of_kind(Kind.METRIC)
     has_splits = draft.of_kind(Kind.FOLD, Kind.REPEAT, Kind.ID) or draft.flagged(Role.SEGMENT)
     if options.per_split and by_name and not has_splits and all(len(own) == 1 for own in lines.values()):
@@ -122,34 +120,18 @@ def _marks_runs(column: Column, has_models: bool) -> bool:
 def _without_summary_models(
     draft: Draft, lines: dict[str, Table], value: Column, options: ReadOptions
 ) -> dict[str, Table]:
-    """Leave out "svm Average" beside svm, a "Mean" that is the mean of the models, and a "Difference"."""
+    """Also leaves out a line called Difference, where the splits are across."""
     kept = dict(lines)
     for name in lines:
         if name in options.picks or len(kept) < 2:
             continue
-        if _sums_up_others(name, lines, value):
-            left_out = draft.summaries
+        if sums_up_other_models(name, lines, value):
+            draft.note_summaries([name])
+            del kept[name]
         elif draft.saved and kind_of(name) in _NO_MODELS:
-            left_out = draft.skipped
-        else:
-            continue
-        del kept[name]
-        if name not in left_out:
-            left_out.append(name)
+            draft.skipped += [] if name in draft.skipped else [name]
+            del kept[name]
     return kept
-
-
-def _sums_up_others(name: str, lines: dict[str, Table], value: Column) -> bool:
-    own, (stem, _, last) = lines[name], name.rpartition(" ")
-    stem = stem.strip(" -:")
-    if stem in lines and len(own) == 1 and is_summary(last.strip("()")):
-        return adds_up(own.numbers(value), lines[stem].numbers(value)[:, None])
-    if not is_summary(name):
-        return False
-    others = [each for other, each in lines.items() if not is_summary(other)]
-    if any(len(each) != len(own) for each in others):
-        return False
-    return adds_up(own.numbers(value), np.array([each.numbers(value) for each in others]))
 
 
 def models_of(

@@ -10,7 +10,6 @@ from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
-from cvcompare.plan.lines.summaries import summary_columns
 from cvcompare.plan.names import parse, words
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.values.classes import Classes, columns_by_label
@@ -20,10 +19,10 @@ from cvcompare.plan.values.scores import (
     is_wide,
     measured_columns,
     name_models,
-    note_summaries,
     picked_columns,
     without_details,
 )
+from cvcompare.plan.values.summaries import without_summaries
 from cvcompare.plan.vocabulary import Form
 from cvcompare.table import Column, Holds
 from cvcompare.table.labels import canonical
@@ -75,9 +74,7 @@ def _offered(draft: Draft, options: ReadOptions) -> list[Column]:
     free = draft.submitted or [c for c in draft.free if c in draft.flags or c not in measured]
     free = without_details(draft, free)
     draft.table.prefetch(free)
-    summaries = summary_columns(draft, [column for column in free if not draft.is_text(column)], options)
-    note_summaries(draft, summaries, options)
-    return [column for column in free if column not in summaries]
+    return without_summaries(draft, free, options)
 
 
 def _alone(column: Column) -> ModelColumns:

@@ -9,10 +9,11 @@ from cvcompare.metrics import Metric
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of, repeated_name
-from cvcompare.plan.lines.summaries import summaries_only, summary_columns
+from cvcompare.plan.lines.summaries import summaries_only
 from cvcompare.plan.names import Name, has_words, is_detail, parse, plain, words
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.values.measures import Asked, matching_names, one_of_several, wrong_metric
+from cvcompare.plan.values.summaries import summary_columns, without_summaries
 from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table import Column, Holds
 from cvcompare.table.numbers import has_fraction, is_missing, looks_numeric
@@ -139,7 +140,7 @@ def _choose(
         chosen = _of_one_metric(draft, named, measured, asked, options)
         if wide and len(chosen) > 1:
             _refuse_lost_model(draft, chosen, {column: measured[column] for column in named})
-        note_summaries(draft, summaries, options)
+        without_summaries(draft, list(measured), options)
         return chosen + [column for column in by_role if column not in measured], "its name holds the metric"
 
     numeric = _numeric_columns(draft, options)
@@ -204,20 +205,12 @@ def _numeric_columns(draft: Draft, options: ReadOptions) -> list[Column]:
     numeric = [column for column in free if column in draft.flags or could_hold_scores(draft, column)]
     # Where the numbers are the scores, a column of words such as pass and fail is a remark on them.
     numeric = [c for c in numeric if c in draft.flags or not _is_a_remark(draft, c)] or numeric
-    summaries = summary_columns(draft, numeric, options)
-    note_summaries(draft, summaries, options)
-    return [column for column in numeric if column not in summaries]
+    return without_summaries(draft, numeric, options)
 
 
 def _is_a_remark(draft: Draft, column: Column) -> bool:
     """Whether it holds grades, under a name that is not that of a score."""
     return bool(grades_of(draft, column)) and "score" not in words(column.header)
-
-
-def note_summaries(draft: Draft, summaries: list[Column], options: ReadOptions) -> None:
-    """They get a caution, unless -a or -b chose the models anyway."""
-    if not options.picks:
-        draft.summaries += [column.name for column in summaries if column.name not in draft.summaries]
 
 
 def _of_one_metric(

@@ -1,0 +1,88 @@
+"""Columns of means and spreads, which are no models. Each needs a summary's name, and must really be one."""
+
+import numpy as np
+
+from cvcompare.options import ReadOptions, Role
+from cvcompare.plan import vocabulary
+from cvcompare.plan.draft import Draft
+from cvcompare.plan.lines.summaries import adds_up, summaries_only
+from cvcompare.plan.names import parse, plain, words
+from cvcompare.plan.vocabulary import Kind
+from cvcompare.table import Column
+
+_ANY_SPREAD = vocabulary.SPREADS | vocabulary.SPREADS_OR_MODELS
+
+
+def summary_word(column: Column) -> tuple[str, str]:
+    """Such as ("xgb", "std") for xgb_auc_std. The word is empty where the name has none."""
+    own = words(parse(column.header).model)
+    if len(own) > 2 and own[-2] in ("lo", "hi") and own[-1].isdigit():
+        own = own[:-1]
+    if "_".join(own[-2:]) in ("std_err", "std_error", "std_dev", "standard_error", "standard_deviation"):
+        own = [*own[:-2], "std"]
+    for word, stem in ((own[-1:], own[:-1]), (own[:1], own[1:])):
+        if word and word[0] in vocabulary.CENTRES | _ANY_SPREAD:
+            return "_".join(stem), word[0]
+    return "", ""
+
+
+def without_summaries(draft: Draft, columns: list[Column], options: ReadOptions) -> list[Column]:
+    """The summaries get a caution, unless -a or -b chose the models anyway."""
+    summaries = summary_columns(draft, [column for column in columns if not draft.is_text(column)], options)
+    draft.note_summaries(column.name for column in summaries if not options.picks)
+    return [column for column in columns if column not in summaries]
+
+
+def summary_columns(draft: Draft, numeric: list[Column], options: ReadOptions) -> list[Column]:
+    """Those of the columns of numbers that only sum up the others."""
+    named = {column: summary_word(column) for column in numeric if column not in draft.flags}
+    named = {column: (stem, word) for column, (stem, word) in named.items() if word}
+    if not named:
+        return []
+    others = [column for column in numeric if column not in named]
+    centres = [column for column, (_, word) in named.items() if word in vocabulary.CENTRES]
+    stems = {plain(parse(column.header).model): column for column in others}
+    stems |= {named[column][0]: column for column in centres}
+    spreads = []
+    for column, (stem, word) in named.items():
+        if stem in stems and word == "se" and stem and is_as_large(draft, column, stems[stem]):
+            continue  # As in ResNet and SE-ResNet.
+        if (stem in stems and word in _ANY_SPREAD) or (not stem and word in vocabulary.SPREADS):
+            spreads.append(column)
+    measured = sum(bool(parse(column.header).metric) for column in others + centres)
+    lacks_values = not others and len(centres + spreads) == len(named)
+    if options.per_split and (lacks_values or len(spreads) >= measured > 0) and not _names_splits(draft):
+        raise summaries_only(draft.label)
+    found = spreads + [column for column in centres if _is_centre_of(draft, column, named[column][0], others)]
+    draft.assign(found, Role.UNUSED, "a summary of other columns")
+    return found
+
+
+def is_as_large(draft: Draft, column: Column, other: Column) -> bool:
+    """Whether two columns are of about one size, as two models' scores are."""
+    own, theirs = (np.nansum(np.abs(draft.table.numbers(each))) for each in (column, other))
+    return bool(0.75 * theirs < own < 1.33 * theirs)
+
+
+def _is_centre_of(draft: Draft, column: Column, stem: str, others: list[Column]) -> bool:
+    """Whether a column named like a mean is one, and not a model such as `Mean` or `impute_median`."""
+    alike = [each for each in others if parse(each.header).metric == parse(column.header).metric] or others
+    values, word = draft.table.numbers(column), summary_word(column)[1]
+    for each in alike:
+        if plain(parse(each.header).model) != stem:
+            continue
+        own = draft.table.numbers(each)
+        is_bound = word.startswith(("min", "max")) and not (np.any(values < own) and np.any(values > own))
+        is_running_mean = not stem and parse(column.header).metric  # As in `auc,mean_auc`.
+        if is_bound or is_running_mean or not draft.table.varies(column):
+            return True
+    return adds_up(values, np.array([draft.table.numbers(each) for each in alike[:1000]]))
+
+
+def _names_splits(draft: Draft) -> bool:
+    """Boosting rounds and tuning values also number the lines of a table of means, but they are no splits."""
+    numbering = draft.of_kind(Kind.FOLD, Kind.REPEAT, Kind.SEED, Kind.ID, Kind.DATA_SET, Kind.TIME)
+    naming = draft.of_kind(Kind.ENTITY, Kind.CONTEXT, Kind.INDEX, Kind.FREE)
+    return any(not vocabulary.ROUND.fullmatch(plain(column.header)) for column in numbering) or any(
+        draft.is_text(column) and draft.table.identifies([column]) for column in naming
+    )
