@@ -28,6 +28,7 @@ _LIKELY_ROLES = {
 class Draft:
     sources: list[Source]  # Several where files share a name.
     table: Table  # The lines of data that are kept.
+    is_alone: bool = False  # No other input holds a model.
     kinds: dict[Column, Kind] = field(default_factory=dict)
     flags: dict[Column, dict[Role | None, str]] = field(default_factory=dict)  # The flag that asks each role.
     roles: dict[Column, tuple[Role, str]] = field(default_factory=dict)
@@ -60,6 +61,11 @@ class Draft:
     def free(self) -> list[Column]:
         """The columns that could hold scores or predictions."""
         return self.of_kind(Kind.FREE)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether its models must be its columns."""
+        return self.is_alone and not self.of_kind(Kind.MODEL) and len(self.sources) == 1
 
     def of_kind(self, *kinds: Kind) -> list[Column]:
         return [column for column in self.columns if self.kinds[column] in kinds]

@@ -93,6 +93,7 @@ def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
         apply_where(draft, options)
         refuse_mixed_stages(draft)
         drafts.models[place] = unfold(draft, options)
+        drafts.models[place].is_alone = len(drafts.models) == 1
     if drafts.truth:
         apply_where(drafts.truth, options)
 

@@ -16,12 +16,14 @@ from cvcompare.plan.plans import ModelColumns, OwnMetrics, TargetPlan
 from cvcompare.plan.values import measures, models
 from cvcompare.plan.values.doubts import (
     holds_predictions,
+    refuse_metric_of_many_rows,
     refuse_named_predictions,
-    refuse_predictions_as_scores,
+    refuse_submissions_as_scores,
     refuse_unnamed_target,
 )
 from cvcompare.plan.values.measures import Asked
 from cvcompare.plan.values.models import Model
+from cvcompare.plan.values.picks import choose_models, name_all, without_failed_fits
 from cvcompare.plan.values.scales import check_scales
 from cvcompare.plan.values.scores import measured_columns, offered_metrics, score_columns
 from cvcompare.plan.values.targets import plan_predictions
@@ -47,10 +49,6 @@ class Chooser:
     # Metrics on the same lines share them, and so their pairing.
     _lines: dict[tuple[Draft, str | None], dict[str, Table]] = field(default_factory=dict)
 
-    @property
-    def alone(self) -> bool:
-        return len(self.drafts.models) == 1
-
     def choose(self) -> list[Choice]:
         asked = self._asked()
         choices = [self._choose(each, several=len(asked) > 1) for each in asked]
@@ -74,7 +72,7 @@ class Chooser:
         return [Asked(metric.name, metric, is_default=True) for metric in common] or [None]
 
     def _offered(self, draft: Draft) -> list[Metric]:
-        named = offered_metrics(draft, self.options, self.alone)
+        named = offered_metrics(draft, self.options)
         stack = _stack(draft)
         if stack is None or any(not metric.vague for metric in named):
             return named
@@ -82,41 +80,40 @@ class Chooser:
         return [metric for metric in dict.fromkeys(stacked) if metric and metric.better]
 
     def _choose(self, asked: Asked | None, *, several: bool) -> Choice:
-        drafts, truth, options = self.drafts.models, self.drafts.truth, self.options
-        target = (
-            None if options.per_split else truth or next((d for d in drafts if d.of_kind(Kind.TARGET)), None)
-        )
-        predicting = [
-            draft for draft in drafts if holds_predictions(draft, asked, target, options, self.alone)
-        ]
-        targets: tuple[TargetPlan, ...] = ()
-        if not predicting:
-            values = [score_columns(draft, asked, options, self.alone) for draft in drafts]
-        elif len(predicting) < len(drafts):
-            scored = next(draft for draft in drafts if draft not in predicting)
-            raise InputError(
-                f"{predicting[0].label} holds predictions, and {scored.label} holds losses.",
-                "Save the same kind of value for every model.",
-            )
-        elif asked is None or asked.computed is None:
-            raise measures.cannot_compute(predicting[0].label, asked)
+        drafts, options = self.drafts.models, self.options
+        computed = self._computed_metric(asked)
+        if computed:
+            values, targets = plan_predictions(drafts, self.drafts.truth, computed, options)
         else:
-            values, targets = plan_predictions(drafts, truth, asked.computed, options)
-        everyone = models.name_all(
-            [self._models(d, own, asked) for d, own in zip(drafts, values, strict=True)]
+            values, targets = [score_columns(draft, asked, options) for draft in drafts], ()
+        everyone = name_all(
+            [self._models(draft, own, asked) for draft, own in zip(drafts, values, strict=True)]
         )
-        if len(everyone) == 1 and not predicting:
-            self._metric_of_scores(everyone, asked)  # Its refusals say more than "only one model" does.
-        chosen, failed = models.without_failed_fits(models.choose(everyone, options), options)
-        if asked and asked.computed and predicting:
-            metric = asked.computed
-        else:
-            metric = self._metric_of_scores(chosen, asked)
+        chosen, failed = without_failed_fits(choose_models(everyone, options), options)
+        metric = computed or self._metric_of_scores(chosen, asked)
         if not self.own_metrics:
             metric = measures.directed(metric, drafts[0].label, options, among_several=several)
-        if not predicting:
+        if not computed:
             check_scales(chosen, metric, self.own_metrics, options)
         return Choice(asked, metric, chosen, failed, targets)
+
+    def _computed_metric(self, asked: Asked | None) -> Metric | None:
+        """The metric to score the predictions by. None where the inputs hold scores."""
+        drafts = self.drafts.models
+        target = self.drafts.truth or next((draft for draft in drafts if draft.of_kind(Kind.TARGET)), None)
+        if target is None or self.options.per_split:
+            return None
+        predicting = [draft for draft in drafts if holds_predictions(draft, asked, target, self.options)]
+        if not predicting:
+            return None
+        if scored := [draft for draft in drafts if draft not in predicting]:
+            raise InputError(
+                f"{predicting[0].label} holds predictions, and {scored[0].label} holds losses.",
+                "Save the same kind of value for every model.",
+            )
+        if asked is None or asked.computed is None:
+            raise measures.cannot_compute(predicting[0].label, asked)
+        return asked.computed
 
     def _models(self, draft: Draft, values: list[ModelColumns], asked: Asked | None) -> list[Model]:
         table, stack, name = draft.table, _stack(draft), None
@@ -133,9 +130,7 @@ class Chooser:
         if (draft, name) not in self._lines:
             if stack and name is not None:
                 table = table.take(dict(table.parts([stack]))[name])
-            self._lines[draft, name] = models.lines_by_model(
-                draft, table, values[0], self.options, self.alone
-            )
+            self._lines[draft, name] = models.lines_by_model(draft, table, values[0], self.options)
         return models.models_of(draft, self._lines[draft, name], values, self.options)
 
     def _metric_of_scores(self, chosen: list[Model], asked: Asked | None) -> Metric:
@@ -143,22 +138,32 @@ class Chooser:
         if self.own_metrics:
             directions = {metric.better for metric in self.own_metrics.metrics.values()}
             return Metric("score", "score", directions.pop() if len(directions) == 1 else "higher")
-        metric = measures.agreed_metric(
-            {model.place: model.values.metric for model in chosen}, asked, self.options
-        )
-        by_sklearn = [_is_by_sklearn(model.draft) for model in chosen]
-        if metric is None and all(by_sklearn) and all("score" in model.values.name for model in chosen):
-            metric = Metric("score", "test score", "higher")
-        in_stems = {parse(model.draft.sources[0].name or "").metric for model in chosen}
-        metric = metric or (in_stems.pop() if len(in_stems) == 1 else None)
-        if metric and metric.better == "lower" and any(by_sklearn):
-            metric = replace(metric, low=max(metric.low, 0))  # There, a negative loss is a negated one.
-        if not self.options.per_split:
-            columns = [model.values.columns[0] for model in chosen]
-            refuse_predictions_as_scores([model.draft for model in chosen], columns, metric, asked)
+        by_columns = measures.agreed_metric({m.place: m.values.metric for m in chosen}, asked, self.options)
+        metric = _by_sklearn(chosen, by_columns) or _by_file_names(chosen)
+        if not self.options.per_split and metric:
+            refuse_metric_of_many_rows(chosen[0].draft, chosen[0].values.columns[0], metric)
+        if not self.options.per_split and asked:
+            refuse_submissions_as_scores({model.draft: model.values.columns[0] for model in chosen}, asked)
+        if metric:
+            return replace(metric, takes=None, score=None)
         header = chosen[0].values.stacked or chosen[0].values.columns[0].header
         name = header if len({model.values.name for model in chosen}) == 1 and words(header) else "score"
-        return replace(metric, takes=None, score=None) if metric else Metric(name, name, None)
+        return Metric(name, name, None)
+
+
+def _by_sklearn(chosen: list[Model], metric: Metric | None) -> Metric | None:
+    """In what scikit-learn writes, a score is better when higher, and a negative loss is a negated one."""
+    is_its = [_is_by_sklearn(model.draft) for model in chosen]
+    if metric is None and all(is_its) and all("score" in model.values.name for model in chosen):
+        return Metric("score", "test score", "higher")
+    if metric and metric.better == "lower" and any(is_its):
+        return replace(metric, low=max(metric.low, 0))
+    return metric
+
+
+def _by_file_names(chosen: list[Model]) -> Metric | None:
+    metrics = {parse(model.draft.sources[0].name or "").metric for model in chosen}
+    return metrics.pop() if len(metrics) == 1 else None
 
 
 def _stack(draft: Draft) -> Column | None:

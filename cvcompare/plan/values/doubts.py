@@ -9,7 +9,7 @@ from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of
-from cvcompare.plan.names import parse, plain, words
+from cvcompare.plan.names import Name, parse, plain, words
 from cvcompare.plan.values.measures import Asked, could_be
 from cvcompare.plan.values.scores import grades_of, measured_columns, picked_columns
 from cvcompare.plan.vocabulary import Form, Kind
@@ -19,41 +19,36 @@ from cvcompare.text import flag
 _TELLING_ROWS = 30  # Among so many errors, some are sure to be small.
 
 
-def holds_predictions(
-    draft: Draft, asked: Asked | None, target: Draft | None, options: ReadOptions, alone: bool
-) -> bool:
-    """`target` is an input that has one. The first rule that applies decides."""
-    if target is None or draft.flagged(Role.VALUE):
+def holds_predictions(draft: Draft, asked: Asked | None, target: Draft, options: ReadOptions) -> bool:
+    """Beside a `target`, in any input, values are predictions unless they are named as scores."""
+    picked = picked_columns(draft, options)
+    pool, computed = picked or draft.free, asked.computed if asked else None
+    if draft.flagged(Role.VALUE):
         return False
-    computed = asked.computed if asked else None
-    picked = picked_columns(draft, options, alone)
-    pool = picked or draft.free
-    if draft.submitted or any(draft.flags.get(column, {}).get(Role.PREDICTION) for column in pool):
+    if any(column in pool for column in draft.flagged(Role.PREDICTION)):
         return True
     if asked and find(pool, asked.name, draft.label) and (computed is None or computed.per_row):
         return False
-
     measured = {c: name for c, name in measured_columns(draft, asked).items() if c in pool}
-    scores = {c: name for c, name in measured.items() if name.metric and (name.metric.per_row or name.model)}
-    named_predictions = [column for column in pool if parse(column.header).is_prediction]
-    either = [column for column in scores if _could_be_either(draft, column, computed)]
-    if either and (not named_predictions or any(map(_says_prediction, either))):
-        raise _either(draft, either)
-    if not scores:
-        are_graded = any(_is_grade_of(draft, column, target) for column in pool)
-        are_declared_scores = picked and options.better and not computed and options.truth is None
-        return not (are_graded or are_declared_scores)
+    scores = {c: name for c, name in measured.items() if name.model or (name.metric and name.metric.per_row)}
+    _refuse_either(draft, [column for column in scores if _could_be_either(draft, column, computed)], pool)
+    if scores:
+        return not picked and asked is not None and _are_beside_other_scores(draft, scores, asked)
+    are_declared_scores = picked and options.better and not computed and options.truth is None
+    return not are_declared_scores and not any(_is_grade_of(draft, column, target) for column in pool)
 
-    # There are scores. The other columns are predictions only if the scores are of another metric.
-    if picked or asked is None or computed is None:
+
+def _are_beside_other_scores(draft: Draft, scores: dict[Column, Name], asked: Asked) -> bool:
+    """Whether there are predictions to compute the metric from, and no scores of it."""
+    if asked.computed is None or any(name.family == asked.metric.name for name in scores.values()):
         return False
-    if any(name.family == asked.metric.name for name in scores.values()):
-        return False
-    if asked.metric.per_row and all(could_be(name.metric, asked.metric) for name in scores.values()):
-        # --metric may name a column called "loss", but hardly a feature such as "capital-loss".
-        is_feature = len(scores) == 1 < len(pool) and any(name.model for name in scores.values())
-        return bool(named_predictions) or is_feature
-    return any(c in named_predictions or not draft.is_text(c) for c in pool if c not in scores)
+    rest = [column for column in draft.free if column not in scores]
+    if any(parse(column.header).is_prediction for column in rest):
+        return True
+    # --metric may name a column called "loss", but hardly a feature such as "capital-loss".
+    is_feature = len(scores) == 1 and any(name.model for name in scores.values())
+    could_be_it = asked.metric.per_row and all(could_be(n.metric, asked.metric) for n in scores.values())
+    return (is_feature or not could_be_it) and not all(map(draft.is_text, rest))
 
 
 def _says_prediction(column: Column) -> bool:
@@ -65,32 +60,30 @@ def _could_be_either(draft: Draft, column: Column, computed: Metric | None) -> b
     name = parse(column.header)
     if not name.model or name.metric is None or words(column.header)[-1] in vocabulary.PLAIN_LOSS:
         return False
-    if not name.metric.per_row:  # One row has no AUC, so xgb_auc beside a target can only be predictions.
+    if _says_prediction(column) or not name.metric.per_row:  # One row has no AUC.
         return True
-    if len(words(name.model)) > 1 and words(column.header)[-1] in vocabulary.PREDICTION:  # ACC-UNet_pred
-        return True
-    if name.metric.takes is None:  # As in oof_unet_dice.
-        return _says_prediction(column)
-    if name.metric.better != "lower" or draft.is_text(column):
+    if name.metric.takes is None or name.metric.better != "lower":
         return False
-    if (computed or name.metric).takes is not Takes.PROBABILITIES:
-        return True
     family = [each for each in draft.free if parse(each.header).metric == name.metric]
-    return all(np.nanmax(draft.table.numbers(each), initial=0) <= 1 for each in family)
+    needs_probabilities = (computed or name.metric).takes is Takes.PROBABILITIES
+    return not needs_probabilities or not any(np.any(draft.table.numbers(each) > 1) for each in family)
 
 
-def _either(draft: Draft, columns: Sequence[Column]) -> InputError:
+def _refuse_either(draft: Draft, columns: list[Column], pool: list[Column]) -> None:
+    """Where other columns are named as predictions, these are scores, unless they are named so too."""
+    has_predictions = any(parse(column.header).is_prediction for column in pool)
+    if not columns or (has_predictions and not any(map(_says_prediction, columns))):
+        return
     ending = "_" + columns[0].header.rpartition("_")[2]
     names = [column.name for column in columns]
     if len(columns) > 1 and all(name.endswith(ending) for name in names):
         names = [f"*{ending}"]
-
-    def flags(role: str) -> str:
-        return " ".join(flag("--role", name, role) for name in names)
-
-    return InputError(
+    first, second = (
+        " ".join(flag("--role", name, role) for name in names) for role in ("prediction", "value")
+    )
+    raise InputError(
         f"In {draft.label}, {names_of(columns)} may be predictions of the target, or each row's loss.",
-        f"Pass {flags('prediction')} for the first, or {flags('value')} for the second.",
+        f"Pass {first} for the first, or {second} for the second.",
     )
 
 
@@ -148,29 +141,29 @@ def _are_unlike_errors(draft: Draft, columns: Sequence[Column]) -> bool:
     return all(np.mean(np.square(each - first)) < first.var() for each in others)
 
 
-def refuse_predictions_as_scores(
-    drafts: Sequence[Draft], columns: Sequence[Column], metric: Metric | None, asked: Asked | None
-) -> None:
-    """With no target, nothing that may be predictions is averaged. There is a column for each draft."""
-    draft, column = drafts[0], columns[0]
-    if column in draft.flagged(Role.VALUE):
-        return
-    name, as_value = parse(column.header), flag("--role", column.name, "value")
-    is_unnamed = not name.metric and not name.form
-    if metric and not (name.metric and column in draft.flags):
-        is_of_labels = metric.takes in (Takes.BINARY_LABELS, Takes.AS_SAVED)
-        if not metric.per_row or (is_unnamed and is_of_labels):
-            raise InputError(
-                f"One row has no {metric.label} of its own, so {draft.label} cannot hold it for each row.",
-                "If the values are predictions, give the true ones with --truth FILE. If they are scores on "
-                f"splits, use `cvcompare splits`. If each row really has one, pass {as_value}.",
-            )
-    if asked is None or asked.computed is None or not is_unnamed or column in draft.flags:
-        return
-    is_in_each_file = len(set(drafts)) > 1 and len({each.header for each in columns}) == 1
-    if is_in_each_file and words(column.header) and not column.header.isdigit():
+def refuse_metric_of_many_rows(draft: Draft, column: Column, metric: Metric) -> None:
+    """With no target, a column that is to hold each row's AUC more likely holds predictions."""
+    name = parse(column.header)
+    is_declared = column in draft.flagged(Role.VALUE) or (name.metric and column in draft.flags)
+    is_of_labels = metric.takes in (Takes.BINARY_LABELS, Takes.AS_SAVED) and not name.is_score
+    if not is_declared and (is_of_labels or not metric.per_row):
+        raise InputError(
+            f"One row has no {metric.label} of its own, so {draft.label} cannot hold it for each row.",
+            "If the values are predictions, give the true ones with --truth FILE. If they are scores on "
+            "splits, use `cvcompare splits`. If each row really has one, pass "
+            f"{flag('--role', column.name, 'value')}.",
+        )
+
+
+def refuse_submissions_as_scores(columns: dict[Draft, Column], asked: Asked) -> None:
+    """With no target, a column such as SalePrice that every file has may be predictions of one."""
+    (draft, column), *others = columns.items()
+    is_unnamed = not parse(column.header).is_score and any(map(str.isalpha, column.header))
+    is_shared = bool(others) and all(other.header == column.header for _, other in others)
+    if asked.computed and is_unnamed and is_shared and column not in draft.flags:
         raise InputError(
             f"{column.name}, in each file, may be predictions of a target of that name, or each row's "
             f"{asked.metric.label}.",
-            f"For the first, give the true values with --truth FILE. For the second, pass {as_value}.",
+            "For the first, give the true values with --truth FILE. For the second, pass "
+            f"{flag('--role', column.name, 'value')}.",
         )

@@ -16,7 +16,6 @@ from cvcompare.plan.values.classes import Classes, columns_by_label
 from cvcompare.plan.values.confidence import is_confidence, with_confidence
 from cvcompare.plan.values.scores import (
     could_hold_scores,
-    is_wide,
     measured_columns,
     name_models,
     picked_columns,
@@ -38,10 +37,9 @@ def prediction_columns(
     targets: Sequence[str],
     classes: Classes | None,
     options: ReadOptions,
-    alone: bool,
 ) -> list[ModelColumns]:
     """`classes` is None where the target is a number."""
-    picked = picked_columns(draft, options, alone)
+    picked = picked_columns(draft, options)
     offered = picked or _offered(draft, options)
     wants_labels = bool(metric.takes and metric.takes.wants_labels and options.threshold is None)
     if len(targets) > 1:
@@ -50,7 +48,7 @@ def prediction_columns(
         found = [_alone(c) for c in offered if c in draft.flags or could_hold_scores(draft, c)]
     else:
         found = with_confidence(draft, _of_classes(draft, offered, metric, classes), wants_labels)
-    named = found if picked else _named_as_predictions(draft, found, is_wide(draft, alone))
+    named = found if picked else _named_as_predictions(draft, found)
     values = _one_form_a_model(draft, named or found, wants_labels)
     if not values:
         raise InputError(
@@ -193,7 +191,7 @@ def _is_setting(draft: Draft, column: Column, classes: Classes) -> bool:
     return bool(values.min() == values.max() != 0)
 
 
-def _named_as_predictions(draft: Draft, found: list[ModelColumns], wide: bool) -> list[ModelColumns]:
+def _named_as_predictions(draft: Draft, found: list[ModelColumns]) -> list[ModelColumns]:
     """Where some columns are named as predictions, only those are. Empty where none is."""
 
     def is_named(each: ModelColumns) -> bool:
@@ -207,7 +205,7 @@ def _named_as_predictions(draft: Draft, found: list[ModelColumns], wide: bool) -
     usual = (
         each for each in rest if not vocabulary.USUALLY_A_MODEL.isdisjoint(words(each.columns[0].header))
     )
-    return named + [each for each in usual if wide and each not in named]
+    return named + [each for each in usual if draft.is_wide and each not in named]
 
 
 def _one_form_a_model(draft: Draft, found: list[ModelColumns], wants_labels: bool) -> list[ModelColumns]:

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from cvcompare.errors import InputError
+from cvcompare.lazy import lazy
 from cvcompare.metrics import Metric
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
@@ -19,13 +20,7 @@ from cvcompare.table import Column, Holds
 from cvcompare.table.numbers import has_fraction, is_missing, looks_numeric
 from cvcompare.text import flag
 
-_BARE = "a column of numbers, where no name holds the metric"
 _GRADED = Metric("accuracy", "accuracy", "higher", low=0, high=1)
-
-
-def is_wide(draft: Draft, alone: bool) -> bool:
-    """Whether its models must be its columns."""
-    return alone and not draft.of_kind(Kind.MODEL) and len(draft.sources) == 1
 
 
 def grades_of(draft: Draft, column: Column) -> Mapping[str, float] | None:
@@ -75,90 +70,135 @@ def without_details(draft: Draft, columns: list[Column]) -> list[Column]:
     return [column for column in columns if column in draft.flags or not is_detail(column.header)] or columns
 
 
-def picked_columns(draft: Draft, options: ReadOptions, alone: bool) -> list[Column]:
+def picked_columns(draft: Draft, options: ReadOptions) -> list[Column]:
     """Those that --column names or, in a wide table, -a and -b."""
     if chosen := draft.flagged(None):
         return chosen
-    if not (is_wide(draft, alone) and options.baseline is not None and options.candidate):
+    if not (draft.is_wide and options.baseline is not None and options.candidate):
         return []
-    picked = [[column for column in draft.free if column.header == name] for name in options.picks]
-    return (
-        list(dict.fromkeys(found[0] for found in picked)) if all(len(found) == 1 for found in picked) else []
-    )
+    by_name = [[column for column in draft.free if column.header == name] for name in options.picks]
+    is_clear = all(len(found) == 1 for found in by_name)
+    return list(dict.fromkeys(found[0] for found in by_name)) if is_clear else []
 
 
-def offered_metrics(draft: Draft, options: ReadOptions, alone: bool) -> list[Metric]:
-    """The metrics with a direction that its columns of scores name."""
-    picked, measured = picked_columns(draft, options, alone), measured_columns(draft, None)
+def offered_metrics(draft: Draft, options: ReadOptions) -> list[Metric]:
+    """The metrics with a direction that its columns name. In a wide table, every model must have one."""
+    picked, measured = picked_columns(draft, options), measured_columns(draft, None)
     summaries = [] if picked else summary_columns(draft, list(measured), options)
-    columns = [
-        c for c in picked or draft.flagged(Role.VALUE) or measured if c in measured and c not in summaries
-    ]
-    filled = [column for column in columns if draft.holds(column) is not Holds.NOTHING]
-    counts = Counter(metric for column in filled if (metric := measured[column].metric) and metric.better)
-    usable = [metric for metric in counts if options.per_split or metric.per_row]
-    most = max(counts.values(), default=0)
-    return [metric for metric in usable if counts[metric] == most > 1 or not is_wide(draft, alone)]
+    counts = Counter[Metric]()
+    for column in picked or draft.flagged(Role.VALUE) or measured:
+        metric = measured[column].metric if column in measured and column not in summaries else None
+        if metric and metric.better and draft.holds(column) is not Holds.NOTHING:
+            counts[metric] += 1
+    fewest = max([2, *counts.values()]) if draft.is_wide else 1
+    return [metric for metric in counts if counts[metric] >= fewest and (options.per_split or metric.per_row)]
 
 
-def score_columns(draft: Draft, asked: Asked | None, options: ReadOptions, alone: bool) -> list[ModelColumns]:
-    measured = measured_columns(draft, asked)
-    columns, reason = _choose(draft, measured, asked, options, alone)
-    if not columns:
-        raise _no_values(draft, options)
-    draft.assign(columns, Role.VALUE, reason)
-    draft.bare_role = Role.VALUE if reason is _BARE else None
-    found = []
-    for column in columns:
-        name, grades = measured.get(column) or parse(column.header), grades_of(draft, column)
-        if (name.metric and column not in measured) or (reason is _BARE and name.metric):
-            name = Name(column.header)
-        metric = name.metric or (_GRADED if grades and not asked else None)
-        found.append(ModelColumns(name.model, (column,), metric, grades=grades))
-    return name_models(draft.label, found)
+def score_columns(draft: Draft, asked: Asked | None, options: ReadOptions) -> list[ModelColumns]:
+    """The columns of the first rule that finds any."""
+    search = _Search(draft, asked, options, measured_columns(draft, asked))
+    for rule, reason in _RULES:
+        if columns := rule(search):
+            draft.assign(columns, Role.VALUE, reason)
+            draft.bare_role = Role.VALUE if rule is _bare else None
+            return name_models(draft.label, [_as_model(search, column) for column in columns])
+    raise _no_values(draft, options)
 
 
-def _choose(
-    draft: Draft, measured: dict[Column, Name], asked: Asked | None, options: ReadOptions, alone: bool
-) -> tuple[list[Column], str]:
-    """The columns, and why. The first rule that finds any decides."""
-    wide, by_role = is_wide(draft, alone), draft.flagged(Role.VALUE)
-    picked = picked_columns(draft, options, alone) or ([] if wide else by_role)
-    if picked:
-        if len({measured[column].metric for column in picked if column in measured}) > 1:
-            picked = _of_one_metric(draft, picked, measured, asked, options)
-        return picked, "-a or -b names it"
+@dataclass(frozen=True)
+class _Search:
+    draft: Draft
+    asked: Asked | None
+    options: ReadOptions
+    measured: dict[Column, Name]
 
-    if asked and not asked.is_default:
-        exact = find(draft.free, asked.name, draft.label)
-        if exact and not (wide and exact in measured):
-            return [exact], "--metric names it"
+    @lazy
+    def named(self) -> list[Column]:
+        """The columns whose names hold a metric."""
+        summaries = summary_columns(self.draft, list(self.measured), self.options)
+        return [column for column in self.measured if column not in summaries]
 
-    summaries = summary_columns(draft, list(measured), options)
-    named = [column for column in measured if column not in summaries]
-    if matching_names([column.header for column in named], asked):
-        chosen = _of_one_metric(draft, named, measured, asked, options)
-        if wide and len(chosen) > 1:
-            _refuse_lost_model(draft, chosen, {column: measured[column] for column in named})
-        without_summaries(draft, list(measured), options)
-        return chosen + [column for column in by_role if column not in measured], "its name holds the metric"
+    @lazy
+    def numeric(self) -> list[Column]:
+        """All that could hold scores. Beside numbers, a column of pass and fail is only a remark on them."""
+        draft = self.draft
+        draft.table.prefetch(draft.free)
+        able = [column for column in draft.free if column in draft.flags or could_hold_scores(draft, column)]
+        scores = [
+            c for c in able if c in draft.flags or not grades_of(draft, c) or has_words(c.header, "score")
+        ]
+        return without_summaries(draft, scores or able, self.options)
 
-    numeric = _numeric_columns(draft, options)
-    if asked:
-        # Among bare models, a metric in a name is part of the model's: `ridge,forest,lgb_mae`.
-        among_bare = wide and sum(column not in measured for column in numeric) > 1
-        if named and not (among_bare and all(measured[column].model for column in named)):
-            raise wrong_metric(draft.label, [column.name for column in named], asked, options)
-        if found := [column for column in numeric if has_words(column.header, asked.name)]:
-            return found, "its name holds the metric"
 
-    numeric = without_details(draft, numeric)
-    generic = [column for column in numeric if parse(column.header).form is Form.GENERIC]
-    if not options.per_split:  # These are chosen so that they are refused, for want of a target.
-        generic = [column for column in numeric if parse(column.header).is_prediction] or generic
-    if generic and not (wide and by_role and len(generic) == 1):
-        return list(dict.fromkeys(generic + by_role)), "its name is that of a score"
-    return _without_index(draft, numeric), _BARE
+def _as_model(search: _Search, column: Column) -> ModelColumns:
+    """Among bare models, a metric in a name is part of the model's: `ridge,forest,lgb_mae`."""
+    name, grades = search.measured.get(column) or parse(column.header), grades_of(search.draft, column)
+    if name.metric and search.draft.bare_role:
+        name = Name(column.header)
+    metric = name.metric or (_GRADED if grades and not search.asked else None)
+    return ModelColumns(name.model, (column,), metric, grades=grades)
+
+
+def _picked(search: _Search) -> list[Column]:
+    draft, measured = search.draft, search.measured
+    picked = picked_columns(draft, search.options) or ([] if draft.is_wide else draft.flagged(Role.VALUE))
+    metrics = {measured[column].metric for column in picked if column in measured}
+    return _of_one_metric(search, picked) if len(metrics) > 1 else picked
+
+
+def _called_as_asked(search: _Search) -> list[Column]:
+    draft, asked = search.draft, search.asked
+    exact = find(draft.free, asked.name, draft.label) if asked and not asked.is_default else None
+    return [exact] if exact and not (draft.is_wide and exact in search.measured) else []
+
+
+def _named_by_metric(search: _Search) -> list[Column]:
+    draft = search.draft
+    if not matching_names([column.header for column in search.named], search.asked):
+        return []
+    chosen = _of_one_metric(search, search.named)
+    if draft.is_wide and len(chosen) > 1:
+        _refuse_lost_model(draft, chosen, {column: search.measured[column] for column in search.named})
+    without_summaries(draft, list(search.measured), search.options)  # For the caution.
+    return chosen + [column for column in draft.flagged(Role.VALUE) if column not in search.measured]
+
+
+def _named_by_words(search: _Search) -> list[Column]:
+    """For a metric that cvcompare does not know."""
+    draft, asked, measured = search.draft, search.asked, search.measured
+    if asked is None:
+        return []
+    if found := [column for column in search.numeric if has_words(column.header, asked.name)]:
+        return found
+    among_bare = draft.is_wide and sum(column not in measured for column in search.numeric) > 1
+    if search.named and not (among_bare and all(measured[column].model for column in search.named)):
+        raise wrong_metric(draft.label, [column.name for column in search.named], asked, search.options)
+    return []
+
+
+def _named_as_scores(search: _Search) -> list[Column]:
+    """On rows, predictions are chosen too, so that they are refused for want of a target."""
+    draft, by_role = search.draft, search.draft.flagged(Role.VALUE)
+    names = {column: parse(column.header) for column in without_details(draft, search.numeric)}
+    predicting = [column for column in names if names[column].is_prediction and not search.options.per_split]
+    found = predicting or [column for column in names if names[column].form is Form.GENERIC]
+    if not found or (by_role and len(found) == 1):
+        return []
+    return list(dict.fromkeys(found + by_role))
+
+
+def _bare(search: _Search) -> list[Column]:
+    return _without_index(search.draft, without_details(search.draft, search.numeric))
+
+
+_RULES = (
+    (_picked, "-a or -b names it"),
+    (_called_as_asked, "--metric names it"),
+    (_named_by_metric, "its name holds the metric"),
+    (_named_by_words, "its name holds the metric"),
+    (_named_as_scores, "its name is that of a score"),
+    (_bare, "a column of numbers, where no name holds the metric"),
+)
 
 
 def _refuse_lost_model(draft: Draft, chosen: list[Column], named: dict[Column, Name]) -> None:
@@ -199,35 +239,16 @@ def _without_index(draft: Draft, columns: list[Column]) -> list[Column]:
     return columns
 
 
-def _numeric_columns(draft: Draft, options: ReadOptions) -> list[Column]:
-    free = [c for c in draft.free if c not in draft.roles or draft.roles[c][0] is Role.VALUE]
-    draft.table.prefetch(free)
-    numeric = [column for column in free if column in draft.flags or could_hold_scores(draft, column)]
-    # Where the numbers are the scores, a column of words such as pass and fail is a remark on them.
-    numeric = [c for c in numeric if c in draft.flags or not _is_a_remark(draft, c)] or numeric
-    return without_summaries(draft, numeric, options)
-
-
-def _is_a_remark(draft: Draft, column: Column) -> bool:
-    """Whether it holds grades, under a name that is not that of a score."""
-    return bool(grades_of(draft, column)) and "score" not in words(column.header)
-
-
-def _of_one_metric(
-    draft: Draft,
-    columns: list[Column],
-    measured: dict[Column, Name],
-    asked: Asked | None,
-    options: ReadOptions,
-) -> list[Column]:
-    headers = set(matching_names([column.header for column in columns], asked))
+def _of_one_metric(search: _Search, columns: list[Column]) -> list[Column]:
+    label = search.draft.label
+    headers = set(matching_names([column.header for column in columns], search.asked))
     found = [column for column in columns if column.header in headers]
-    if not found and asked:
-        raise wrong_metric(draft.label, [column.name for column in columns], asked, options)
-    names = [measured.get(column) or parse(column.header) for column in found]
+    if not found and search.asked:
+        raise wrong_metric(label, [column.name for column in columns], search.asked, search.options)
+    names = [search.measured.get(column) or parse(column.header) for column in found]
     differ_by_stage = len({name.model for name in names}) < len(headers)
     if differ_by_stage or len({name.metric for name in names}) > 1:
-        raise one_of_several(draft.label, [column.name for column in found], "--column")
+        raise one_of_several(label, [column.name for column in found], "--column")
     return found
 
 

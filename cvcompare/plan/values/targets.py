@@ -31,9 +31,7 @@ def plan_predictions(
         metric.takes is Takes.AS_SAVED and all(_is_quantity(*found[0]) for found in targets)
     )
     classes = None if is_numeric else classes_of(holder, column, metric)
-    values = [
-        prediction_columns(draft, metric, names, classes, options, len(drafts) == 1) for draft in drafts
-    ]
+    values = [prediction_columns(draft, metric, names, classes, options) for draft in drafts]
     positive = None
     if classes and len(targets) > 1:
         _check_binary(targets, metric)
