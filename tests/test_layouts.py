@@ -356,6 +356,11 @@ def test_columns_that_were_not_taken_for_models_are_named():
     assert "a_rank" in compare_splits(table, metric="mse").notes[0]
 
 
+def test_a_column_beside_the_splits_across_is_named():
+    table = pd.DataFrame({"model": ["a", "b"], "fold1": [0.8, 0.7], "fold2": 0.9, "ortalama accuracy": 0.85})
+    assert compare_splits(table, metric="accuracy").notes == ("Not used: ortalama accuracy.",)
+
+
 def test_a_column_cannot_be_both_id_and_value():
     with refused("cannot both"):
         compare_splits(A, B, column="fold", id="fold")

@@ -30,7 +30,7 @@ def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: ReadOptio
     found = []
     if kept := [f"{name} is {listing(values, last='or')}" for name, values in options.filters.items()]:
         found.append(f"Only the lines where {listing(kept)}.")
-    if unused := dict.fromkeys(column.name for draft in models for column in _unused(draft)):
+    if unused := dict.fromkeys(column.name for draft in models for column in _unused(draft.as_saved())):
         found.append(f"Not used: {listing(unused)}.")
     for draft in [draft for draft in drafts if draft.skipped][:5]:
         lines = listing((repr(shortened(line, 60)) for line in draft.skipped[:4]), 3, len(draft.skipped))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cvcompare.data import ColumnRole, InputReading
 from cvcompare.errors import InputError
@@ -42,7 +42,8 @@ class Draft:
     unfiltered: Table | None = None  # Before --where.
     submitted: list[Column] = field(default_factory=list)  # Predictions that are named after the target.
     # Where the splits were across: the table as it was saved, and what each column here was made from.
-    saved: "tuple[Draft, dict[Column, list[Column]]] | None" = None
+    saved: "Draft | None" = None
+    made_from: dict[Column, list[Column]] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -106,22 +107,23 @@ class Draft:
         kind = self.kinds.get(column, Kind.FREE)
         return self.roles.get(column) or (Role.UNUSED, self.reasons.get(column, kind.value))
 
+    def as_saved(self) -> "Draft":
+        """With the columns that the user saved, each in the role of the one that was made from it."""
+        if self.saved is None:
+            return self
+        made = {old: self.roles[new] for new in self.roles for old in self.made_from[new]}
+        return replace(self.saved, roles=self.saved.roles | made)
+
     def readings(self, *, refused: bool) -> list[InputReading]:
         """One for each file."""
-        shown, key = self, [column.name for column in self.key]
-        roles = {column: self.role_of(column) for column in self.columns}
-        if self.saved:
-            shown, made_from = self.saved
-            made = {old: roles[new] for new, olds in made_from.items() for old in olds if new in self.roles}
-            roles = {column: made.get(column) or shown.role_of(column) for column in shown.columns}
-        if refused:  # The usual reasons for being unused would be claims that no rule has made.
-            waiting = [c for c, role in roles.items() if c not in shown.roles and role[0] is Role.UNUSED]
-            roles |= {column: _unconfirmed(shown.kinds.get(column, Kind.FREE)) for column in waiting}
-        columns = tuple(ColumnRole(column.name, *role) for column, role in roles.items())
-        description = shown.table.source.description
-        return [
-            InputReading(each.label, self.layout, description, tuple(key), columns) for each in self.sources
-        ]
+        shown, key, columns = self.as_saved(), tuple(column.name for column in self.key), []
+        for column in shown.columns:
+            # The usual reasons for being unused would be claims that no rule has made.
+            is_waiting = refused and column not in shown.roles
+            role = _unconfirmed(shown.kinds.get(column, Kind.FREE)) if is_waiting else shown.role_of(column)
+            columns.append(ColumnRole(column.name, *role))
+        dialect = shown.table.source.description
+        return [InputReading(each.label, self.layout, dialect, key, tuple(columns)) for each in self.sources]
 
 
 def _unconfirmed(kind: Kind) -> tuple[Role, str]:

@@ -12,9 +12,8 @@ from cvcompare.metrics import Metric
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
-from cvcompare.plan.names import parse, plain, words
+from cvcompare.plan.names import parse, plain, summary_word, words
 from cvcompare.plan.values.measures import Asked, agreed_metric, directed, matching_names
-from cvcompare.plan.values.summaries import summary_word
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import stem_of
 from cvcompare.table import Column, Holds
@@ -37,7 +36,7 @@ def _score_columns(draft: Draft, marks: set[str]) -> list[Column]:
             is_named
             and column not in draft.roles
             and draft.kinds[column] is not Kind.DIFFERENCE
-            and summary_word(column)[1] in ("", "mean", "avg")
+            and summary_word(column.header)[1] in ("", "mean", "avg")
         ):
             found.append(column)
     return found

@@ -118,6 +118,17 @@ def is_summary(label: str) -> bool:
     )
 
 
+def summary_word(name: str) -> tuple[str, str]:
+    """Such as ("xgb", "std") for the column xgb_auc_std. The word is empty where the name has none."""
+    own = re.sub(r"(std|standard)_(err|error|dev|deviation)$", "std", plain(parse(name).model))
+    own = re.sub(r"(?<=_lo|_hi)_\d+$", "", own)  # The level of a forecast's bound.
+    (first, _, after), (before, _, last) = own.partition("_"), own.rpartition("_")
+    for stem, word in ((before, last), (after, first)):
+        if word in vocabulary.CENTRES | vocabulary.SPREADS | vocabulary.SPREADS_OR_MODELS:
+            return stem, word
+    return "", ""
+
+
 @lru_cache(maxsize=1 << 16)
 def parse(name: str, prefer: str | None = None) -> Name:
     """`prefer` is the metric that was asked for, which settles a name that holds two."""

@@ -12,19 +12,20 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.corrections import holds_metric_names
 from cvcompare.plan.draft import Draft, repeated_name
 from cvcompare.plan.kinds import name_kinds
-from cvcompare.plan.names import parse, words
+from cvcompare.plan.names import parse, summary_word, words
 from cvcompare.plan.opening.decimals import plan_marks
-from cvcompare.plan.values.summaries import summary_word
 from cvcompare.plan.vocabulary import NEVER_READ, Kind
 from cvcompare.table import Column, Store, Table, labels
 from cvcompare.table.source import from_columns
 from cvcompare.text import flag
 
 Splits = dict[str, dict[str, Column]]  # For each measure, such as `test_score`, its column on each split.
-_CARRIED = (Kind.DATA_SET, Kind.REPEAT, Kind.SEED, Kind.SIZE, Kind.STAGE, Kind.CONTEXT)
+_REPEATING = (Kind.DATA_SET, Kind.REPEAT, Kind.SEED)  # With these, one model may have several lines.
+_CARRIED = (*_REPEATING, Kind.SIZE, Kind.STAGE, Kind.CONTEXT)
 
 
 def one_value_a_split(label: str) -> InputError:
+    """For scores on splits that were given to a command for rows."""
     return InputError(
         f"{label} has one value for each split, and this command needs one for each row.",
         "Use `cvcompare splits`: splits share data, and cannot be tested as if they were rows.",
@@ -39,71 +40,58 @@ def unfold(draft: Draft, options: ReadOptions) -> Draft:
     if not options.per_split:
         raise one_value_a_split(draft.label)
     _check_one_round(draft)
-    taken = {column for by_split in splits.values() for column in by_split.values()}
-    rest = [column for column in draft.columns if column not in taken and column not in draft.roles]
-    summaries = [column for column in rest if draft.kinds[column] is Kind.FREE and summary_word(column)[1]]
-    draft.assign(summaries, Role.UNUSED, "a summary of the splits")
-    rest = [column for column in rest if column not in summaries and draft.kinds[column] not in NEVER_READ]
-    metrics = [
-        c
-        for c in rest
-        if draft.kinds[c] is Kind.METRIC or (c not in draft.flags and holds_metric_names(draft, c))
-    ][:1]
+    made_from = {measure: list(by_split.values()) for measure, by_split in splits.items()}
+    rest = _other_columns(draft, {column for columns in made_from.values() for column in columns})
+    metrics = [column for column in rest if _names_metrics(draft, column)][:1]
     carried = [c for c in rest if draft.kinds[c] in _CARRIED or c in draft.flagged(Role.SEGMENT, Role.WEIGHT)]
-    naming = _naming_columns(
-        draft, [column for column in rest if column not in (*metrics, *carried)], bool(metrics)
-    )
+    naming = _naming_columns(draft, [c for c in rest if c not in metrics + carried], bool(metrics))
 
     by_line = {"metric": draft.table.labels(metrics[0])} if metrics else {}
-    if naming or not (
-        len(draft.table) == 1 or metrics or draft.of_kind(Kind.REPEAT, Kind.SEED, Kind.DATA_SET)
-    ):
+    if naming or not (len(draft.table) == 1 or metrics or draft.of_kind(*_REPEATING)):
         by_line["model"] = labels.texts(_model_names(draft, naming))
     by_line |= {column.name: draft.table.labels(column) for column in carried}
-    long = _melt(draft, by_line, splits, options)
-    made_from = {"metric": metrics, "model": naming} | {column.name: [column] for column in carried}
-    made_from |= {measure or "value": list(by_split.values()) for measure, by_split in splits.items()}
-    long.saved = draft, {column: made_from.get(column.header, []) for column in long.columns}
-    is_sklearn = not vocabulary.SKLEARN_COLUMNS.isdisjoint(column.header for column in draft.columns)
-    long.summaries = draft.summaries + ([] if is_sklearn else [column.name for column in summaries])
+    made_from |= {"metric": metrics, "model": naming} | {column.name: [column] for column in carried}
+
+    table = _melt(draft.table, by_line, splits, options)
+    long = replace(draft, table=table, flags={}, roles={}, reasons={}, layout="splits across", saved=draft)
+    long.made_from = {column: made_from.get(column.header, []) for column in long.columns}
+    name_kinds(long, [each for each in options.columns if each.role is not Role.MODEL])
     return long
 
 
 def _split_columns(draft: Draft, options: ReadOptions) -> Splits:
     # Bare numbers are splits beside a column of models or metrics. Beside ids, they are models.
-    numbered = options.per_split and _has_numbered_splits(draft)
-    has_key = draft.of_kind(Kind.FOLD) or draft.flagged(Role.ID)
-    if (has_key and not numbered) or (
-        not options.per_split and draft.of_kind(Kind.ID, Kind.ENTITY, Kind.TIME, Kind.TARGET)
-    ):
+    is_numbered = options.per_split and _has_numbered_splits(draft)
+    row_kinds = () if options.per_split else (Kind.ID, Kind.ENTITY, Kind.TIME, Kind.TARGET)
+    if not is_numbered and (draft.of_kind(Kind.FOLD, *row_kinds) or draft.flagged(Role.ID)):
         return {}
     found: Splits = {}
-    for column in draft.columns:
-        mark = vocabulary.SPLIT_IN_NAME.search(column.header)
-        if column in draft.flags:
-            continue
-        if mark and (vocabulary.SPLIT_LABEL.match(mark[0]) or len(draft.table) == 1 or _has_labels(draft)):
-            split = "/".join(word.lstrip("0") or "0" for word in words(mark[0]) if word.isdigit())
-            measure = "_".join(filter(None, (part.strip(" _-.") for part in column.header.split(mark[0], 1))))
-        elif numbered and column.header.isdecimal():
-            split, measure = column.header, ""
-        else:
-            continue
-        if found.setdefault(measure, {}).setdefault(split, column) is not column:
-            raise repeated_name(draft.label, column.name)
-    is_search = any(column.header == "params" for column in draft.columns)
+    for column in (column for column in draft.columns if column not in draft.flags):
+        named = ("value", column.header) if is_numbered and column.header.isdecimal() else None
+        if named := named or _measure_and_split(draft, column):
+            measure, split = named
+            if found.setdefault(measure, {}).setdefault(split, column) is not column:
+                raise repeated_name(draft.label, column.name)
+    is_search = "params" in draft.table.source.names
     return found if is_search or any(len(by_split) > 1 for by_split in found.values()) else {}
 
 
-def _has_labels(draft: Draft) -> bool:
-    return bool(draft.of_kind(Kind.MODEL, Kind.SETTING)) or any(map(draft.is_text, draft.columns[:5]))
+def _measure_and_split(draft: Draft, column: Column) -> tuple[str, str] | None:
+    """Such as test_score and 0, of split0_test_score. run1 is a split only where the lines have names."""
+    mark = vocabulary.SPLIT_IN_NAME.search(column.header)
+    if mark is None:
+        return None
+    has_names = draft.of_kind(Kind.MODEL, Kind.SETTING) or any(map(draft.is_text, draft.columns[:5]))
+    if not (vocabulary.SPLIT_LABEL.match(mark[0]) or len(draft.table) == 1 or has_names):
+        return None
+    measure = "_".join(filter(None, (part.strip(" _-.") for part in column.header.split(mark[0], 1))))
+    return measure or "value", "/".join(str(int(word)) for word in words(mark[0][:100]) if word.isdecimal())
 
 
 def _has_numbered_splits(draft: Draft) -> bool:
-    numbers = [
-        int(column.header) for column in draft.columns if column.header.isdecimal() and len(column.header) < 9
-    ]
-    if len(numbers) < 2 or numbers[0] > 1 or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+    numbers = [name for name in draft.table.source.names if name.isdecimal()]
+    counts = (list(map(str, range(start, start + len(numbers)))) for start in (0, 1))
+    if len(numbers) < 2 or [number.lstrip("0") or "0" for number in numbers] not in counts:
         return False
     first = next((column for column in draft.columns if any(column.head)), draft.columns[0])
     if draft.kinds[first] in (Kind.MODEL, Kind.METRIC, Kind.SETTING):
@@ -117,28 +105,39 @@ def _check_one_round(draft: Draft) -> None:
         if len(rounds := draft.table.distinct(column)) > 1:
             raise InputError(
                 f"{draft.label} has several rounds of a halving search, and they used different data.",
-                f"Keep one, as in {flag('--where', f'iter={rounds[-1]}')}.",
+                f"Keep one, as in {flag('--where', 'iter', rounds[-1])}.",
             )
 
 
-def _naming_columns(draft: Draft, columns: list[Column], has_metrics: bool) -> list[Column]:
-    """The first of these that there is. A time stamp, a status or a URL is no name."""
-    usable = [
+def _other_columns(draft: Draft, splits: set[Column]) -> list[Column]:
+    """Those that may say what a line is. A mean of the splits does not."""
+    summaries = [c for c in draft.free if c not in splits and summary_word(c.header)[1]]
+    draft.assign(summaries, Role.UNUSED, "a summary of the splits")
+    if vocabulary.SKLEARN_COLUMNS.isdisjoint(draft.table.source.names):  # There they are no surprise.
+        draft.note_summaries(column.name for column in summaries)
+    return [
         c
-        for c in columns
-        if not parse(c.header).metric and not all(map(vocabulary.NO_NAME.fullmatch, c.head))
+        for c in draft.columns
+        if c not in splits and c not in draft.roles and draft.kinds[c] not in NEVER_READ
     ]
-    choices = (
-        draft.flagged(Role.MODEL),
-        [c for c in usable if draft.kinds[c] is Kind.MODEL or c.header == "params"],
-        [
-            c
-            for c in usable
-            if draft.kinds[c] is not Kind.INDEX and not (parse(c.header).form and not draft.is_text(c))
-        ],
-        [c for c in usable if draft.is_text(c) or (draft.kinds[c] is Kind.INDEX and not has_metrics)],
+
+
+def _names_metrics(draft: Draft, column: Column) -> bool:
+    return draft.kinds[column] is Kind.METRIC or (
+        column not in draft.flags and holds_metric_names(draft, column)
     )
-    return next(filter(None, choices), [])
+
+
+def _naming_columns(draft: Draft, columns: list[Column], has_metrics: bool) -> list[Column]:
+    """The first of these that there is. A score, a time stamp, a status or a URL is no name."""
+    usable = [column for column in columns if not all(map(vocabulary.NO_NAME.fullmatch, column.head))]
+    usable = [column for column in usable if not parse(column.header).is_score or draft.is_text(column)]
+    return (
+        draft.flagged(Role.MODEL)
+        or [column for column in usable if draft.kinds[column] is Kind.MODEL or column.header == "params"]
+        or [column for column in usable if draft.kinds[column] is not Kind.INDEX]
+        or [column for column in usable if draft.is_text(column) or not has_metrics]
+    )
 
 
 def _model_names(draft: Draft, naming: list[Column]) -> list[str]:
@@ -151,29 +150,23 @@ def _model_names(draft: Draft, naming: list[Column]) -> list[str]:
         parts.append(cells)
     names = [" ".join(filter(None, line)) for line in zip(*parts, strict=True)] or [""] * len(draft.table)
     names = [name or f"line {place}" for place, name in enumerate(names, 1)]
-    if not any(column.header == "params" for column in naming) or draft.of_kind(Kind.SEED, Kind.DATA_SET):
+    if not any(column.header == "params" for column in naming) or draft.of_kind(*_REPEATING):
         return names
     twice = Counter(names)  # A random search may draw the same settings again.
     return [f"{name} #{place}" if twice[name] > 1 else name for place, name in enumerate(names, 1)]
 
 
-def _melt(draft: Draft, by_line: dict[str, labels.Labels], splits: Splits, options: ReadOptions) -> Draft:
-    table, count = draft.table, len(draft.table)
+def _melt(table: Table, by_line: dict[str, labels.Labels], splits: Splits, options: ReadOptions) -> Table:
+    """As pandas' melt, which would cost the command its import."""
     ids = list(dict.fromkeys(split for by_split in splits.values() for split in by_split))
-    lines, split_places = np.divmod(np.arange(count * len(ids)), len(ids))
+    lines, places = np.divmod(np.arange(len(table) * len(ids)), len(ids))
     columns = {name: labels.as_text(cells).take(lines) for name, cells in by_line.items()}
-    columns["split"] = labels.texts(ids).take(split_places)
+    columns["split"] = labels.texts(ids).take(places)
     read = [column for by_split in splits.values() for column in by_split.values()]
-    cells = dict(zip(read, table.written(read), strict=True))
+    cells, blank = dict(zip(read, table.written(read), strict=True)), labels.texts([""] * len(table))
     for measure, by_split in splits.items():
-        parts = [cells[by_split[split]] if split in by_split else labels.texts([""] * count) for split in ids]
-        columns[measure or "value"] = pa.concat_arrays(parts).take(lines + count * split_places)
-    source = from_columns(draft.label, list(columns), list(columns.values()), table.source.description)
+        parts = [cells[by_split[split]] if split in by_split else blank for split in ids]
+        columns[measure] = pa.concat_arrays(parts).take(lines + len(table) * places)
+    source = from_columns(table.label, list(columns), list(columns.values()), table.source.description)
     source = replace(source, separator=table.source.separator)
-    long = Draft(
-        draft.sources, Table(Store(source, plan_marks(source, options.decimal))), layout="splits across"
-    )
-    long.saved = draft, {}
-    name_kinds(long, [each for each in options.columns if each.role is not Role.MODEL])
-    long.skipped, long.doubtful = draft.skipped, draft.doubtful
-    return long
+    return Table(Store(source, plan_marks(source, options.decimal)))

@@ -171,7 +171,7 @@ def _stack(draft: Draft) -> Column | None:
 
 
 def _is_by_sklearn(draft: Draft) -> bool:
-    saved = draft.saved[0] if draft.saved else draft
+    saved = draft.saved or draft
     return not vocabulary.SKLEARN_COLUMNS.isdisjoint([*saved.table.source.names, *saved.columns[0].head])
 
 

@@ -6,24 +6,9 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.lines.summaries import adds_up, summaries_only
-from cvcompare.plan.names import parse, plain, words
+from cvcompare.plan.names import parse, plain, summary_word
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column
-
-_ANY_SPREAD = vocabulary.SPREADS | vocabulary.SPREADS_OR_MODELS
-
-
-def summary_word(column: Column) -> tuple[str, str]:
-    """Such as ("xgb", "std") for xgb_auc_std. The word is empty where the name has none."""
-    own = words(parse(column.header).model)
-    if len(own) > 2 and own[-2] in ("lo", "hi") and own[-1].isdigit():
-        own = own[:-1]
-    if "_".join(own[-2:]) in ("std_err", "std_error", "std_dev", "standard_error", "standard_deviation"):
-        own = [*own[:-2], "std"]
-    for word, stem in ((own[-1:], own[:-1]), (own[:1], own[1:])):
-        if word and word[0] in vocabulary.CENTRES | _ANY_SPREAD:
-            return "_".join(stem), word[0]
-    return "", ""
 
 
 def without_summaries(draft: Draft, columns: list[Column], options: ReadOptions) -> list[Column]:
@@ -35,27 +20,28 @@ def without_summaries(draft: Draft, columns: list[Column], options: ReadOptions)
 
 def summary_columns(draft: Draft, numeric: list[Column], options: ReadOptions) -> list[Column]:
     """Those of the columns of numbers that only sum up the others."""
-    named = {column: summary_word(column) for column in numeric if column not in draft.flags}
-    named = {column: (stem, word) for column, (stem, word) in named.items() if word}
+    named = [column for column in numeric if column not in draft.flags and summary_word(column.header)[1]]
     if not named:
         return []
     others = [column for column in numeric if column not in named]
-    centres = [column for column, (_, word) in named.items() if word in vocabulary.CENTRES]
+    centres = [column for column in named if summary_word(column.header)[1] in vocabulary.CENTRES]
     stems = {plain(parse(column.header).model): column for column in others}
-    stems |= {named[column][0]: column for column in centres}
-    spreads = []
-    for column, (stem, word) in named.items():
-        if stem in stems and word == "se" and stem and is_as_large(draft, column, stems[stem]):
-            continue  # As in ResNet and SE-ResNet.
-        if (stem in stems and word in _ANY_SPREAD) or (not stem and word in vocabulary.SPREADS):
-            spreads.append(column)
+    stems |= {summary_word(column.header)[0]: column for column in centres}
+    spreads = [column for column in named if column not in centres and _is_a_spread(draft, column, stems)]
     measured = sum(bool(parse(column.header).metric) for column in others + centres)
-    lacks_values = not others and len(centres + spreads) == len(named)
+    lacks_values = len(centres + spreads) == len(numeric)
     if options.per_split and (lacks_values or len(spreads) >= measured > 0) and not _names_splits(draft):
         raise summaries_only(draft.label)
-    found = spreads + [column for column in centres if _is_centre_of(draft, column, named[column][0], others)]
+    found = spreads + [column for column in centres if _is_a_centre(draft, column, others)]
     draft.assign(found, Role.UNUSED, "a summary of other columns")
     return found
+
+
+def _is_a_spread(draft: Draft, column: Column, stems: dict[str, Column]) -> bool:
+    stem, word = summary_word(column.header)
+    if stem not in stems:
+        return not stem and word in vocabulary.SPREADS
+    return not (word == "se" and stem and is_as_large(draft, column, stems[stem]))  # As SE-ResNet is.
 
 
 def is_as_large(draft: Draft, column: Column, other: Column) -> bool:
@@ -64,10 +50,10 @@ def is_as_large(draft: Draft, column: Column, other: Column) -> bool:
     return bool(0.75 * theirs < own < 1.33 * theirs)
 
 
-def _is_centre_of(draft: Draft, column: Column, stem: str, others: list[Column]) -> bool:
+def _is_a_centre(draft: Draft, column: Column, others: list[Column]) -> bool:
     """Whether a column named like a mean is one, and not a model such as `Mean` or `impute_median`."""
     alike = [each for each in others if parse(each.header).metric == parse(column.header).metric] or others
-    values, word = draft.table.numbers(column), summary_word(column)[1]
+    values, (stem, word) = draft.table.numbers(column), summary_word(column.header)
     for each in alike:
         if plain(parse(each.header).model) != stem:
             continue
