@@ -12,7 +12,7 @@ from cvcompare.pair import build_paired_data
 from cvcompare.plan import log as logs
 from cvcompare.plan import plan_inputs
 from cvcompare.plan.inputs import Drafts, check_flags, open_log
-from cvcompare.plan.opening.drafts import sources_of
+from cvcompare.plan.opening.arguments import sources_of
 from cvcompare.plan.values.measures import ask
 from cvcompare.sources import Source, source_of
 from cvcompare.text import listing

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -96,41 +97,35 @@ def from_columns(
 def stacked(label: str, sources: Sequence[TableSource], part_names: Sequence[str]) -> TableSource:
     """The lines of several sources in turn, with a last column that names each line's part."""
     first = sources[0]
+    # A column with no name goes by its place.
     keys = [[name or place for place, name in enumerate(source.names)] for source in sources]
-    columns = list(dict.fromkeys(key for own in keys for key in own))
-
-    def padded(batch: Batch, found: list[int | None], places: Sequence[int], part: str) -> list[Any]:
-        cells = batch()
-        fillers = texts(["", part])
-        blank, named = (fillers.take(pa.array(np.full(len(cells[0]), at, np.int8))) for at in (0, 1))
-        own = iter(cells[1:])
-        return [
-            named if place == len(columns) else blank if at is None else next(own)
-            for place, at in zip(places, found, strict=True)
-        ]
+    columns = list(dict.fromkeys(chain(*keys)))
 
     def batches(places: Sequence[int]) -> Iterator[Batch]:
         for source, own, part in zip(sources, keys, part_names, strict=True):
             place_of = {key: place for place, key in enumerate(own)}
-            found = [place_of.get(columns[place]) if place < len(columns) else None for place in places]
+            wanted = [part if place == len(columns) else place_of.get(columns[place], "") for place in places]
             # The first column gives the length, where the part has none of those asked for.
-            for batch in source.batches([0, *(at for at in found if at is not None)]):
-                yield partial(padded, batch, found, places, part)
+            for batch in source.batches([0, *(each for each in wanted if isinstance(each, int))]):
+                yield partial(_filled_in, batch, wanted)
 
-    lines = len(first.head[0])
-    head = [first.head[keys[0].index(key)] if key in keys[0] else [""] * lines for key in columns]
-    nested = {
-        columns.index(own[place])
-        for source, own in zip(sources, keys, strict=True)
-        for place in source.nested
-    }
+    lines, heads = len(first.head[0]), dict(zip(keys[0], first.head, strict=True))
+    nested = {own[place] for source, own in zip(sources, keys, strict=True) for place in source.nested}
     return TableSource(
         label,
         [*(key if isinstance(key, str) else "" for key in columns), "file"],
-        [*head, [part_names[0]] * lines],
+        [*(heads.get(key, [""] * lines) for key in columns), [part_names[0]] * lines],
         batches,
         f"{len(sources):,} files of {first.description}",
         first.has_header,
         first.separator,
-        frozenset(nested),
+        frozenset(map(columns.index, nested)),
+        usual_lines=sum(source.usual_lines for source in sources),
     )
+
+
+def _filled_in(batch: Batch, wanted: list[int | str]) -> list[Any]:
+    """A place stands for the batch's next column, and a text for a column that holds only that."""
+    first, *own = batch()
+    zeros, remaining = pa.array(np.zeros(len(first), np.int8)), iter(own)
+    return [next(remaining) if isinstance(each, int) else texts([each]).take(zeros) for each in wanted]

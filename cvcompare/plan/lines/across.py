@@ -115,6 +115,9 @@ def _other_columns(draft: Draft, splits: set[Column]) -> list[Column]:
     draft.assign(summaries, Role.UNUSED, "a summary of the splits")
     if vocabulary.SKLEARN_COLUMNS.isdisjoint(draft.table.source.names):  # There they are no surprise.
         draft.note_summaries(column.name for column in summaries)
+    elif "params" in draft.table.source.names and not draft.flagged(Role.MODEL):
+        settings = [column for column in draft.columns if column.header.startswith("param_")]
+        draft.assign(settings, Role.UNUSED, "a setting that params holds too")
     return [
         c
         for c in draft.columns

@@ -59,13 +59,13 @@ class _Trial:
     @property
     def merit(self) -> tuple[bool, int, bool, bool, int]:
         """A header that every line fits decides. Then its names do, the numbers, and the lines that fit."""
-        names, width = self.header.names, self.header.width
+        names, width = self.header.names, self.header.shape.width
         if width == 1 and self.separator is not ONE_COLUMN:
             return False, -1, False, False, 0
         known = sum(map(is_known, names[:_TRIAL_RECORDS])) if names and len(names) > 1 else 0
         fitting = sum(len(record.cells) == width for record in self.records) if width > 1 else 0
         is_regular = known > 0 and self.header.data_start == 1 and fitting == len(self.records)
-        return is_regular, known, self.header.has_numbers, names is not None, fitting
+        return is_regular, known, bool(self.header.shape.numeric), names is not None, fitting
 
 
 def read_text(text: TextFile, hints: Hints, stack: ExitStack) -> tuple[TableSource, list[str]]:
@@ -77,11 +77,8 @@ def read_text(text: TextFile, hints: Hints, stack: ExitStack) -> tuple[TableSour
         text = from_utf8(separator.rewrite(text.whole().decode()).encode(), text.label)
         start = separator.rewrite(start)
     offset = trial.records[header.data_start - 1].end if header.data_start else 0
-    names = header.names or [""] * header.width
-    lines = islice(_records(start[offset:], separator), head_lines(len(names)))
-    below = [record for record in lines if record.cells != names]
-    head = [record.cells for record in below if not is_comment(record)]
-    head = head or [record.cells for record in below if len(record.cells) == len(names) > 1]
+    names = header.names or [""] * header.shape.width
+    head = _head(start[offset:], separator, names)
     if not head:
         raise no_data(text.label)
     description = "a workbook" if text.workbook else separator.name
@@ -95,10 +92,18 @@ def read_text(text: TextFile, hints: Hints, stack: ExitStack) -> tuple[TableSour
         len(start[:offset].encode()),
         names,
         header.names is not None,
-        header.width,
+        header.shape.width,
         vocabulary.NOTE,
     )
     return read_delimited(text, dialect, head, stack), header.like_data
+
+
+def _head(text: str, separator: Separator, names: list[str]) -> list[list[str]]:
+    """The cells of the first lines of data."""
+    lines = islice(_records(text, separator), head_lines(len(names)))
+    below = [record for record in lines if record.cells != names]
+    as_wide = [record.cells for record in below if len(record.cells) == len(names) > 1]
+    return [record.cells for record in below if not is_comment(record)] or as_wide
 
 
 def _records(text: str, separator: Separator) -> "islice[Record]":
@@ -130,8 +135,6 @@ def _best_trial(start: str, text: TextFile, hints: Hints) -> _Trial:
 
 def _candidates(start: str, hints: Hints) -> list[Separator]:
     """Where two do as well, the first is taken."""
-    if declared := re.match(r'"?sep=([,;|\t])', start):
-        return [separator for separator in _MARKS if separator.mark == declared[1]]
     bare = _QUOTED_CELL.sub('""', start)  # A cell may hold a table of its own.
     lines = [line[:4000] for line in bare.splitlines()[:_TRIAL_RECORDS] if line.strip()]
     found = [separator for separator in _MARKS if separator.mark in bare]

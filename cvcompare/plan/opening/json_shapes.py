@@ -1,5 +1,6 @@
 """The table within a JSON document: records, an object of arrays, or what pandas writes."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
@@ -8,7 +9,6 @@ from cvcompare.errors import InputError
 from cvcompare.files.json_files import JsonDocument, field_values, fields_of, to_text
 from cvcompare.plan import vocabulary
 from cvcompare.plan.names import is_known, is_summary, parse
-from cvcompare.plan.vocabulary import Form
 from cvcompare.table.numbers import looks_numeric
 from cvcompare.table.source import TableSource, from_columns
 
@@ -16,12 +16,15 @@ Columns = dict[tuple[str, ...], list[Any]]  # By the path of each field.
 
 
 def read_document(document: JsonDocument) -> TableSource:
+    """Its columns, as text."""
     columns = _columns(document.content, document.label)
-    source = from_columns(
-        document.label, [".".join(path) for path in columns], list(columns.values()), "JSON", to_text
-    )
+    source = _as_source(columns, document.label)
     nested = frozenset(place for place, path in enumerate(columns) if len(path) > 1)
     return replace(source, nested=nested, typed_text=frozenset())
+
+
+def _as_source(columns: Columns, label: str) -> TableSource:
+    return from_columns(label, [".".join(path) for path in columns], list(columns.values()), "JSON", to_text)
 
 
 def _columns(content: Any, label: str) -> Columns:
@@ -68,26 +71,36 @@ def _one_a_split(record: Any) -> list[Any]:
 
 
 def _measures(name: str) -> bool:
-    return bool(parse(name).metric) or parse(name).form is Form.GENERIC
+    return parse(name).is_score
+
+
+def _are_numbered(keys: Iterable[str]) -> bool:
+    return all(key.isdigit() or vocabulary.SPLIT_LABEL.fullmatch(key) for key in keys)
 
 
 def _of_objects(objects: dict[str, dict[str, Any]], label: str) -> Columns:
     """An object of objects holds a table for each model, a record for each line, or columns."""
-    by_split = all(name.isdigit() or vocabulary.SPLIT_LABEL.fullmatch(name) for name in objects)
-    deeper = {
-        name: part
-        for name, part in objects.items()
-        if name != "params" and any(isinstance(value, list | dict) for value in part.values())
-    }
-    if deeper and not (by_split and len(objects) > 1):
-        return _by_model(deeper, label)
     inner = list(dict.fromkeys(key for part in objects.values() for key in part))
-    inner_are_ids = all(key.isdigit() or vocabulary.SPLIT_LABEL.fullmatch(key) for key in inner)
-    outer_are_names = any(map(_measures, objects)) and not any(map(is_known, inner[:100]))
-    looks_like_records = by_split or any(map(_measures, inner[:100])) or len(objects) > len(inner)
-    if len(objects) > 1 and looks_like_records and not (outer_are_names or (inner_are_ids and not by_split)):
+    as_records = len(objects) > 1 and _are_numbered(objects)
+    deeper = {name: part for name, part in objects.items() if name != "params" and _is_nested(part)}
+    if deeper and not as_records:
+        return _by_model(deeper, label)
+    if as_records or _are_fields(inner, list(objects)):
         return {("",): list(objects)} | _of_list(list(objects.values()), label)
     return {("",): inner} | {(name,): [part.get(key) for key in inner] for name, part in objects.items()}
+
+
+def _is_nested(part: dict[str, Any]) -> bool:
+    return any(isinstance(value, list | dict) for value in part.values())
+
+
+def _are_fields(inner: list[str], outer: list[str]) -> bool:
+    """Whether the inner keys name columns, and the outer ones lines."""
+    if len(outer) < 2 or _are_numbered(inner):
+        return False
+    if any(map(_measures, outer)) and not any(map(is_known, inner[:100])):
+        return False
+    return any(map(_measures, inner[:100])) or len(outer) > len(inner)
 
 
 def _by_model(parts: dict[str, Any], label: str) -> Columns:
@@ -98,10 +111,8 @@ def _by_model(parts: dict[str, Any], label: str) -> Columns:
     joined: Columns = {("model",): []}
     joined |= {path: [] for columns in tables.values() for path in columns}
     for name, columns in tables.items():
-        source = from_columns(
-            label, [".".join(path) for path in columns], list(columns.values()), "JSON", to_text
-        )
-        count = len(next(iter(columns.values()))) if source.names else 0
+        _as_source(columns, label)  # Refuses lists of unequal length.
+        count = len(next(iter(columns.values())))
         for path, cells in joined.items():
             cells += columns.get(path, [name if path == ("model",) else None] * count)
     return joined
