@@ -48,7 +48,7 @@ def build_runs(plan: Plan, measure: MetricPlan) -> tuple[PairedData, tuple[str, 
 
 
 def _complete(plan: Plan, model: ModelPlan, dropped: list[str]) -> Table:
-    table = next(iter(model.runs.values()))
+    table = model.first_run
     gaps = np.flatnonzero(~np.isfinite(model.values.scores_in(table)))
     if len(gaps):
         mismatch.refuse_gaps(table, model.values.columns[0], [], gaps, False, plan)

@@ -40,7 +40,7 @@ def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: ReadOptio
 
 def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> None:
     """A gate must not pass for want of a line or a model."""
-    for draft in models:
+    for draft in models if options.gated else []:
         if draft.doubtful:
             raise InputError(
                 f"{draft.label} has the line {shortened(draft.doubtful[0])!r}, which could be data, and a "
@@ -70,9 +70,13 @@ def _could_be_a_model(draft: Draft, column: Column) -> bool:
     return has_fraction(column.head) and draft.table.varies(column)
 
 
-def refuse_unused_truth(truth: Draft, has_filter: bool) -> None:
+def refuse_unused_truth(truth: Draft | None) -> None:
     """--truth is never ignored."""
-    if not has_filter and all(role in (Role.ID, Role.UNUSED) for role, _ in truth.roles.values()):
+    if (
+        truth
+        and not truth.unfiltered
+        and all(role in (Role.ID, Role.UNUSED) for role, _ in truth.roles.values())
+    ):
         raise InputError(
             f"The models' values are read as scores, so nothing in {truth.label} would be used.",
             "Leave out --truth or, if they are predictions, pass --role COL=prediction and a --metric.",

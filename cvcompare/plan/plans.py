@@ -60,8 +60,12 @@ class ModelPlan:
     file: str | None
 
     @property
+    def first_run(self) -> Table:
+        return next(iter(self.runs.values()))
+
+    @property
     def column(self) -> str | None:
-        return self.values.name if next(iter(self.runs.values())).source.has_header else None
+        return self.values.name if self.first_run.source.has_header else None
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cvcompare.data import Unit
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.plans import KeyPlan, Link
-from cvcompare.plan.units.links import first_of
+from cvcompare.plan.plans import KeyPlan, Link, MetricPlan, UnitPlan
+from cvcompare.plan.units.links import first_of, holders
+from cvcompare.plan.values.models import Model
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Holds, Table, labels
 from cvcompare.text import flag
@@ -62,22 +64,33 @@ def _check_labels(draft: Draft, table: Table, key: list[Column], folds: int) -> 
         )
 
 
-def run_names(draft: Draft, table: Table) -> Column | None:
+def plan_run_names(models: Sequence[Model]) -> UnitPlan:
     """For --runs, the column that names each run. They must share one test set."""
-    for column in draft.of_kind(Kind.FOLD, Kind.REPEAT):
-        if table.varies(column):
+    link = {}
+    for model in models:
+        draft, table = model.draft, model.table
+        for column in filter(table.varies, draft.of_kind(Kind.FOLD, Kind.REPEAT)):
             raise InputError(
                 f"{table.label} has several values of {column.name}, and --runs is for runs on one test set.",
                 "For cross-validation, pass --folds K in its place. If they are runs, pass "
                 f"{flag('--role', column.name, 'run')}.",
             )
-    named = [column for column in draft.of_kind(Kind.SEED) if table.varies(column)][:1]
-    draft.assign(named, Role.RUN, "with --runs, it names each run")
-    return next(iter(named), None)
+        if seed := next(filter(table.varies, draft.of_kind(Kind.SEED)), None):
+            link[table.source] = seed
+            draft.assign([seed], Role.RUN, "with --runs, it names each run")
+    return UnitPlan(Unit.SPLIT, "run", (link,))
 
 
-def refuse_repeated_targets(table: Table, target: Column) -> None:
+def refuse_repeated_targets(
+    metrics: Sequence[MetricPlan], drafts: Sequence[Draft], key: KeyPlan, options: ReadOptions
+) -> None:
     """With no ids, a continuous target whose every value comes up R times is repeated cross-validation."""
+    scored = next((each for each in metrics if each.targets and each.targets[0].is_numeric), None)
+    if scored is None or key.row or options.independent or any(d.flagged(Role.GROUP) for d in drafts):
+        return
+    holder, target = holders(drafts, scored.targets[0].link)[0]
+    baseline = scored.models[0].first_run
+    table = baseline if baseline.source is holder.table.source else holder.table
     fewest = _CONTINUOUS.get(table.holds(target))
     values = table.numbers(target)
     if fewest is None or np.count_nonzero(values == values[0]) < 2:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from cvcompare.options import Role
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import plain
 from cvcompare.plan.plans import Link
@@ -19,7 +20,13 @@ def by_name(columns: Iterable[tuple[Draft, Column]]) -> list[Link]:
 
 
 def anywhere(drafts: Sequence[Draft], *kinds: Kind) -> list[Link]:
+    """The columns of these kinds, in any input."""
     return by_name((draft, column) for draft in drafts for column in draft.of_kind(*kinds))
+
+
+def flagged(drafts: Sequence[Draft], role: Role) -> list[Link]:
+    """The columns that a flag gives this role."""
+    return by_name((draft, column) for draft in drafts for column in draft.flagged(role))
 
 
 def shared(drafts: Sequence[Draft], *kinds: Kind) -> list[Link]:
@@ -43,6 +50,12 @@ def name_of(link: Link) -> str:
 def holders(drafts: Sequence[Draft], link: Link) -> list[tuple[Draft, Column]]:
     """Each input that has the column, with it."""
     return [(draft, link[draft.table.source]) for draft in drafts if draft.table.source in link]
+
+
+def assign(drafts: Sequence[Draft], link: Link, role: Role, reason: str = "") -> None:
+    """Give the column this role in each input that has it."""
+    for draft, column in holders(drafts, link):
+        draft.assign([column], role, reason)
 
 
 @dataclass(frozen=True)

@@ -86,3 +86,18 @@ def _refuse_ids_that_start_again(inputs: Inputs, key: KeyPlan) -> None:
         "lines are not repeats of one row.",
         f"If the ids start again in each fold, pass {every_part}.",
     )
+
+
+def assign_key(models: Sequence[Draft], key: KeyPlan) -> None:
+    """Give the key's columns their roles, unless they serve as times or groups too."""
+    for draft in models:
+        draft.key = key.of(draft.table)
+        for column in draft.key:
+            kind = draft.kinds[column]
+            if kind in (Kind.FOLD, Kind.REPEAT, Kind.SEED) or column not in key.naming(draft.table):
+                draft.assign([column], Role.SPLIT, "by its name, it tells the splits apart")
+            elif kind in (Kind.FREE, Kind.CONTEXT, Kind.SETTING, Kind.INDEX):
+                draft.assign([column], Role.ID, "it differs on every line, and nothing else names them")
+            else:
+                draft.assign([column], Role.ID, "its name is that of an id, and it tells the lines apart")
+        draft.assign(filter(None, [draft.part_column]), Role.UNUSED, "the files are parts of one whole")

@@ -16,85 +16,90 @@ from cvcompare.table import Column, Holds, Table, TableSource
 from cvcompare.text import flag, listing
 
 _SAYS_SOMETHING = (*KEY_KINDS, Kind.TARGET, Kind.USAGE, Kind.WEIGHT, Kind.SIZE)
+_NO_IDS = (Kind.INDEX, Kind.EMPTY, Kind.NOTE, Kind.USAGE)
+_HOLDS_IDS = "it holds the ids of the models' rows"
 
 
-def columns_to_read(truth: Draft, models: Sequence[Draft]) -> list[Column]:
+def columns_to_read(side: Draft, models: Sequence[Draft]) -> list[Column]:
     """A training file has many features, of which none matters."""
     in_models = {plain(column.header) for draft in models for column in draft.columns}
-    return [
-        column
-        for column in truth.columns
-        if truth.kinds[column] in _SAYS_SOMETHING
-        or column in truth.flags
-        or plain(column.header) in in_models
-        or column.place == 0
-        or len(truth.columns) < 4
-    ]
+    wanted = {side.columns[0], *side.of_kind(*_SAYS_SOMETHING), *side.flags}
+    return [c for c in side.columns if c in wanted or plain(c.header) in in_models or len(side.columns) < 4]
 
 
 def plan_side(side: Draft, baseline: Draft, table: Table, key: KeyPlan, options: ReadOptions) -> SidePlan:
-    """`table` holds the baseline's lines."""
-    naming = key.naming(table)
-    ids = [] if options.by_position or not naming else _ids_like(side, baseline, naming)
-    ids = ids if _are_usable(side, ids, baseline, table, naming, options) else []
+    """How its lines match those of `table`, which are the baseline's."""
+    naming = [] if options.by_position else key.naming(table)
+    ids = _ids_like(side, baseline, naming) if naming else []
+    if naming and not _pairs_on_ids(side, ids, baseline, table, naming):
+        ids = []
     side.key, side.layout = ids, side.layout or "the truth"
-    side.assign(ids, Role.ID, "it holds the ids of the models' rows")
+    side.assign(ids, Role.ID, _HOLDS_IDS)
     return SidePlan(side.table, tuple(ids), side.unfiltered, is_array=side.layout == "an array")
 
 
 def _ids_like(side: Draft, baseline: Draft, naming: list[Column]) -> list[Column]:
     """The columns that hold the same ids as `naming` does in the models' files."""
-    by_name = [find(side.columns, column.header, side.label) for column in naming]
-    if all(by_name):
-        return list(filter(None, by_name))
-    ids, index = side.of_kind(Kind.ID, Kind.ENTITY, Kind.TIME), side.of_kind(Kind.INDEX)[:1]
-    if len(naming) > 1:
-        if not any(by_name) and not ids:
-            return []
-        lacking = naming[by_name.index(None)]
-        if lacking is baseline.part_column:
-            raise InputError(
-                f"With --by file the ids count within each file, and {side.label} does not say which file "
-                "each of its rows is for.",
-                "Add a column named file, or leave out --by file.",
-            )
-        raise no_such_column("The key", lacking.name, [side])
-    ours, is_index = naming[0], baseline.kinds[naming[0]] is Kind.INDEX
-    if side.flagged(Role.ID) or not ids or (index and is_index):
+    by_name = {column: find(side.columns, column.header, side.label) for column in naming}
+    lacking = [column for column in naming if by_name[column] is None]
+    if not lacking:
+        return list(filter(None, by_name.values()))
+    if len(naming) == 1:
+        return _id_of_another_name(side, baseline, naming[0])
+    if lacking == naming and not side.of_kind(Kind.ID, Kind.ENTITY, Kind.TIME):
+        return []
+    if lacking[0] is baseline.part_column:
+        raise InputError(
+            f"With --by file the ids count within each file, and {side.label} does not say which file each "
+            "of its rows is for.",
+            "Add a column named file, or leave out --by file.",
+        )
+    raise no_such_column("The key", lacking[0].name, [side])
+
+
+def _id_of_another_name(side: Draft, baseline: Draft, ours: Column) -> list[Column]:
+    """That of --id, or an index for an index, or else its only id."""
+    index, is_index = side.of_kind(Kind.INDEX)[:1], baseline.kinds[ours] is Kind.INDEX
+    if side.flagged(Role.ID) or (index and is_index):
         return side.flagged(Role.ID)[:1] or index
-    ids = side.of_kind(Kind.ID) or [column for column in ids if side.table.identifies([column])]
+    distinct = (column for column in side.of_kind(Kind.ENTITY, Kind.TIME) if side.table.identifies([column]))
+    ids = side.of_kind(Kind.ID) or list(distinct)
+    if not ids:
+        return index
     # The row labels that pandas writes may be places in the truth, and those count from 0.
     could_be_places = (
-        is_index and baseline.holds(ours) is Holds.WHOLE_NUMBERS and not _rises_by_one(baseline.table, ours)
+        is_index and baseline.holds(ours) is Holds.WHOLE_NUMBERS and not _rises(baseline.table, ours)
     )
-    if len(ids) > 1 or (
-        ids and could_be_places and _rises_by_one(side.table, ids[0]) and ids[0].head[0] != "0"
-    ):
+    if len(ids) > 1 or (could_be_places and _rises(side.table, ids[0]) and ids[0].head[0] != "0"):
         raise InputError(
             f"It is not clear whether {ours.name} of the models holds the same ids as {ids[0].name} in "
             f"{side.label}.",
             f"If it does, pass {flag('--id', ours.name)} {flag('--id', ids[0].name)}. If not, save one id "
             "column in both.",
         )
-    return ids or index
+    return ids
 
 
-def _rises_by_one(table: Table, column: Column) -> bool:
+def _rises(table: Table, column: Column) -> bool:
+    """Whether it goes up by one on every line."""
     cells = table.labels(column)
     return isinstance(cells, np.ndarray) and bool(np.all(np.diff(cells) == 1))
 
 
-def _are_usable(
-    side: Draft, ids: list[Column], baseline: Draft, table: Table, naming: list[Column], options: ReadOptions
+def _is_shuffled_count(table: Table, columns: list[Column]) -> bool:
+    return len(columns) == 1 and table.counts_lines(columns[0], fewest=2) and not _rises(table, columns[0])
+
+
+def _pairs_on_ids(
+    side: Draft, ids: list[Column], baseline: Draft, table: Table, naming: list[Column]
 ) -> bool:
     """Row labels that only count the lines say nothing, unless the other side has the same ones reordered."""
-    ours_count = not naming or only_counts_lines(baseline, table, naming[0])
-    theirs_count = not ids or only_counts_lines(side, side.table, ids[0])
-    if options.by_position or ours_count == theirs_count:
-        return not options.by_position and not ours_count
-    if naming and ids and baseline.kinds[naming[0]] is side.kinds[ids[0]] is Kind.INDEX:
-        return not ours_count or _reorders_lines(side.table, ids)
-    if not ours_count and _reorders_lines(table, naming) and side.layout != "an array":
+    are_indexes = bool(ids) and baseline.kinds[naming[0]] is side.kinds[ids[0]] is Kind.INDEX
+    if only_counts_lines(baseline, table, naming[0]):
+        return are_indexes and _is_shuffled_count(side.table, ids)
+    if are_indexes or (ids and not only_counts_lines(side, side.table, ids[0])):
+        return True
+    if _is_shuffled_count(table, naming) and side.layout != "an array":
         raise InputError(
             f"{naming[0].name} in {table.label} numbers the rows out of order, and {side.label} has no such "
             "ids.",
@@ -103,44 +108,35 @@ def _are_usable(
     return False
 
 
-def _reorders_lines(table: Table, columns: list[Column]) -> bool:
-    return (
-        len(columns) == 1
-        and table.counts_lines(columns[0], fewest=2)
-        and not _rises_by_one(table, columns[0])
-    )
-
-
 def plan_public_ids(listed: Draft, baseline: Draft, table: Table, key: KeyPlan) -> SidePlan:
     """A list of ids, a table with a Usage column, or a mask."""
-    naming, last = key.naming(table), listed.columns[-1]
-    marks = {cell.lower() for cell in listed.table.distinct(last)[:3]} if len(set(last.head)) < 3 else set()
-    is_mask = marks <= {"true", "false"} or (
-        marks <= {"0", "1"} and len(listed.table) > 2 and listed.kinds[last] is not Kind.TARGET
-    )
-    if marks and is_mask and len(listed.columns) <= 2:
-        listed.kinds[last] = Kind.USAGE
-    usage = listed.of_kind(Kind.USAGE)
+    if _ends_in_a_mask(listed):
+        listed.kinds[listed.columns[-1]] = Kind.USAGE
+    usage, naming = listed.of_kind(Kind.USAGE), key.naming(table)
     listed.flags |= {column: {Role.USAGE: "--public-ids"} for column in usage}
-    rest = [
-        column
-        for column in listed.columns
-        if listed.kinds[column] not in (Kind.INDEX, Kind.EMPTY, Kind.NOTE, Kind.USAGE)
-    ]
-    is_lone = len(rest) == len(naming) == 1 and not (usage and listed.kinds[rest[0]] is Kind.TARGET)
-    ids = rest if is_lone else []
-    if naming and not is_lone:
-        ids = _ids_like(listed, baseline, naming)
+    ids = [column for column in listed.columns if listed.kinds[column] not in _NO_IDS]
+    is_lone = len(ids) == len(naming) == 1 and not (usage and listed.kinds[ids[0]] is Kind.TARGET)
+    if not is_lone:
+        ids = _ids_like(listed, baseline, naming) if naming else []
+    if not ids and not usage and naming:
+        raise no_such_column("The key", naming[0].name, [listed])
     if not ids and not usage:
-        if naming:
-            raise no_such_column("The key", naming[0].name, [listed])
         raise InputError(
             f"{table.label} has no ids, so the ids in {listed.label} cannot be found.",
             "Save an id column with the values, or name it with --id COL.",
         )
     listed.key, listed.layout = ids, "the public ids"
-    listed.assign(ids, Role.ID, "it holds the ids of the models' rows")
+    listed.assign(ids, Role.ID, _HOLDS_IDS)
     return SidePlan(listed.table, tuple(ids))
+
+
+def _ends_in_a_mask(listed: Draft) -> bool:
+    last = listed.columns[-1]
+    if len(listed.columns) > 2 or len(set(last.head)) > 2:
+        return False
+    marks = {cell.lower() for cell in listed.table.distinct(last)}
+    could_be_ids_or_classes = len(listed.table) <= 2 or listed.kinds[last] is Kind.TARGET
+    return marks <= {"true", "false"} or (marks <= {"0", "1"} and not could_be_ids_or_classes)
 
 
 def plan_usage(drafts: Sequence[Draft]) -> UsagePlan | None:

@@ -1,7 +1,6 @@
-"""How the units relate: their segments, groups, times, folds and weights."""
+"""What the columns say of each unit: its segment, its weight, and what the inputs must agree on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,37 +12,25 @@ from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import plain
 from cvcompare.plan.plans import KeyPlan, Link, UnitPlan
-from cvcompare.plan.units.links import anywhere, by_name, first_of, holders, shared
-from cvcompare.plan.units.times import time_format
+from cvcompare.plan.units.links import anywhere, assign, first_of, flagged, holders
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Holds, Table
 from cvcompare.text import flag
 
-FEWEST_VALUES = 10  # For a column to count as groups or time without a flag.
-TIME_BLOCKS = 10
 _MOST_UNCUT = 20  # A column of numbers with more values is cut at its quintiles.
 _NAMING = (Kind.DATA_SET, Kind.ENTITY, Kind.ID, Kind.FOLD, Kind.SEED)
-
-
-def _flagged(drafts: Sequence[Draft], role: Role) -> list[Link]:
-    return by_name((draft, column) for draft in drafts for column in draft.flagged(role))
-
-
-def _assign(drafts: Sequence[Draft], link: Link, role: Role, reason: str = "") -> None:
-    for draft, column in holders(drafts, link):
-        draft.assign([column], role, reason)
 
 
 def plan_segments(drafts: Sequence[Draft], baseline: Table, options: ReadOptions) -> list[UnitPlan]:
     """Those of --by or, without it, the data sets."""
     plans = []
-    for link in _flagged(drafts, Role.SEGMENT):
+    for link in flagged(drafts, Role.SEGMENT):
         draft, column = holders(drafts, link)[0]
         is_numeric = draft.holds(column) in (Holds.WHOLE_NUMBERS, Holds.FRACTIONS)
         names_things = draft.kinds[column] in _NAMING or column in draft.flagged(Role.GROUP)
         cut = is_numeric and not names_things and _count_numbers(draft.table, column) > _MOST_UNCUT
         plans.append(UnitPlan(Unit.SEGMENT, column.name, (link,), quintiles=cut))
-        _assign(drafts, link, Role.SEGMENT)
+        assign(drafts, link, Role.SEGMENT)
     if plans and not options.per_split:
         return plans
     for link in anywhere(drafts, Kind.DATA_SET, Kind.ID):
@@ -54,7 +41,7 @@ def plan_segments(drafts: Sequence[Draft], baseline: Table, options: ReadOptions
         is_new = not any(table.identifies([column]) or _decides(table, p.links[0], column) for p in plans)
         if 1 < len(table.distinct(column)) < len(table) and is_new:
             plans.insert(0, UnitPlan(Unit.SEGMENT, column.name, (link,), binds=options.per_split))
-            _assign(drafts, link, Role.SEGMENT, "it names data sets, each with several lines")
+            assign(drafts, link, Role.SEGMENT, "it names data sets, each with several lines")
     return plans
 
 
@@ -81,12 +68,12 @@ def _count_numbers(table: Table, column: Column) -> int:
 
 def plan_weights(drafts: Sequence[Draft]) -> list[UnitPlan]:
     """The weights to apply, or else the weights and sizes to try the result against."""
-    flagged = _flagged(drafts, Role.WEIGHT)
-    if len(flagged) > 1:
+    weights = flagged(drafts, Role.WEIGHT)
+    if len(weights) > 1:
         raise InputError("There are several columns of weights.", "Name one, with --weight COL.")
-    if flagged:
-        _assign(drafts, flagged[0], Role.WEIGHT)
-        return [UnitPlan(Unit.WEIGHT, first_of(flagged[0]).name, (flagged[0],))]
+    if weights:
+        assign(drafts, weights[0], Role.WEIGHT)
+        return [UnitPlan(Unit.WEIGHT, first_of(weights[0]).name, (weights[0],))]
     plans = []
     for link in anywhere(drafts, Kind.WEIGHT, Kind.SIZE):
         draft, column = holders(drafts, link)[0]
@@ -96,98 +83,10 @@ def plan_weights(drafts: Sequence[Draft]) -> list[UnitPlan]:
         if sizes.min() > 0 and np.isfinite(sizes.max()):
             plans.append(UnitPlan(Unit.SIZE, column.name, (link,)))
             role = Role.WEIGHT if draft.kinds[column] is Kind.WEIGHT else Role.SIZE
-            _assign(
+            assign(
                 drafts, link, role, f"by its name; it is applied only with {flag('--weight', column.name)}"
             )
     return plans
-
-
-def plan_dependence(
-    drafts: Sequence[Draft], models: Sequence[Draft], key: KeyPlan, options: ReadOptions
-) -> list[UnitPlan]:
-    """Which rows go together. `drafts` are the models' inputs, and then the others."""
-    declared = _flagged(drafts, Role.GROUP)
-    plans = [UnitPlan(Unit.GROUP, first_of(link).name, (link,)) for link in declared]
-    for link in declared:
-        _assign(drafts, link, Role.GROUP)
-    times = []
-    if options.blocks:
-        times = _times(drafts, at_least=2)
-        by_time = times.pop(0) if times else UnitPlan(Unit.BLOCK, "line order", ())
-        plans.append(replace(by_time, kind=Unit.BLOCK, blocks=options.blocks))
-    elif not options.independent:
-        times = _times(drafts, at_least=FEWEST_VALUES)
-    if key.within:
-        plans.append(UnitPlan(Unit.REPEAT, "/".join(first_of(link).name for link in key.row), key.row))
-    if not options.independent:
-        repeated_id = key.row if key.within and len(key.row) == 1 else ()
-        plans += _undeclared_groups(drafts, [*declared, *repeated_id], key) + times
-    return plans + _folds(drafts, models, key)
-
-
-def _undeclared_groups(drafts: Sequence[Draft], declared: list[Link], key: KeyPlan) -> list[UnitPlan]:
-    plans, taken = [], {plain(first_of(link).header) for link in declared}
-    if len(key.row) == 1 and not key.numbered:
-        taken.add(plain(first_of(key.row[0]).header))
-    for link in anywhere(drafts, Kind.ENTITY, Kind.ID):
-        draft, column = holders(drafts, link)[0]
-        is_a_try = any(column in each.values() for each in key.within)
-        if plain(column.header) in taken or is_a_try:
-            continue
-        if FEWEST_VALUES <= draft.table.count_distinct(column) < len(draft.table):
-            plans.append(UnitPlan(Unit.UNDECLARED_GROUP, column.name, (link,)))
-            _assign(drafts, link, Role.GROUP, "its name says what a row belongs to, and its values repeat")
-    return plans
-
-
-def _times(drafts: Sequence[Draft], at_least: int) -> list[UnitPlan]:
-    """The columns of times that can be put in order: a flagged one first, and then the finest."""
-    found = []
-    for link in anywhere(drafts, Kind.TIME, Kind.ID):
-        draft, column = holders(drafts, link)[0]
-        is_flagged = column in draft.flagged(Role.TIME)
-        if not (is_flagged or draft.kinds[column] is Kind.TIME or vocabulary.is_time(plain(column.header))):
-            continue
-        count, spelling = draft.table.count_distinct(column), time_format(draft.table, column)
-        if is_flagged and spelling is None:
-            raise InputError(
-                f"{column.name} in {draft.label} holds no times that can be put in order.",
-                "Write them as 2024-01-31, or as numbers.",
-            )
-        if spelling is None or count < (2 if is_flagged else at_least) or _is_cutoff(column):
-            continue
-        blocks = min(TIME_BLOCKS, count)
-        plan = UnitPlan(Unit.UNDECLARED_TIME, column.name, (link,), blocks=blocks, time_format=spelling)
-        found.append(((not is_flagged, -count), plan))
-        _assign(drafts, link, Role.TIME, "its name is that of a time")
-    return [plan for _, plan in sorted(found, key=lambda each: each[0])]
-
-
-def _is_cutoff(column: Column) -> bool:
-    return plain(column.header) == vocabulary.CUTOFF
-
-
-def _folds(drafts: Sequence[Draft], models: Sequence[Draft], key: KeyPlan) -> list[UnitPlan]:
-    """The first fold column of each input. A forecast's cutoff is a fold."""
-    link = {}
-    for draft in drafts:
-        cutoffs = list(filter(_is_cutoff, draft.of_kind(Kind.TIME, Kind.ID)))
-        if columns := draft.flagged(Role.SPLIT) or draft.of_kind(Kind.FOLD) or cutoffs:
-            link[draft.table.source] = columns[0]
-    if not link:
-        return []
-    names, repeats = {plain(column.header) for column in link.values()}, []
-    for each in key.within or shared(models, Kind.REPEAT):
-        name = plain(first_of(each).header)
-        if (
-            each.keys() & link.keys()
-            and name not in names
-            and not vocabulary.ONE_OF_SEVERAL_TRIES.fullmatch(name)
-        ):
-            repeats.append(each)
-    for each in (*repeats, link):
-        _assign(drafts, each, Role.SPLIT, "its name or its labels are those of folds")
-    return [UnitPlan(Unit.FOLD, first_of(link).name, (*repeats, link))]
 
 
 def must_agree(models: Sequence[Draft], key: KeyPlan, options: ReadOptions) -> list[Link]:

@@ -10,7 +10,7 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.names import is_remark, plain
 from cvcompare.plan.plans import ModelColumns, TargetPlan
-from cvcompare.plan.units.links import by_name, holders
+from cvcompare.plan.units.links import flagged, holders
 from cvcompare.plan.values.classes import assign_classes, classes_of
 from cvcompare.plan.values.predictions import prediction_columns
 from cvcompare.plan.vocabulary import KEY_KINDS, Kind
@@ -18,6 +18,7 @@ from cvcompare.table import Column, Holds
 from cvcompare.text import flag
 
 Found = list[tuple[Draft, Column]]  # One target, in each input that has it.
+_NO_TARGET = (Kind.INDEX, Kind.ID, Kind.FOLD, Kind.USAGE, Kind.EMPTY)
 
 
 def plan_predictions(
@@ -66,9 +67,9 @@ def _check_binary(targets: list[Found], metric: Metric) -> None:
 
 def _find_targets(drafts: Sequence[Draft], truth: Draft | None, metric: Metric) -> list[Found]:
     inputs = [*filter(None, [truth]), *drafts]
-    flagged = by_name((draft, column) for draft in inputs for column in draft.flagged(Role.TARGET))
-    if len(flagged) > 1:
-        targets = [holders(inputs, link) for link in flagged]
+    links = flagged(inputs, Role.TARGET)
+    if len(links) > 1:
+        targets = [holders(inputs, link) for link in links]
     else:
         targets = [_one_target(drafts, truth, metric)]
     for draft, column in (each for found in targets for each in found):
@@ -106,31 +107,38 @@ def _own_target(draft: Draft, metric: Metric) -> Column | None:
 
 def _target_of_truth(truth: Draft, drafts: Sequence[Draft], in_files: bool) -> Column | None:
     """By flag, else by the submissions' column, else by its name, else by being all that is left."""
-    if flagged := truth.flagged(Role.TARGET):
-        return flagged[0]
+    if named := truth.flagged(Role.TARGET):
+        return named[0]
     _refuse_one_hot(truth, drafts[0])
-    no_target = {
-        *truth.of_kind(Kind.INDEX, Kind.ID, Kind.FOLD, Kind.USAGE, Kind.EMPTY),
-        *truth.flagged(Role.GROUP, Role.WEIGHT, Role.UNUSED),
-    }
+    no_target = {*truth.of_kind(*_NO_TARGET), *truth.flagged(Role.GROUP, Role.WEIGHT, Role.UNUSED)}
     rest = [column for column in truth.columns if column not in no_target and not is_remark(column.header)]
-    in_each = [{plain(column.header) for column in draft.submitted} for draft in drafts]
-    submitted = [column for column in rest if all(plain(column.header) in names for names in in_each)]
-    usual = [column for column in rest if truth.kinds[column] is Kind.TARGET]
-    if {"x", "z"} <= {column.header.casefold() for column in rest}:  # Then y is a coordinate.
-        usual = [column for column in usual if column.header.casefold() != "y"]
-    if in_files and not (submitted or usual):
+    in_each = set.intersection(*({plain(column.header) for column in draft.submitted} for draft in drafts))
+    submitted = [column for column in rest if plain(column.header) in in_each]
+    found = submitted or _with_usual_names(truth, rest)
+    if in_files and not found:
         return None
-    in_models = set(drafts[0].table.source.names) - {""}
-    copied = [c for c in rest if c.header in in_models and truth.kinds[c] is Kind.FREE]
-    unnamed = [c for c in rest if c not in truth.flags and _could_be_predicted(truth, c, in_models)]
-    found = submitted or usual or copied or unnamed or rest
+    found = found or _left_over(truth, rest, set(drafts[0].table.source.names) - {""})
     if len(found) == 1:
         return found[0]
     example = " ".join(flag("--target", column.name) for column in submitted) or "--target COL"
     raise InputError(
         f"Which column of {truth.label} is the target? It has {names_of(found or truth.columns)}.",
         f"Name it, or each of them, as in {example}.",
+    )
+
+
+def _with_usual_names(truth: Draft, columns: list[Column]) -> list[Column]:
+    """Between x and z, y is a coordinate."""
+    names = {plain(column.header) for column in columns}
+    usual = [column for column in columns if truth.kinds[column] is Kind.TARGET]
+    return [column for column in usual if plain(column.header) != "y" or not names >= {"x", "z"}]
+
+
+def _left_over(truth: Draft, columns: list[Column], in_models: set[str]) -> list[Column]:
+    copied = [column for column in columns if column.header in in_models and truth.kinds[column] is Kind.FREE]
+    unflagged = [column for column in columns if column not in truth.flags]
+    return (
+        copied or [column for column in unflagged if _could_be_predicted(truth, column, in_models)] or columns
     )
 
 
@@ -144,15 +152,12 @@ def _could_be_predicted(truth: Draft, column: Column, in_models: set[str]) -> bo
 
 def _refuse_one_hot(truth: Draft, draft: Draft) -> None:
     """No one of its columns is the target."""
-    names = {column.header for column in draft.submitted or draft.of_kind(Kind.FREE, Kind.CONTEXT)} - {""}
-    columns = [
-        column for column in truth.columns if column.header in names and truth.kinds[column] is not Kind.ID
-    ]
-    truth.table.prefetch(columns)
+    names = {column.header for column in draft.submitted} - {""}
+    columns = [column for column in truth.columns if column.header in names]
     if len(columns) < 2 or any(truth.holds(column) is not Holds.WHOLE_NUMBERS for column in columns):
         return
     marks = np.array([truth.table.numbers(column) for column in columns])
-    if draft.submitted and np.isin(marks, (0, 1)).all() and np.all(marks.sum(axis=0) == 1):
+    if np.isin(marks, (0, 1)).all() and np.all(marks.sum(axis=0) == 1):
         raise InputError(
             f"{truth.label} marks the true class in a column for each class: {names_of(columns)}.",
             "Save the true class in one column, by its name. For the mean of a score over the columns, "
