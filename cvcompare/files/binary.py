@@ -28,6 +28,7 @@ Reading = Callable[[list[str], int], Iterable[Any]]
 
 
 def read_parquet(file: IO[bytes], label: str) -> TableSource:
+    """Only the columns that are asked for are read."""
     import pyarrow.parquet
 
     with unless_damaged(label, "read as Parquet"):
@@ -100,6 +101,7 @@ def _index_ranges(schema: Any, fields: list[str], rows: int) -> dict[str, range]
 
 
 def read_npy(file: IO[bytes], label: str) -> TableSource:
+    """An array that numpy saved. Pickled objects are refused."""
     formats = np.lib.format
     with unless_damaged(label, "read as a numpy array"):
         if formats.read_magic(file) == (1, 0):

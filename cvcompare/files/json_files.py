@@ -36,6 +36,7 @@ class JsonDocument:
 
 
 def is_json(text: TextFile) -> bool:
+    """Whether the text starts as an object or a list does."""
     return bool(_JSON.match(first_bytes(text.file, 4096)))
 
 
@@ -124,6 +125,7 @@ def fields_of(records: Sequence[Any], label: str) -> list[Path]:
 
 
 def field_values(records: Sequence[Any], path: Path) -> list[Any]:
+    """One field of each record, or None where it has none."""
     for name in path:
         records = [record.get(name) if isinstance(record, dict) else None for record in records]
     return list(records)

@@ -15,6 +15,7 @@ from cvcompare.table.source import TableSource, from_columns
 
 
 def read_object(data: Any, label: str) -> TableSource:
+    """Anything that the Python API takes in place of a path."""
     if isinstance(data, Set | bytes) or not (isinstance(data, Iterable) or hasattr(data, "__array__")):
         raise InputError(
             f"{label} is a {type(data).__name__}.", "Pass a path, DataFrame, Series, array, list or dict."

@@ -46,6 +46,7 @@ class TextFile:
 
 
 def from_utf8(data: bytes, label: str, *, workbook: bool = False) -> TextFile:
+    """Text that is in memory."""
     file = BytesIO(data)
     return TextFile(label, file, *_scan(file), workbook)
 

@@ -31,6 +31,7 @@ _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 
 
 def check_size(label: str, size: int) -> None:
+    """Refuse an input of more bytes than the limit."""
     setting = os.environ.get("CVCOMPARE_MAX_BYTES") or str(MOST_BYTES)
     if not setting.isdecimal():
         raise InputError(f"CVCOMPARE_MAX_BYTES is {setting!r}.", "Set it to a whole number of bytes.")
@@ -59,6 +60,7 @@ def unless_damaged(label: str, action: str) -> Iterator[None]:
 
 
 def first_bytes(file: IO[bytes], count: int = 16) -> bytes:
+    """Leaves the file at its start."""
     file.seek(0)
     start = file.read(count)
     file.seek(0)
@@ -66,6 +68,7 @@ def first_bytes(file: IO[bytes], count: int = 16) -> bytes:
 
 
 def size_of(file: IO[bytes]) -> int:
+    """In bytes. Leaves the file at its start."""
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
     return size
@@ -83,6 +86,7 @@ def one_part(label: str, kind: str, parts: Sequence[str], wanted: str | None) ->
 
 
 def open_bytes(path: str, label: str, part: str | None, stack: ExitStack) -> IO[bytes]:
+    """The unpacked bytes. `part` names one file of an archive."""
     if path == "-" and sys.stdin is None:
         raise InputError("Standard input is closed.", "Name the files to compare.")
     file: IO[bytes] = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115

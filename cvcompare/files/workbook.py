@@ -19,6 +19,7 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def read_workbook(file: IO[bytes], label: str, sheet: str | None) -> TextFile:
+    """The named sheet, or else the only one with numbers."""
     from python_calamine import CalamineWorkbook
 
     with unless_damaged(label, "read as a workbook"):

@@ -11,6 +11,7 @@ from cvcompare.text import flag, listing, shortened
 
 
 def check_agreement(plan: Plan, measure: MetricPlan, aligned: Alignment) -> None:
+    """Refuse inputs that disagree on the target, on a further id, or on a column such as a hash."""
     for link in plan.other_ids:
         _check_other_ids(aligned, link)
     targets = [target.link for target in measure.targets]
@@ -35,6 +36,7 @@ def check_agreement(plan: Plan, measure: MetricPlan, aligned: Alignment) -> None
 
 
 def require_same(aligned: Alignment, link: Link, what: str, fix: str) -> None:
+    """Refuse inputs that differ in this column for any paired unit."""
     holders = list(aligned.holders(link))
     for table, (column,) in holders[1:]:
         first, (own,) = holders[0]

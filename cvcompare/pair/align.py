@@ -17,6 +17,7 @@ from cvcompare.text import counted, listing
 
 
 def align(plan: Plan, measure: MetricPlan) -> Alignment:
+    """Match each input to the baseline, check what does not pair, and put the rest in order."""
     tables = list(dict.fromkeys(run for model in measure.models for run in model.runs.values()))
     aligned = Alignment(plan, tables[0])
     aligned.dropped += measure.dropped

@@ -15,6 +15,7 @@ _NOT_UNDER_A_GATE = "A gate does not take --drop-incomplete, which would judge a
 
 
 def unequal_lengths(baseline: Table, other: Table, plan: Plan) -> InputError:
+    """For inputs that were to pair by position."""
     empty = [
         table
         for table in (baseline, other)

@@ -20,6 +20,7 @@ class Usage:
 
 
 def usages(plan: Plan, table: Table) -> Usage | None:
+    """Which of its lines are public and which ignored, if it has a column that says."""
     if plan.usage is None or table.source not in plan.usage.link:
         return None
     codes, cells = labels.coded(table.labels(plan.usage.link[table.source]))

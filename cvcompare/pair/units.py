@@ -29,6 +29,7 @@ class Units:
 
 
 def build_units(plan: Plan, measure: MetricPlan, aligned: Alignment) -> Units:
+    """Carry out the plan's segments, groups, folds and weights on the aligned inputs."""
     columns, different_folds = [], False
     rows = next((_codes(aligned, each) for each in plan.units if each.kind is Unit.REPEAT), None)
     for each in plan.units:

@@ -27,6 +27,7 @@ def _unused(draft: Draft) -> list[Column]:
 
 
 def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: ReadOptions) -> list[str]:
+    """Sentences for the report, on the lines and columns that were left out."""
     found = []
     if kept := [f"{name} is {listing(values, last='or')}" for name, values in options.filters.items()]:
         found.append(f"Only the lines where {listing(kept)}.")

@@ -133,6 +133,7 @@ def _unconfirmed(kind: Kind) -> tuple[Role, str]:
 
 
 def names_of(columns: Iterable[Column]) -> str:
+    """For messages."""
     return listing((column.name for column in columns), 12)
 
 

@@ -133,6 +133,7 @@ def _open_sides(drafts: Drafts, options: ReadOptions, stack: ExitStack) -> None:
 
 
 def open_log(drafts: Drafts, source: Source, options: ReadOptions, stack: ExitStack) -> Draft:
+    """The draft of a log of submissions, with only its lines of data."""
     draft = drafts.log = open_draft([source], Hints(decimal=options.decimal), stack)
     kinds.name_kinds(draft, [each for each in options.columns if each.role in (Role.MODEL, Role.UNUSED)])
     draft.table.prefetch(draft.columns)

@@ -144,6 +144,7 @@ def _scores(draft: Draft, column: Column, names: list[str]) -> list[Decimal | No
 
 
 def metric_of_log(draft: Draft, scores: list[Column], asked: Asked | None, options: ReadOptions) -> Metric:
+    """From the names of its columns and the flags, where there are no files to say."""
     found = {column.name: metric for column in scores if (metric := parse(column.header).metric)}
     metric = agreed_metric(dict(found), asked, options) or Metric("score", "score", None)
     metric = replace(metric, score=None)

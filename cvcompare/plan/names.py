@@ -40,6 +40,7 @@ class Name:
 
 
 def words(name: str) -> list[str]:
+    """In lower case: xgb, val and auc of xgbVal-AUC."""
     return [word.lower() for word in _WORD.findall(name.replace("²", "2"))]
 
 
@@ -50,6 +51,7 @@ def plain(name: str) -> str:
 
 
 def has_words(name: str, part: str) -> bool:
+    """Whether `part` stands in the name as whole words."""
     return f"_{plain(part)}_" in f"_{plain(name)}_"
 
 

@@ -104,14 +104,6 @@ PATTERNS = {
 }
 
 
-def is_data_set(plain_name: str) -> bool:
-    return bool(re.fullmatch(PATTERNS[Kind.DATA_SET], plain_name))
-
-
-def is_time(plain_name: str) -> bool:
-    return bool(re.fullmatch(PATTERNS[Kind.TIME], plain_name))
-
-
 # Names that play a further part than their kind says.
 RUN = re.compile(r"((random|train|model|init)_)?seed|random_state|runs?(_(no|nr|num|number|idx|id))?")
 ONE_OF_SEVERAL_TRIES = re.compile(rf"(epoch|sample|attempt|generation|completion|rollout|draw){_NUMBERED}?")

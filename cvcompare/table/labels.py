@@ -64,6 +64,7 @@ def is_digit(characters: NDArray[np.uint8]) -> Mask:
 
 
 def holds(text: Text, characters: str) -> bool:
+    """Whether any cell has one of the characters."""
     content = layout(text)[0].tobytes()
     # One byte is found far faster than several.
     return any(mark[0] in content and mark in content for mark in map(str.encode, characters))
@@ -81,10 +82,12 @@ def replaced(text: Text, old: str, new: str) -> Text:
 
 
 def matching(text: Text, pattern: str) -> Mask:
+    """Whether the pattern is found in each cell."""
     return np.asarray(pc.match_substring_regex(text, pattern))
 
 
 def trimmed(text: Text) -> Text:
+    """Without the spaces and quotes round each cell."""
     text = pc.utf8_trim(text, SPACES)
     # Quotes are left where a space stood before them, and ="007" is how Excel is made to keep zeros.
     return pc.replace_substring_regex(text, r'^=?"(.*)"$', r"\1") if holds(text, '"') else text
@@ -175,6 +178,7 @@ def with_words(whole: Ints, places: Ints, words: Text) -> Labels:
 
 
 def take(labels: Labels, places: Any) -> Labels:
+    """The cells at these places, or in this slice."""
     if isinstance(places, slice):
         return labels[places]
     return gathered(labels, places) if isinstance(labels, np.ndarray) else labels.take(places)
@@ -190,6 +194,7 @@ def named(key: Key, places: Any = slice(None)) -> list[str]:
 
 
 def equal(ours: Labels, theirs: Labels) -> Mask:
+    """Cell by cell."""
     if isinstance(ours, np.ndarray) and isinstance(theirs, np.ndarray):
         return np.asarray(ours == theirs)
     return np.asarray(pc.equal(as_text(ours), as_text(theirs)))
@@ -211,6 +216,7 @@ def _same_column(ours: Labels, theirs: Labels) -> bool:
 
 
 def among(labels: Labels, wanted: Sequence[str]) -> Mask:
+    """Whether each label is one of these, in any spelling."""
     if isinstance(labels, np.ndarray):
         alone = (to_labels(texts([label])) for label in wanted)
         return np.isin(labels, [label[0] for label in alone if isinstance(label, np.ndarray)])

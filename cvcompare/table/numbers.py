@@ -90,6 +90,7 @@ class Numbers:
 
 
 def looks_numeric(cell: str) -> bool:
+    """Whether it is a number in any spelling, or true or false."""
     return len(cell) < 400 and bool(_NUMBER.fullmatch(cell))
 
 

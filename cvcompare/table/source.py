@@ -34,6 +34,7 @@ class TableSource:
 
 
 def check_width(label: str, width: int) -> None:
+    """Refuse more columns than the limit."""
     if width > MOST_COLUMNS:
         raise InputError(
             f"{label} has {width:,} columns, and the limit is {MOST_COLUMNS:,}.",

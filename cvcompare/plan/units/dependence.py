@@ -10,7 +10,7 @@ from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.names import plain
+from cvcompare.plan.names import kind_of, plain
 from cvcompare.plan.plans import KeyPlan, Link, UnitPlan
 from cvcompare.plan.units.keys import is_a_try, is_cutoff
 from cvcompare.plan.units.links import anywhere, assign, first_of, flagged, holders, name_of, shared
@@ -67,7 +67,7 @@ def _times(drafts: Sequence[Draft], at_least: int) -> list[UnitPlan]:
     for link in anywhere(drafts, Kind.TIME, Kind.ID):
         draft, column = holders(drafts, link)[0]
         is_flagged = column in draft.flagged(Role.TIME)
-        if not (is_flagged or draft.kinds[column] is Kind.TIME or vocabulary.is_time(plain(column.header))):
+        if not (is_flagged or Kind.TIME in (draft.kinds[column], kind_of(column.header))):
             continue
         count, spelling = draft.table.count_distinct(column), _time_format(draft.table, column)
         if is_flagged and spelling is None:

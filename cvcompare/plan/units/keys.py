@@ -111,10 +111,12 @@ def _tries(inputs: Inputs) -> list[Link]:
 
 
 def is_a_try(link: Link) -> bool:
+    """Whether it is named as one of several tries at a row, as `epoch` is."""
     return bool(vocabulary.ONE_OF_SEVERAL_TRIES.fullmatch(name_of(link)))
 
 
 def is_cutoff(link: Link) -> bool:
+    """Whether it is the time from which a forecast was made."""
     return name_of(link) == vocabulary.CUTOFF
 
 

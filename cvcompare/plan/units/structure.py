@@ -8,9 +8,8 @@ import numpy as np
 from cvcompare.data import Unit
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
-from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.names import plain
+from cvcompare.plan.names import kind_of
 from cvcompare.plan.plans import KeyPlan, Link, UnitPlan
 from cvcompare.plan.units.links import anywhere, assign, first_of, flagged, holders
 from cvcompare.plan.vocabulary import Kind
@@ -48,7 +47,7 @@ def plan_segments(drafts: Sequence[Draft], baseline: Table, options: ReadOptions
 def _names_data_sets(drafts: Sequence[Draft], link: Link) -> bool:
     """--id does not make the lines of one data set separate ones."""
     draft, column = holders(drafts, link)[0]
-    is_flagged_id = column in draft.flagged(Role.ID) and vocabulary.is_data_set(plain(column.header))
+    is_flagged_id = column in draft.flagged(Role.ID) and kind_of(column.header) is Kind.DATA_SET
     return draft.kinds[column] is Kind.DATA_SET or is_flagged_id
 
 

@@ -30,7 +30,7 @@ class Classes:
         return all(map(_WHOLE.fullmatch, self.names))
 
 
-def class_names(table: Table, column: Column) -> list[str]:
+def _class_names(table: Table, column: Column) -> list[str]:
     return sorted(
         {canonical(name) for name in table.distinct(column) if name not in MISSING_LABELS}, key=natural
     )
@@ -43,9 +43,9 @@ def classes_of(draft: Draft, column: Column, metric: Metric) -> Classes:
             f"{metric.label} needs classes, and the target has values such as {listing(column.head[:3])}.",
             "Choose a metric for numbers, such as --metric rmse, or name the column with --target COL.",
         )
-    names = class_names(draft.table, column)
+    names = _class_names(draft.table, column)
     if len(names) < 2 and draft.unfiltered:
-        names = class_names(draft.unfiltered, column)
+        names = _class_names(draft.unfiltered, column)
     if len(names) > MOST_CLASSES and metric.takes is not Takes.TOP_LABELS and metric.name != "accuracy":
         raise InputError(
             f"The target has {len(names):,} classes, and the limit is {MOST_CLASSES:,}.",
@@ -168,7 +168,7 @@ def _settle_form(
 
 def _check_labels(draft: Draft, column: Column, classes: Classes) -> None:
     """A stray label is just a wrong answer, but labels in another spelling would all count as wrong."""
-    ours, theirs = set(classes.names), set(class_names(draft.table, column))
+    ours, theirs = set(classes.names), set(_class_names(draft.table, column))
     strange = theirs - ours
     if strange and _are_spelled_otherwise(classes, ours, theirs):
         raise InputError(

@@ -27,6 +27,7 @@ class Asked:
 
 
 def ask(choice: str | Callable[..., Any]) -> Asked:
+    """What a value of --metric means."""
     if callable(choice) or names_a_function(choice):
         metric = function_metric(choice if callable(choice) else load_function(choice))
         return Asked(metric.name, metric, metric)
@@ -103,6 +104,7 @@ def matching_names(names: Sequence[str], asked: Asked | None) -> list[str]:
 
 
 def wrong_metric(label: str, names: Sequence[str], asked: Asked, options: ReadOptions) -> InputError:
+    """For an input that holds other metrics than the one asked for."""
     return InputError(
         f"{label} has no {asked.name}. It has {listing(names)}.",
         (
@@ -113,6 +115,7 @@ def wrong_metric(label: str, names: Sequence[str], asked: Asked, options: ReadOp
 
 
 def one_of_several(label: str, names: Sequence[str], by: str) -> InputError:
+    """For an input whose measures the flag `by` must choose among."""
     return InputError(
         f"{label} has several measures: {listing(names, 12)}.", f"Choose one, as in {flag(by, names[-1])}."
     )

@@ -131,6 +131,7 @@ def _without_summary_models(
 def models_of(
     draft: Draft, lines: dict[str, Table], values: list[ModelColumns], options: ReadOptions
 ) -> list[Model]:
+    """A model for each of the draft's sets of lines, or for each of its columns. Settles its layout."""
     check_count(draft.label, len(values))
     if len(lines) > 1 and len(values) > 1:
         raise one_of_several(draft.label, [each.name for each in values], "--column")
