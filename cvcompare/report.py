@@ -230,6 +230,8 @@ class Track:
     usual_gap: float | None
     rank_correlation: float | None
     submissions: tuple[Submission, ...]
+    best_local_suspect: bool = False
+    outscored: bool = _private(False)  # With no rows to judge by, most others beat it on the leaderboard.
     reference: str | None = _private(None)  # The best local submission that has a public score.
 
 

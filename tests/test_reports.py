@@ -171,6 +171,9 @@ def test_a_leader_that_falls_on_the_leaderboard_is_not_trusted(command, write, w
 def test_a_second_leak_does_not_hide_the_first(command, write):
     log = (SAMPLES / "competition/log.csv").read_text() + "exp21_another_leak,0.8800,0.6100\n"
     assert command("track", write("log.csv", log), "--metric", "auc").out.startswith("Do not trust exp21")
+    assert command("track", "log.csv", "--metric", "auc", "--format", "json").report["track"][
+        "best_local_suspect"
+    ]
 
 
 def test_a_leader_that_most_others_beat_in_public_is_only_named(command, write):

@@ -1,12 +1,11 @@
 """The words and the table of `cvcompare track`."""
 
 from dataclasses import replace
-from statistics import quantiles
 
 from cvcompare.render.blocks import Block, Grid, Paragraph, Words, line, note, say
 from cvcompare.render.page import Page
 from cvcompare.render.tables import must_show, verdict_cell
-from cvcompare.report import Report, Submission, Track
+from cvcompare.report import Submission, Track
 from cvcompare.text import counted, decimals_for, listing
 
 
@@ -18,16 +17,15 @@ def track_headline(page: Page, track: Track) -> Paragraph:
             "No submission has a local score, so there is nothing to set beside the leaderboard.", "unsure"
         )
     best = page.name(track.best_local)
-    if falls_short(report, track):
+    if track.best_local_suspect:
         return say(_of_suspect(page, track), "bad")
     both = " and the best public one" if track.best_public == track.best_local else ""
     rival = next((each for each in track.submissions if each.name == track.best_public and not both), None)
     disagree = track.rank_correlation is not None and track.rank_correlation <= 0
     lead = f"has the best local {report.metric.label}{both}."
-    outscored = track.reference is None and _is_outscored(report, track)
-    in_doubt = disagree or outscored or (rival is not None and rival.beyond_noise)
+    in_doubt = disagree or track.outscored or (rival is not None and rival.beyond_noise)
     sentences = [f"{best} {lead}" if in_doubt else f"Trust {best}: it {lead}"]
-    if outscored:
+    if track.outscored:
         sentences.append(
             "But most others beat it on the leaderboard, and the log cannot say if that is luck."
         )
@@ -44,33 +42,6 @@ def track_headline(page: Page, track: Track) -> Paragraph:
     if odd := [page.name(each.name) for each in track.submissions if each.beyond_noise and each is not rival]:
         sentences.append(f"Look into {listing(odd, 2)}, whose gap is more than luck explains.")
     return say(" ".join(sentences), "strong")
-
-
-def falls_short(report: Report, track: Track) -> bool:
-    """Whether the best local score is the odd one out on the leaderboard, as that of a leak would be."""
-    sign = 1 if report.metric.better == "higher" else -1
-    best = next(each for each in track.submissions if each.name == track.best_local)
-    others = [each for each in track.submissions if each.gap is not None and each is not best]
-    if best.gap is None or best.name == track.best_public or len(others) < 2:
-        return False
-    leads = [sign * ((each.gap or 0) - best.gap) for each in others]
-    if best.name == track.reference:
-        judged = [bool(each.beyond_noise) and lead > 0 for each, lead in zip(others, leads, strict=True)]
-        return sum(judged) > len(judged) / 2
-    # With no rows to tell the noise from, the other gaps are the only measure of it.
-    if len(others) < 4:
-        return False
-    low, middle, high = quantiles(leads)
-    return middle > 3 * (high - low)
-
-
-def _is_outscored(report: Report, track: Track) -> bool:
-    """Whether most of three or more others beat the best local submission on the leaderboard."""
-    sign = 1 if report.metric.better == "higher" else -1
-    public = {each.name: sign * each.public for each in track.submissions if each.public is not None}
-    if track.best_local not in public or len(public) < 4:
-        return False
-    return sum(score > public[track.best_local] for score in public.values()) >= len(public) / 2
 
 
 def _of_suspect(page: Page, track: Track) -> str:

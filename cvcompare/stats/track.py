@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import median
+from statistics import median, quantiles
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def follow_gap(
             submissions = _set_against_noise(log, submissions, reference.name, scored, public_size, alpha)
     best_local = max(with_local, key=lambda each: sign * (each.local or 0), default=None)
     best_public = max(with_public, key=lambda each: sign * (each.public or 0), default=None)
-    return Track(
+    track = Track(
         best_local=best_local.name if best_local else None,
         best_public=best_public.name if best_public else None,
         usual_gap=median(each.gap or 0.0 for each in with_both) if with_both else None,
@@ -39,6 +39,32 @@ def follow_gap(
         submissions=tuple(submissions),
         reference=reference.name if reference else None,
     )
+    outscored = reference is None and _is_outscored(track, sign)
+    return replace(track, best_local_suspect=_falls_short(track, sign), outscored=outscored)
+
+
+def _falls_short(track: Track, sign: int) -> bool:
+    """Whether the best local score is the odd one out on the leaderboard, as that of a leak would be."""
+    gaps = {each: each.gap for each in track.submissions if each.gap is not None}
+    best = next((each for each in gaps if each.name == track.best_local), None)
+    if best is None or best.name == track.best_public or len(gaps) < 3:
+        return False
+    leads = {each: sign * (gap - gaps[best]) for each, gap in gaps.items() if each is not best}
+    if best.name == track.reference:
+        return sum(bool(each.beyond_noise) and lead > 0 for each, lead in leads.items()) > len(leads) / 2
+    # With no rows to tell the noise from, the other gaps are the only measure of it.
+    if len(leads) < 4:
+        return False
+    low, middle, high = quantiles(leads.values())
+    return middle > 3 * (high - low)
+
+
+def _is_outscored(track: Track, sign: int) -> bool:
+    """Whether most of three or more others beat the best local submission on the leaderboard."""
+    public = {each.name: sign * each.public for each in track.submissions if each.public is not None}
+    if track.best_local not in public or len(public) < 4:
+        return False
+    return sum(score > public[track.best_local] for score in public.values()) >= len(public) / 2
 
 
 def _submission(line: LogLine, local: float | None) -> Submission:

@@ -40,7 +40,7 @@ def log_alone(rng, leak):
     local, public = skill + rng.normal(0, [[0.002], [0.005]], (2, 20))
     local[0] += leak
     log = pd.DataFrame({"name": NAMES, "cv": local.round(5), "lb": public.round(5)})
-    doubted = "Do not trust" in cvcompare.track(log, metric="auc").to_markdown()
+    doubted = cvcompare.track(log, metric="auc").track.best_local_suspect
     return Call(doubted, doubted)
 
 
