@@ -30,22 +30,21 @@ class Units:
 
 def build_units(plan: Plan, measure: MetricPlan, aligned: Alignment) -> Units:
     """Carry out the plan's segments, groups, folds and weights on the aligned inputs."""
+    repeats = next((each for each in plan.units if each.kind is Unit.REPEAT), None)
+    rows = _codes(aligned, repeats) if repeats else None
     columns, different_folds = [], False
-    rows = next((_codes(aligned, each) for each in plan.units if each.kind is Unit.REPEAT), None)
     for each in plan.units:
-        if each.kind is Unit.FOLD:
+        if each.kind in _BUILDERS:
+            columns.append(_BUILDERS[each.kind](aligned, each, rows))
+        elif each.kind is Unit.FOLD:
             folds = _folds(aligned, each)
             different_folds = folds is None and all(len(model.runs) == 1 for model in measure.models)
-            # Leaving one row out at a time is the test on rows again.
-            columns += [folds] if folds and 1 < len(folds.labels) < len(aligned.baseline) else []
-        elif each.kind is not Unit.REPEAT:
-            columns.append(_BUILDERS[each.kind](aligned, each, rows))
+            if folds and 1 < len(folds.labels) < len(aligned.baseline):  # One row a fold is no further check.
+                columns.append(folds)
     count = len(aligned.baseline)
     distinct = count if rows is None else int(rows.max()) + 1
-    declared = [column.values for column in columns if column.kind in (Unit.GROUP, Unit.BLOCK)]
-    if rows is not None and distinct < count and not any(_lies_within(rows, groups) for groups in declared):
-        name = next(each.name for each in plan.units if each.kind is Unit.REPEAT)
-        columns.append(UnitColumn(Unit.REPEAT, name, rows))
+    if repeats and rows is not None and distinct < count and not _lies_within_groups(rows, columns):
+        columns.append(UnitColumn(Unit.REPEAT, repeats.name, rows))
     if aligned.public is not None:
         columns.append(UnitColumn(Unit.PUBLIC, "public", aligned.public))
     if plan.per_split:
@@ -56,10 +55,14 @@ def build_units(plan: Plan, measure: MetricPlan, aligned: Alignment) -> Units:
     )
 
 
-def _lies_within(codes: Ints, groups: Ints) -> bool:
-    group_of = np.empty(int(codes.max()) + 1, groups.dtype)
-    group_of[codes] = groups
-    return bool(np.array_equal(group_of[codes], groups))
+def _lies_within_groups(rows: Ints, columns: list[UnitColumn]) -> bool:
+    """Whether some declared groups already keep the lines of each row together."""
+    for groups in (column.values for column in columns if column.kind in (Unit.GROUP, Unit.BLOCK)):
+        group_of = np.empty(int(rows.max()) + 1, groups.dtype)
+        group_of[rows] = groups
+        if np.array_equal(group_of[rows], groups):
+            return True
+    return False
 
 
 def _first(aligned: Alignment, plan: UnitPlan) -> tuple[Table, Column]:

@@ -15,7 +15,6 @@ _SPELLINGS = {
     for spelling in (metric.name, metric.label, *metric.aliases.split())
 }
 _BY_NAME = {metric.name: metric for metric in METRICS}
-_PATTERNS = {kind: re.compile(pattern) for kind, pattern in vocabulary.PATTERNS.items()}
 _SPECIAL = {"...1": Kind.INDEX, "#": Kind.ENTITY, ".estimator": Kind.NOTE}
 _AROUND = vocabulary.STAGES | vocabulary.FILLERS | vocabulary.GENERIC
 _LONGEST_SPELLING = 6  # words
@@ -70,7 +69,8 @@ def kind_of(name: str) -> Kind:
         return Kind.DIFFERENCE
     if (parsed.metric and not joined.startswith("param")) or vocabulary.NAMED_METHODS.search(joined):
         return Kind.FREE
-    kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(joined)), Kind.FREE)
+    fitting = (kind for kind, pattern in vocabulary.PATTERNS.items() if re.fullmatch(pattern, joined))
+    kind = next(fitting, Kind.FREE)
     return Kind.FREE if parsed.is_prediction and kind in (Kind.DERIVED, Kind.TIME, Kind.TARGET) else kind
 
 
@@ -139,27 +139,26 @@ def parse(name: str, prefer: str | None = None) -> Name:
     found = list(_WORD.finditer(name.replace("²", "2")[:_LONGEST_NAME]))
     tokens = [word[0].lower() for word in found]
     metrics = _find_metrics(found)
-    metric, used = _choose_metric(
-        metrics[1:] if _ends_in_a_criterion(metrics, tokens, prefer) else metrics, prefer
-    )
-    family, form = metric.name if metric else None, None
-    around = _AROUND
-    if metric:
-        metric, used = _qualify(metric, tokens, used, name)
-    elif not vocabulary.PREDICTION.isdisjoint(tokens):
+    if _ends_in_a_criterion(metrics, tokens, prefer):
+        metrics = metrics[1:]
+    if metrics:
+        family, used = _choose_metric(metrics, prefer)
+        metric, used = _take_in_qualifiers(family, tokens, used, name)
+        return Name(_without(name, found, _grow(used, tokens, _AROUND)), metric, family.name)
+    form, used = _find_form(tokens)
+    return Name(_without(name, found, used), form=form)
+
+
+def _find_form(tokens: list[str]) -> tuple[Form | None, set[int]]:
+    """What a name with no metric says of its values, and the places of the words that say it."""
+    if used := {place for place, token in enumerate(tokens) if token in vocabulary.PREDICTION}:
         form = Form.PREDICTION if vocabulary.PROBABILITY.isdisjoint(tokens) else Form.PROBABILITY
-        used = {place for place, token in enumerate(tokens) if token in vocabulary.PREDICTION}
-        around = around | vocabulary.AROUND_PREDICTION
-    elif (
-        len(tokens) > 1
-        and tokens[-1] in ("label", "labels")
-        and tokens[0] not in ("true", "gold", "actual", "class")
-    ):
-        form, used = Form.PREDICTION, {len(tokens) - 1}
-    elif used := {place for place, token in enumerate(tokens) if token in vocabulary.GENERIC}:
-        form, around = Form.GENERIC, around | ({"y"} if tokens[0] == "y" else set())
-    used = _grow(used, tokens, around)
-    return Name(_without(name, [found[place].span() for place in sorted(used)]), metric, family, form)
+        return form, _grow(used, tokens, _AROUND | vocabulary.AROUND_PREDICTION)
+    if len(tokens) > 1 and tokens[-1] in ("label", "labels") and tokens[0] not in vocabulary.OF_THE_TRUTH:
+        return Form.PREDICTION, _grow({len(tokens) - 1}, tokens, _AROUND)
+    if used := {place for place, token in enumerate(tokens) if token in vocabulary.GENERIC}:
+        return Form.GENERIC, _grow(used, tokens, _AROUND | {"y"} if tokens[0] == "y" else _AROUND)
+    return None, set()
 
 
 def _find_metrics(found: list[re.Match[str]]) -> list[tuple[Metric, set[int]]]:
@@ -195,12 +194,8 @@ def _ends_in_a_criterion(found: list[tuple[Metric, set[int]]], tokens: list[str]
     return bool(before - _AROUND - vocabulary.TRAINING - vocabulary.NEGATED - vocabulary.TURNING)
 
 
-def _choose_metric(
-    found: list[tuple[Metric, set[int]]], prefer: str | None
-) -> tuple[Metric | None, set[int]]:
+def _choose_metric(found: list[tuple[Metric, set[int]]], prefer: str | None) -> tuple[Metric, set[int]]:
     """The last, since a model's name usually comes first. Two that point opposite ways give no direction."""
-    if not found:
-        return None, set()
     (last, used), *earlier = found
     if last.vague:  # It may only repeat the name before it, as in mse_loss. dice_loss is a loss all the same.
         repeats = earlier and earlier[0][0].better == last.better and max(earlier[0][1]) + 1 == min(used)
@@ -214,31 +209,41 @@ def _choose_metric(
     return Metric(both, both.replace("_", " "), None), {place for _, places in found for place in places}
 
 
-def _qualify(metric: Metric, tokens: list[str], used: set[int], name: str) -> tuple[Metric, set[int]]:
+def _take_in_qualifiers(
+    metric: Metric, tokens: list[str], used: set[int], name: str
+) -> tuple[Metric, set[int]]:
     """Take in "macro", "@10", "neg" and "drop", which make another metric of it."""
     tokens = _without_method_words(tokens)
     wider = used if metric.vague else _grow(used, tokens, vocabulary.QUALIFIERS)
-    first, last = min(wider), max(wider)
-    beside = (place for place in (first - 1, last + 1) if 0 <= place < len(tokens))
+    beside = (place for place in (min(wider) - 1, max(wider) + 1) if 0 <= place < len(tokens))
     if turning := {place for place in beside if tokens[place] in vocabulary.TURNING}:
         own = [tokens[place] for place in sorted(wider | turning)]
         return Metric("_".join(own), " ".join(own), None), wider | turning
-    following = tokens[last + 1 : last + 3]
-    if len(following) == 2 and following[0] in ("@", "at", "class"):
-        wider = wider | {last + 1, last + 2}
-    elif metric.name in ("rouge", "pass_rate", "bleu") and following and following[0].isdigit():
-        wider = wider | {last + 1}
-    if first >= 2 and tokens[first - 2] == "top":
-        wider, first = wider | {first - 2, first - 1}, first - 2
+    wider = wider | _parameter(metric, tokens, min(wider), max(wider))
     if extra := [tokens[place].replace("@", "at") for place in sorted(wider - used)]:
         metric = _variant(metric, extra)
-    if before := [place for place in range(first) if tokens[place] in vocabulary.NEGATED]:
+    return _take_in_sign(metric, tokens, wider, name)
+
+
+def _parameter(metric: Metric, tokens: list[str], first: int, last: int) -> set[int]:
+    """The places of "top 5" before the metric, and of "@10" or the 2 of rouge2 after it."""
+    before = {first - 2, first - 1} if first >= 2 and tokens[first - 2] == "top" else set()
+    following = tokens[last + 1 : last + 3]
+    if len(following) == 2 and following[0] in ("@", "at", "class"):
+        return before | {last + 1, last + 2}
+    is_numbered = metric.name in ("rouge", "pass_rate", "bleu") and following and following[0].isdigit()
+    return before | {last + 1} if is_numbered else before
+
+
+def _take_in_sign(metric: Metric, tokens: list[str], used: set[int], name: str) -> tuple[Metric, set[int]]:
+    first = min(used)
+    if negating := [place for place in range(first) if tokens[place] in vocabulary.NEGATED]:
         # A loss may be negative, but a positive "neg_sampling_loss" is no negated one.
         bounded = replace(metric, low=max(metric.low, 0)) if metric.better == "lower" else metric
-        return bounded.flipped("neg", 0), wider | set(range(before[-1], first))
+        return bounded.flipped("neg", 0), used | set(range(negating[-1], first))
     if tokens[max(0, first - 2) : first] == ["one", "minus"] or (first == 1 and re.match(r"1 ?[-−]", name)):
-        return metric.flipped("one minus", 1), wider | set(range(max(0, first - 2), first))
-    return (metric.flipped("neg", 0) if first == 0 and name.startswith(("-", "−")) else metric), wider
+        return metric.flipped("one minus", 1), used | set(range(max(0, first - 2), first))
+    return (metric.flipped("neg", 0) if first == 0 and name.startswith(("-", "−")) else metric), used
 
 
 def _without_method_words(tokens: list[str]) -> list[str]:
@@ -262,10 +267,11 @@ def _grow(used: set[int], tokens: list[str], allowed: set[str]) -> set[int]:
         used = used | more
 
 
-def _without(name: str, spans: list[tuple[int, int]]) -> str:
-    if not spans:
+def _without(name: str, found: list[re.Match[str]], used: set[int]) -> str:
+    """The name less these of its words, and less the brackets and separators that they leave."""
+    if not used:
         return name
-    edges = [0, *(edge for span in spans for edge in span), len(name)]
+    edges = [0, *(edge for place in sorted(used) for edge in found[place].span()), len(name)]
     parts = (name[start:end].strip(" _~.:/,-|") for start, end in zip(edges[::2], edges[1::2], strict=True))
     rest = re.sub(r"\( ?\)|\[ ?\]|[(\[]?%[)\]]?", "", " ".join(filter(None, parts))).strip()
     return re.sub(r"^[(\[]([^()\[\]]*)[)\]]$", r"\1", rest)

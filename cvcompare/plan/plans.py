@@ -35,6 +35,10 @@ class ModelColumns:
         return (*self.columns, self.confidence) if self.confidence else self.columns
 
     @property
+    def is_one_score(self) -> bool:
+        return len(self.columns) == 1 and not self.is_label
+
+    @property
     def name(self) -> str:
         columns = listing((column.name for column in self.read), 3)
         return columns if self.stacked is None else f"{columns} for {self.stacked}"

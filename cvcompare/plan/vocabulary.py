@@ -140,6 +140,7 @@ PREDICTION = PROBABILITY | {
     *("forecast", "logit", "logits", "submission"),
 }
 AROUND_PREDICTION = {"y", "label", "labels", "class", "target"}
+OF_THE_TRUTH = {"true", "gold", "actual", "class"}  # knn_label is a prediction, and true_label is none.
 USUALLY_A_MODEL = {"baseline", "blend", "ensemble", "stack"}
 DIFFERENCES = {"diff", "difference", "delta", "δ", "ratio", "improvement", "gain", "gap", "change", "rank"}
 QUALIFIERS = {"macro", "micro", "weighted", "samples", "ovr", "ovo", "norm", "adjusted", "adj"}

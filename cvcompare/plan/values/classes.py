@@ -1,4 +1,4 @@
-"""The classes of a target, which of them each column speaks of, and which is the positive one."""
+"""The classes of a target, and which of them each column speaks of."""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +9,11 @@ from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
-from cvcompare.plan.names import parse, words
 from cvcompare.plan.plans import ModelColumns
-from cvcompare.plan.vocabulary import Form
-from cvcompare.table import Column, Holds, Table, labels
+from cvcompare.plan.values.positive import Found, with_positive_class
+from cvcompare.table import Column, Holds, Table
 from cvcompare.table.labels import MISSING_LABELS, canonical, natural
-from cvcompare.text import flag, listing
+from cvcompare.text import listing
 
 MOST_CLASSES = 100_000
 _WHOLE = re.compile(r"-?\d{1,18}")
@@ -88,7 +87,7 @@ def columns_by_label(columns: Sequence[Column], names: Sequence[str]) -> dict[st
 
 
 def assign_classes(
-    found: Sequence[tuple[Draft, ModelColumns]], classes: Classes, metric: Metric, options: ReadOptions
+    found: Found, classes: Classes, metric: Metric, options: ReadOptions
 ) -> tuple[list[ModelColumns], str | None]:
     """Each model's columns with the class that each speaks of, and the positive class if there is one."""
     assert metric.takes is not None
@@ -103,27 +102,21 @@ def assign_classes(
     settled = []
     for draft, values in found:
         if len(values.columns) > 1:
-            settled.append(replace(values, classes=_classes_of_columns(draft, values, classes)))
+            settled.append((draft, replace(values, classes=_classes_of_columns(draft, values, classes))))
         else:
-            settled.append(_settle_form(draft, values, classes, metric, options, many))
-    drafts = [draft for draft, _ in found]
-    _check_same_order(drafts, settled)
-
-    pairs = zip(drafts, settled, strict=True)
-    single = [(draft, values) for draft, values in pairs if len(values.columns) == 1 and not values.is_label]
-    cuts_scores = bool(single) or options.threshold is not None
-    treats_classes_alike = takes.wants_labels and takes is not Takes.BINARY_LABELS and not cuts_scores
+            settled.append((draft, _settle_form(draft, values, classes, metric, options, many)))
+    _check_same_order(settled)
+    cuts_scores = options.threshold is not None or any(values.is_one_score for _, values in settled)
+    treats_classes_alike = takes in (Takes.LABELS, Takes.ORDERED_LABELS) and not cuts_scores
     if many or takes is Takes.TOP_LABELS or treats_classes_alike:
-        return settled, None
-    named = {values: _named_class(draft, values, single, classes, options) for draft, values in single}
-    positive = _positive(classes, set(named.values()), metric, options)
-    return [replace(v, classes=(named[v] or positive,)) if v in named else v for v in settled], positive
+        return [values for _, values in settled], None
+    return with_positive_class(settled, names, metric, options)
 
 
-def _check_same_order(drafts: Sequence[Draft], settled: Sequence[ModelColumns]) -> None:
+def _check_same_order(settled: Found) -> None:
     """Where columns match the classes by order, `cat` must not be class 0 here and class 1 there."""
     first: dict[str, tuple[str, Draft]] = {}
-    for draft, values in zip(drafts, settled, strict=True):
+    for draft, values in settled:
         for column, name in zip(values.columns, values.classes, strict=False):
             other_name, other = first.setdefault(column.header, (name, draft))
             if column.header and name != other_name:
@@ -152,9 +145,9 @@ def _settle_form(
         values = replace(values, is_label=False)
     if keeps_labels and takes is not Takes.AS_SAVED:
         values = replace(values, confidence=None)
-    is_one_score = not values.is_label or values.confidence
+    gives_a_score = values.is_one_score or values.confidence
     needs_each_class = takes is Takes.TOP_LABELS or (many and takes is not Takes.AS_SAVED)
-    if is_one_score and needs_each_class:
+    if gives_a_score and needs_each_class:
         raise InputError(
             f"The target has the classes {listing(classes.names, 6)}, and {draft.label} has no probability "
             f"for each: it has {values.name}.",
@@ -216,74 +209,4 @@ def _classes_of_columns(draft: Draft, values: ModelColumns, classes: Classes) ->
     raise InputError(
         f"The columns {values.name} in {draft.label} do not match the target's classes, {listing(names)}.",
         "Save a column for every class, named after it, or number the classes from 0 in the columns' order.",
-    )
-
-
-def _named_class(
-    draft: Draft,
-    values: ModelColumns,
-    single: Sequence[tuple[Draft, ModelColumns]],
-    classes: Classes,
-    options: ReadOptions,
-) -> str | None:
-    """The class that a lone column of probabilities is named after."""
-    column = values.columns[0]
-    found = _class_in_name(column, classes)
-    if found is None:
-        return None
-    differing = [other for other, theirs in single if _class_in_name(theirs.columns[0], classes) != found]
-    if draft in differing:
-        return None  # As in `pred_0,pred_1`, where the numbers are the models'.
-    # A number may also be a model's or, where the classes are 1 and 2, a column's place.
-    is_probability = parse(column.header).form is Form.PROBABILITY and not differing
-    if not column.header[-1:].isdigit() or ("2" not in classes.names and (found == "1" or is_probability)):
-        return found
-    if options.positive is None:
-        raise InputError(
-            f"{column.name} in {draft.label} may or may not be the probability of class {found}.",
-            "Name the class that every model's column speaks of, as in "
-            f"{flag('--positive', classes.names[-1])}.",
-        )
-    return None
-
-
-def _class_in_name(column: Column, classes: Classes) -> str | None:
-    name = parse(column.header)
-    own = [word for word in words(name.model) if word not in ("class", "is", "of")]
-    if own and set(classes.names) <= {"0", "1"}:
-        for one, zero in vocabulary.ONE_AND_ZERO:
-            own[-1] = {one: "1", zero: "0"}.get(own[-1], own[-1])
-    fits = [each for each in classes.names if (end := words(each)) and own[-len(end) :] == end]
-    best = max(fits, key=len, default=None)
-    if best is None or sum(len(each) == len(best) for each in fits) > 1:
-        return None
-    if _WHOLE.fullmatch(best) and not (name.is_prediction and len(own) == 1):
-        return None
-    is_denied = own[: -len(words(best))][-1:] in (["not"], ["non"], ["no"])
-    return next((each for each in classes.names if each != best), None) if is_denied else best
-
-
-def _positive(classes: Classes, named: set[str | None], metric: Metric, options: ReadOptions) -> str:
-    names = classes.names
-    if options.positive is not None:
-        positive = canonical(labels.to_list(labels.to_labels(labels.texts([options.positive])))[0])
-        if positive not in names and len(names) > 1:
-            raise InputError(
-                f"{flag('--positive', options.positive)} is not a class of the target.",
-                f"The classes are {listing(names)}.",
-            )
-        return positive
-    if set(names) <= {"0", "1"} or set(names) <= {"-1", "1"}:
-        return "1"
-    # Where each model names its class, the choice matters only to metrics of the positive class.
-    choice_matters = (
-        metric.takes is Takes.BINARY_LABELS
-        or (metric.chance is None and metric.takes is Takes.BINARY_SCORES)
-        or options.threshold is not None
-    )
-    if metric.takes is Takes.AS_SAVED or (None not in named and (len(named) == 1 or not choice_matters)):
-        return max(filter(None, named), default=names[-1])
-    raise InputError(
-        f"The target's classes are {listing(names)}, and nothing says which is the positive one.",
-        f"Name the class that the predictions speak of, as in {flag('--positive', names[-1])}.",
     )
