@@ -117,10 +117,9 @@ def _check_side(aligned: Alignment, side: SidePlan) -> None:
             f"{side.table.label} has {counted(len(extra), 'more row')} than the models predicted, left "
             "unused."
         )
-    if side.ids and not plan.key.row:
-        aligned.remarks.append(
-            f"The rows of {side.table.label} were matched by its index, {side.ids[0].name}."
-        )
+    ours, theirs = (listing(column.header or "index" for column in key) for key in (naming, side.ids))
+    if side.ids and (not plan.key.row or ours.casefold() != theirs.casefold()):
+        aligned.remarks.append(f"The rows of {side.table.label} were matched by its {theirs}.")
 
 
 def _check_cells(aligned: Alignment, measure: MetricPlan) -> None:

@@ -47,7 +47,9 @@ def find_public_rows(aligned: Alignment, models: list[Table]) -> None:
         found = [each for each in found if each[1] is plan.listed.table]
         aligned.public = np.ones(len(first), bool) if match.places is None else match.places >= 0
     for public, table in found[1:]:
-        if np.any((public != found[0][0]) & ~aligned.left_out) and not plan.drop_incomplete:
+        lines = (aligned.matches[each].places for each in (found[0][1], table))
+        unpaired = np.concatenate([aligned.lacking(places) for places in lines])
+        if np.delete((public != found[0][0]) & ~aligned.left_out, unpaired).any():
             raise InputError(
                 f"{found[0][1].label} and {table.label} disagree on which rows are public.",
                 "Give the list with --public-ids FILE.",

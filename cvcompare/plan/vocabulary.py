@@ -207,9 +207,11 @@ USAGES = {"public": "public", "private": "private", "local": "private", "ignored
 USAGES |= {"publictest": "public", "privatetest": "private"}
 USAGE = re.compile("|".join(USAGES), re.IGNORECASE)
 TRUE_OR_FALSE = re.compile("true|false", re.IGNORECASE)
+ZERO_OR_ONE = re.compile(r"[01](\.0+)?|true|false", re.IGNORECASE)
 YES_OR_NO = dict.fromkeys(("1", "true", "yes"), "public") | dict.fromkeys(("0", "false", "no"), "private")
 # Other names for the classes 1 and 0.
 ONE_AND_ZERO = [("1", "0"), ("true", "false"), ("yes", "no"), ("pos", "neg"), ("positive", "negative")]
 _DAYS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y"]
 _DAYS += ["%m/%d/%y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y"]
 DATE_FORMATS = [f"{day}{clock}" for day in _DAYS for clock in ("", " %H:%M", " %H:%M:%S")]
+DATE_FORMATS += ["%b %Y", "%b-%y", "%m/%Y"]

@@ -17,6 +17,7 @@ from cvcompare.table.numbers import is_missing, looks_numeric
 from cvcompare.table.source import HEAD_LINES, TableSource, from_columns, head_lines, no_data
 
 _TRIAL_RECORDS = 60
+_MOST_DOUBTFUL = 20  # Among more values, two would share their whole part.
 _QUOTED_CELL = re.compile(r'(?<![^,;|\t\r\n])"(?:[^"]++|"")*+"')
 
 
@@ -165,12 +166,14 @@ def _has_decimal_commas(trial: _Trial, label: str, hints: Hints) -> bool:
     firsts = [record.cells[0] for record in data]
     if hints.decimal or set(firsts) <= {"0", "-0"}:
         return hints.decimal != "."
-    if not all(re.fullmatch(r"-?\d\d?,\d+", record.text) for record in data):
+    if not all(re.fullmatch(r"-?\d{1,18},\d+", record.text) for record in data):
         return False
-    numbers = sorted(map(int, firsts))
-    counts_up = numbers[0] in (0, 1) and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-    are_labels = len(set(firsts)) == len(firsts) and all(len(record.cells[1]) == 1 for record in data)
-    if counts_up or are_labels:
+    ids, values = list(map(int, firsts)), {record.cells[1] for record in data}
+    counts_up = ids == list(range(ids[0], ids[0] + len(ids))) or sorted(ids) in (
+        list(range(len(ids))),
+        list(range(1, len(ids) + 1)),
+    )
+    if counts_up or (len(set(ids)) == len(ids) and (values <= {"0", "1"} or len(ids) > _MOST_DOUBTFUL)):
         return False
     raise InputError(
         f"In {label}, {data[0].text!r} may be one number with a decimal comma, or an id and a value.",

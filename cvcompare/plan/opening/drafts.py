@@ -46,11 +46,8 @@ def _part_names(sources: list[Source]) -> list[str]:
         names = parts_that_differ(spellings)
         if all(names) and len(set(names)) == len(names):
             return names
-    if len(set(labels)) < len(labels):
-        raise InputError(
-            f"{max(labels, key=labels.count)} is given twice for {sources[0].name}.", "Give each run once."
-        )
-    return labels
+    twice = max(labels, key=labels.count)
+    raise InputError(f"{twice} is given twice for {sources[0].name}.", "Give each run a file of its own.")
 
 
 def check_numbered_headers(drafts: Sequence[Draft]) -> None:

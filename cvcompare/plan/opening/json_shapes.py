@@ -104,15 +104,20 @@ def _are_fields(inner: list[str], outer: list[str]) -> bool:
 
 
 def _by_model(parts: dict[str, Any], label: str) -> Columns:
-    """Several tables are those of the models that they are named after."""
+    """Several tables are those of the models that they are named after, or of the metrics or the stages."""
     tables = {name: _columns(part, label) for name, part in parts.items()}
     if len(tables) == 1:
         return next(iter(tables.values()))
-    joined: Columns = {("model",): []}
+    are_stages = all(
+        vocabulary.TRAIN_STAGE.fullmatch(name) or vocabulary.TEST_STAGE.fullmatch(name) for name in tables
+    )
+    are_metrics = all(_measures(name) and not parse(name).model for name in tables)
+    outer = ("stage" if are_stages else "metric" if are_metrics else "model",)
+    joined: Columns = {outer: []}
     joined |= {path: [] for columns in tables.values() for path in columns}
     for name, columns in tables.items():
         _as_source(columns, label)  # Refuses lists of unequal length.
         count = len(next(iter(columns.values())))
         for path, cells in joined.items():
-            cells += columns.get(path, [name if path == ("model",) else None] * count)
+            cells += columns.get(path, [name if path == outer else None] * count)
     return joined

@@ -16,6 +16,7 @@ from cvcompare.plan.units.keys import is_a_try, is_cutoff
 from cvcompare.plan.units.links import anywhere, assign, first_of, flagged, holders, name_of, shared
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Holds, Table, labels
+from cvcompare.text import flag
 
 FEWEST_VALUES = 10  # For a column to count as groups or time without a flag.
 TIME_BLOCKS = 10
@@ -33,11 +34,11 @@ def plan_dependence(
         assign(drafts, link, Role.GROUP)
     times = []
     if options.blocks:
-        times = _times(drafts, at_least=2)
+        times = _times(drafts, for_blocks=True)
         by_time = times.pop(0) if times else UnitPlan(Unit.BLOCK, "line order", ())
         plans.append(replace(by_time, kind=Unit.BLOCK, blocks=options.blocks))
     elif not options.independent:
-        times = _times(drafts, at_least=FEWEST_VALUES)
+        times = _times(drafts, for_blocks=False)
     if key.within:
         plans.append(UnitPlan(Unit.REPEAT, "/".join(first_of(link).name for link in key.row), key.row))
     if not options.independent:
@@ -61,7 +62,7 @@ def _undeclared_groups(drafts: Sequence[Draft], declared: list[Link], key: KeyPl
     return plans
 
 
-def _times(drafts: Sequence[Draft], at_least: int) -> list[UnitPlan]:
+def _times(drafts: Sequence[Draft], *, for_blocks: bool) -> list[UnitPlan]:
     """The columns of times that can be put in order: a flagged one first, and then the finest."""
     found = []
     for link in anywhere(drafts, Kind.TIME, Kind.ID):
@@ -70,12 +71,13 @@ def _times(drafts: Sequence[Draft], at_least: int) -> list[UnitPlan]:
         if not (is_flagged or Kind.TIME in (draft.kinds[column], kind_of(column.header))):
             continue
         count, spelling = draft.table.count_distinct(column), _time_format(draft.table, column)
-        if is_flagged and spelling is None:
+        is_needed = is_flagged or for_blocks
+        if is_needed and spelling is None and count > 1:
             raise InputError(
                 f"{column.name} in {draft.label} holds no times that can be put in order.",
-                "Write them as 2024-01-31, or as numbers.",
+                f"Write them as 2024-01-31 or as numbers, or pass {flag('--role', column.name, 'unused')}.",
             )
-        if spelling is None or count < (2 if is_flagged else at_least) or is_cutoff(link):
+        if spelling is None or count < (2 if is_needed else FEWEST_VALUES) or is_cutoff(link):
             continue
         blocks = min(TIME_BLOCKS, count)
         plan = UnitPlan(Unit.UNDECLARED_TIME, column.name, (link,), blocks=blocks, time_format=spelling)

@@ -14,7 +14,9 @@ from cvcompare.text import flag, listing
 _NO_LABELS = (Kind.TARGET, Kind.SIZE, Kind.WEIGHT, Kind.HASH, Kind.NESTED, Kind.EMPTY, Kind.TIMING)
 
 
-def repeated_ids(draft: Draft, table: Table, key: list[Column], options: ReadOptions) -> InputError:
+def repeated_ids(
+    draft: Draft, table: Table, key: list[Column], options: ReadOptions, *, in_baseline: bool = True
+) -> InputError:
     """The problem, and the likeliest ways to settle it."""
     for column in key:
         if len(blank := labels.blank(table.labels(column))) > 1:
@@ -29,7 +31,9 @@ def repeated_ids(draft: Draft, table: Table, key: list[Column], options: ReadOpt
         fix = _ways_to_use(draft, key, telling, table.distinct(telling)[0], options)
     else:
         fix = "Remove the repeats. If they are several models, add a column named model."
-        if not options.per_split and len(key) == 1:
+        if draft.kinds[key[0]] is Kind.INDEX:
+            fix += " If the index only starts again, pass --by-position."
+        elif in_baseline and not options.per_split and len(key) == 1:
             fix += f" If they are several tries at one row, pass {flag('--group', key[0].name)}."
         if options.per_split and draft.kinds[key[-1]] is Kind.SEED:
             fix += " If each line is a training run, pass --runs."

@@ -40,7 +40,7 @@ def runs_of(model: Model, key: KeyPlan, options: ReadOptions, baseline: Table | 
     if column:
         model.draft.assign([column], Role.RUN, "each of its values covers the same rows")
     elif key.row and not key.numbered and _has_repeats(model.table, key, baseline):
-        raise repeated_ids(model.draft, model.table, key.of(model.table), options)
+        raise repeated_ids(model.draft, model.table, key.of(model.table), options, in_baseline=False)
     if len(runs) > MOST_RUNS:
         raise InputError(
             f"{model.name} has {len(runs):,} runs, and the limit is {MOST_RUNS:,}.", "Keep some with --where."

@@ -69,7 +69,7 @@ def plan_weights(drafts: Sequence[Draft]) -> list[UnitPlan]:
     """The weights to apply, or else the weights and sizes to try the result against."""
     weights = flagged(drafts, Role.WEIGHT)
     if len(weights) > 1:
-        raise InputError("There are several columns of weights.", "Name one, with --weight COL.")
+        raise InputError("There are several columns of weights.", "Give that role to only one of them.")
     if weights:
         assign(drafts, weights[0], Role.WEIGHT)
         return [UnitPlan(Unit.WEIGHT, first_of(weights[0]).name, (weights[0],))]

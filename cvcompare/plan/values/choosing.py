@@ -65,6 +65,11 @@ class Chooser:
         if self.options.metric:
             return [measures.ask(each) for each in self.options.metric]
         self.own_metrics = _own_metrics(self.drafts.models) if self.options.per_split else None
+        if self.own_metrics and self.options.better:
+            raise InputError(
+                "--better is for one metric, and here each data set has its own.",
+                "Leave it out, or keep one data set with --where.",
+            )
         if self.own_metrics:
             return [None]
         offers = [self._offered(draft) for draft in self.drafts.models]

@@ -35,7 +35,9 @@ def holds_predictions(draft: Draft, asked: Asked | None, target: Draft, options:
     if scores:
         return not picked and asked is not None and _are_beside_other_scores(draft, scores, asked)
     are_declared_scores = picked and options.better and not computed and options.truth is None
-    return not are_declared_scores and not any(_is_grade_of(draft, column, target) for column in pool)
+    return not are_declared_scores and not any(
+        _is_grade_of(draft, column, target, computed) for column in pool
+    )
 
 
 def _are_beside_other_scores(draft: Draft, scores: dict[Column, Name], asked: Asked) -> bool:
@@ -82,20 +84,25 @@ def _refuse_either(draft: Draft, columns: list[Column], pool: list[Column]) -> N
         " ".join(flag("--role", name, role) for name in names) for role in ("prediction", "value")
     )
     raise InputError(
-        f"In {draft.label}, {names_of(columns)} may be predictions of the target, or each row's loss.",
+        f"In {draft.label}, {names_of(columns)} may be predictions of the target, or each row's score.",
         f"Pass {first} for the first, or {second} for the second.",
     )
 
 
-def _is_grade_of(draft: Draft, column: Column, target: Draft) -> bool:
-    """Whether a column called score holds C and I, or 0 and 1, where the target's classes are other ones."""
+def _is_grade_of(draft: Draft, column: Column, target: Draft, computed: Metric | None) -> bool:
+    """Whether a column called score holds C and I, or 0 and 1, and not the target's classes."""
     targets = target.of_kind(Kind.TARGET)
-    if parse(column.header).form is not Form.GENERIC or not targets or not target.is_text(targets[0]):
+    if parse(column.header).form is not Form.GENERIC or not targets:
         return False
-    classes = set(target.table.distinct(targets[0]))
     if grades_of(draft, column):
-        return not classes.issuperset(draft.table.distinct(column))
-    return len(classes) > 2 and not draft.is_text(column)
+        return not set(target.table.distinct(targets[0])).issuperset(draft.table.distinct(column))
+    is_zero_or_one = draft.holds_only(column, vocabulary.ZERO_OR_ONE)
+    if not is_zero_or_one and not (target.is_text(targets[0]) and not draft.is_text(column)):
+        return False
+    has_many_classes = target.table.count_distinct(targets[0]) > 2
+    if is_zero_or_one and not has_many_classes and computed and computed.takes is Takes.LABELS:
+        _refuse_either(draft, [column], draft.free)
+    return has_many_classes
 
 
 def refuse_named_predictions(draft: Draft, column: Column, options: ReadOptions) -> None:

@@ -51,7 +51,7 @@ def _named_class(
     if options.positive is None:
         raise InputError(
             f"{column.name} in {draft.label} may or may not be the probability of class {found}.",
-            f"Name the class that every model's column speaks of, as in {flag('--positive', names[-1])}.",
+            f"Name the class that every model's column speaks of, as in {flag('--positive', found)}.",
         )
     return None
 

@@ -219,7 +219,7 @@ def _one_form_a_model(draft: Draft, found: list[ModelColumns], wants_labels: boo
 
     def suits(each: ModelColumns) -> bool:
         column = each.columns[0]
-        if each.confidence or column in draft.flagged(None):
+        if each.confidence:
             return True
         is_whole = len(each.columns) == 1 and draft.holds(column) is Holds.WHOLE_NUMBERS
         return (each.is_label or is_whole) == wants_labels

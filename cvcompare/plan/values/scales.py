@@ -31,7 +31,7 @@ def check_scales(
             for name, lines in model.table.parts([own.link[model.table.source]]):
                 by_metric.setdefault(name, {})[model] = values[lines]
         for name, part in by_metric.items():
-            _check_range(own.metrics[name], _ranges(part))
+            _check_range(own.metrics[name], _ranges(part), may_insist=False)
     elif math.isfinite(metric.low) or math.isfinite(metric.high):
         ranges = _ranges(scores)
         _check_signs(metric, ranges)
@@ -61,7 +61,7 @@ def _check_signs(metric: Metric, ranges: Ranges) -> None:
         )
 
 
-def _check_range(metric: Metric, ranges: Ranges) -> None:
+def _check_range(metric: Metric, ranges: Ranges, *, may_insist: bool = True) -> None:
     scale = 100 if metric.high == 1 and metric.low >= -1 else 1  # A share may be in percent.
     for place, (low, high) in ranges.items():
         odd = [
@@ -70,10 +70,12 @@ def _check_range(metric: Metric, ranges: Ranges) -> None:
             if not scale * metric.low - _SLACK <= end <= scale * metric.high + _SLACK
         ]
         if odd:
+            fix = "Say which way is better: --better higher or --better lower."
+            fix = fix if may_insist else f"If it is negated, call it neg_{metric.name}."
             residuals = " If they are residuals, save their absolute values." if low < 0 < high else ""
             raise InputError(
                 f"{place} has the value {odd[0]:g}, which {metric.label} cannot take. Is the sign flipped?",
-                f"Say which way is better: --better higher or --better lower. {_NEGATED}{residuals}",
+                f"{fix} {_NEGATED}{residuals}",
             )
     percents = [place for place, (_, high) in ranges.items() if high > 1 + _SLACK]
     shares = [place for place, (_, high) in ranges.items() if 0 < high <= 1 + _SLACK]
@@ -83,7 +85,8 @@ def _check_range(metric: Metric, ranges: Ranges) -> None:
     if scale == 100 or (metric.name in _OFTEN_IN_PERCENT and is_hundredfold):
         raise InputError(
             f"{percents[0]} has {metric.label} in percent, and {shares[0]} seems to have it as a fraction.",
-            f"Save both on one scale. If they are on one already, pass --better {metric.better}.",
+            "Save both on one scale."
+            + (f" If they are, pass --better {metric.better}." if may_insist else ""),
         )
 
 

@@ -86,7 +86,8 @@ def offered_metrics(draft: Draft, options: ReadOptions) -> list[Metric]:
     picked, measured = picked_columns(draft, options), measured_columns(draft, None)
     summaries = [] if picked else summary_columns(draft, list(measured), options)
     counts = Counter[Metric]()
-    for column in picked or draft.flagged(Role.VALUE) or measured:
+    declared = draft.flagged(Role.VALUE)  # In a wide table, a single one only joins the others.
+    for column in picked or (declared if len(declared) >= (2 if draft.is_wide else 1) else measured):
         metric = measured[column].metric if column in measured and column not in summaries else None
         if metric and metric.better and draft.holds(column) is not Holds.NOTHING:
             counts[metric] += 1
@@ -101,7 +102,8 @@ def score_columns(draft: Draft, asked: Asked | None, options: ReadOptions) -> li
         if columns := rule(search):
             draft.assign(columns, Role.VALUE, reason)
             draft.bare_role = Role.VALUE if rule is _bare else None
-            return name_models(draft.label, [_as_model(search, column) for column in columns])
+            usual = search.measured[columns[0]].metric if columns[0] in search.measured else None
+            return name_models(draft.label, [_as_model(search, column, usual) for column in columns])
     raise _no_values(draft, options)
 
 
@@ -130,10 +132,11 @@ class _Search:
         return without_summaries(draft, scores or able, self.options)
 
 
-def _as_model(search: _Search, column: Column) -> ModelColumns:
+def _as_model(search: _Search, column: Column, usual: Metric | None) -> ModelColumns:
     """Among bare models, a metric in a name is part of the model's: `ridge,forest,lgb_mae`."""
     name, grades = search.measured.get(column) or parse(column.header), grades_of(search.draft, column)
-    if name.metric and search.draft.bare_role:
+    is_adopted = column in search.draft.flagged(Role.VALUE) and search.draft.is_wide and name.metric != usual
+    if name.metric and (search.draft.bare_role or is_adopted):
         name = Name(column.header)
     metric = name.metric or (_GRADED if grades and not search.asked else None)
     return ModelColumns(name.model, (column,), metric, grades=grades)
@@ -157,10 +160,11 @@ def _named_by_metric(search: _Search) -> list[Column]:
     if not matching_names([column.header for column in search.named], search.asked):
         return []
     chosen = _of_one_metric(search, search.named)
-    if draft.is_wide and len(chosen) > 1:
-        _refuse_lost_model(draft, chosen, {column: search.measured[column] for column in search.named})
+    doubtful = _could_be_further_models(search, chosen) if draft.is_wide and len(chosen) > 1 else []
+    if undeclared := [column for column in doubtful if column not in draft.flags]:
+        raise _model_or_measure(draft, undeclared[0], chosen[0])
     without_summaries(draft, list(search.measured), search.options)  # For the caution.
-    return chosen + [column for column in draft.flagged(Role.VALUE) if column not in search.measured]
+    return chosen + [c for c in draft.flagged(Role.VALUE) if c in doubtful or c not in search.measured]
 
 
 def _named_by_words(search: _Search) -> list[Column]:
@@ -170,6 +174,9 @@ def _named_by_words(search: _Search) -> list[Column]:
         return []
     if found := [column for column in search.numeric if has_words(column.header, asked.name)]:
         return found
+    stacked = [name for stack in draft.of_kind(Kind.METRIC)[:1] for name in draft.table.distinct(stack)]
+    if matching_names(stacked, asked):
+        return []
     among_bare = draft.is_wide and sum(column not in measured for column in search.numeric) > 1
     if search.named and not (among_bare and all(measured[column].model for column in search.named)):
         raise wrong_metric(draft.label, [column.name for column in search.named], asked, search.options)
@@ -188,7 +195,13 @@ def _named_as_scores(search: _Search) -> list[Column]:
 
 
 def _bare(search: _Search) -> list[Column]:
-    return _without_index(search.draft, without_details(search.draft, search.numeric))
+    draft = search.draft
+    columns = _without_index(draft, without_details(draft, search.numeric))
+    models = {plain(column.header): column for column in columns}
+    for column, name in search.measured.items():
+        if column in columns and column not in draft.flags and plain(name.model) in models:
+            raise _model_or_measure(draft, column, models[plain(name.model)])
+    return columns
 
 
 _RULES = (
@@ -201,19 +214,30 @@ _RULES = (
 )
 
 
-def _refuse_lost_model(draft: Draft, chosen: list[Column], named: dict[Column, Name]) -> None:
+def _could_be_further_models(search: _Search, chosen: list[Column]) -> list[Column]:
     """Beside ridge_loss and svm_loss, logreg_l2_loss is another metric only if logreg has this one too."""
-    models = {plain(named[column].model) for column in chosen}
-    metric_words = set(words(chosen[0].header)) - set(words(named[chosen[0]].model))
-    for column, name in named.items():
-        could_name_one = name.model or (name.metric and name.metric.better)  # huber_loss, but not f1_drop.
-        is_new_model = could_name_one and plain(name.model) not in models
-        if is_new_model and metric_words and metric_words <= set(words(column.header)):
-            raise InputError(
-                f"{column.name} in {draft.label} may be a model like {chosen[0].name}, or another measure.",
-                "If it is a model, rename it so that only its metric names one. If not, pass "
-                f"{flag('--role', column.name, 'unused')}.",
-            )
+    names = search.measured
+    models = {plain(names[column].model) for column in chosen}
+    metric_words = set(words(chosen[0].header)) - set(words(names[chosen[0]].model))
+    found = []
+    for column in search.named:
+        model, metric = names[column].model, names[column].metric
+        could_name_one = model or (metric and metric.better)  # huber_loss, but not f1_drop.
+        if (
+            could_name_one
+            and plain(model) not in models
+            and set() < metric_words <= set(words(column.header))
+        ):
+            found.append(column)
+    return found
+
+
+def _model_or_measure(draft: Draft, column: Column, model: Column) -> InputError:
+    return InputError(
+        f"{column.name} in {draft.label} may be a model like {model.name}, or another measure.",
+        f"Pass {flag('--role', column.name, 'value')} for the first, or "
+        f"{flag('--role', column.name, 'unused')} for the second.",
+    )
 
 
 def _without_index(draft: Draft, columns: list[Column]) -> list[Column]:
@@ -273,11 +297,6 @@ def _no_values(draft: Draft, options: ReadOptions) -> InputError:
     texts = [column for column in draft.free if draft.is_text(column)]
     if draft.summaries or any(vocabulary.MEAN_AND_SPREAD.fullmatch(column.head[0]) for column in texts):
         return summaries_only(draft.label)
-    if (targets := draft.of_kind(Kind.TARGET)) and not options.per_split:
-        return InputError(
-            f"{draft.label} has the column {targets[0].name}, and no predictions or losses beside it.",
-            "If that column holds predictions, give the true values with --truth FILE.",
-        )
     seen = f" ({texts[-1].name} holds {next(filter(None, texts[-1].head), '')[:40]!r})" if texts else ""
     return InputError(
         f"{draft.label} has no column of numbers to compare{seen}.",

@@ -1,0 +1,133 @@
+"""Inputs that can be read in two ways: each is read rightly, or refused with a hint that leads there."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cvcompare import compare_rows, compare_splits
+from tests.support import A, B, assert_reads_as_a_and_b, losses, refused
+
+IDS = np.arange(60)
+Y = IDS % 2
+P, Q = 0.3 * Y + np.random.default_rng(8).uniform(0.02, 0.68, (2, 60))
+C = [3.0, 3.5, 3.25, 3.0, 3.75]
+
+
+def scores(result):
+    return {model.name: model.score for model in result.models}
+
+
+def graded(target):
+    return {
+        name: pd.DataFrame({"target": target, "score": (p > 0.5) * 1}) for name, p in (("a", P), ("b", Q))
+    }
+
+
+@pytest.mark.parametrize("target", [IDS % 4, IDS * 7], ids=["choices", "sums"])
+def test_scores_of_zero_and_one_are_no_labels_of_many_classes(target):
+    result = compare_rows(graded(target), metric="accuracy")
+    assert scores(result) == pytest.approx({"a": np.mean(P > 0.5), "b": np.mean(Q > 0.5)})
+
+
+def test_scores_of_zero_and_one_beside_two_classes_are_asked_about():
+    with refused("--role score=prediction", "--role score=value"):
+        compare_rows(graded(Y), metric="accuracy")
+    for role, right in (("value", P > 0.5), ("prediction", (P > 0.5) == Y)):
+        result = compare_rows(graded(Y), metric="accuracy", role={"score": role})
+        assert scores(result)["a"] == pytest.approx(right.mean())
+
+
+@pytest.mark.parametrize("text", ["4,2\n3,8\n5,4\n", "104,25\n103,5\n105,75\n"])
+def test_bare_decimal_commas_are_not_taken_for_ids(write, text):
+    file = write("a.csv", text)
+    with refused("--decimal ,"):
+        compare_splits(file, file, metric="mse")
+    mean = np.mean([float(cell) for cell in text.replace(",", ".").split()])
+    assert compare_splits(file, file, metric="mse", decimal=",").models[0].score == pytest.approx(mean)
+
+
+def test_a_truth_whose_id_has_another_name_is_named():
+    table = pd.DataFrame({"id": IDS, "a": P, "b": Q})
+    result = compare_rows(table, truth=pd.DataFrame({"customer_id": IDS, "y": Y}), metric="auc")
+    assert result.notes == ("The rows of the truth were matched by its customer_id.",)
+
+
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [(("a", "b", "b_mae"), {"metric": "mse"}), (("a_loss", "b_loss", "logreg_l2_loss"), {})],
+    ids=["bare", "named"],
+)
+def test_a_model_or_another_measure(names, options):
+    table, odd = pd.DataFrame(dict(zip(names, (A, B, C), strict=True))), names[2]
+    with refused(f"--role {odd}=value", f"--role {odd}=unused"):
+        compare_splits(table, **options)
+    assert_reads_as_a_and_b(compare_splits(table, role={odd: "unused"}, **options))
+    found = scores(compare_splits(table, role={odd: "value"}, **options))
+    assert found == pytest.approx({"a": 4.3, "b": 4.2, odd: 3.3})
+
+
+LONG = pd.DataFrame({"model": [*"aaaaabbbbb"], "fold": [*range(5)] * 2})
+TASKS = pd.concat(
+    [
+        LONG.assign(task="iris", metric="auc", result=np.divide(A + B, 10), acc=0.5),
+        LONG.assign(task="wine", metric="rmse", result=A + B),
+    ]
+)
+
+
+def test_a_further_column_does_not_hide_a_stacked_metric():
+    assert_reads_as_a_and_b(compare_splits(TASKS, metric="rmse"))
+
+
+def test_better_is_refused_where_each_data_set_has_its_own_metric():
+    with refused("--better is for one metric"):
+        compare_splits(TASKS, better="lower")
+    negated = TASKS.assign(result=np.where(TASKS.task == "wine", -TASKS.result, TASKS.result))
+    with refused("call it neg_rmse"):
+        compare_splits(negated)
+    segments = compare_splits(negated.replace("rmse", "neg_rmse")).comparisons[0].segments
+    assert {each.value: each.gain for each in segments} == pytest.approx({"iris": -0.01, "wine": 0.1})
+
+
+def test_blocks_follow_months_or_refuse_them():
+    months = pd.date_range("2020-01-01", periods=30, freq="MS").repeat(2)[IDS * 7 % 60]
+    by_date = losses(P, Q, {"date": months}, blocks=5).comparisons[0].test.se
+    assert losses(P, Q, {"date": months.strftime("%b %Y")}, blocks=5).comparisons[0].test.se == by_date
+    with refused("--role date=unused"):
+        losses(P, Q, {"date": months.strftime("%Y, month %m")}, blocks=5)
+
+
+def test_dropping_hides_no_quarrel_over_the_public_rows():
+    usage = np.where(Y, "Public", "Private")
+    first = pd.DataFrame({"id": IDS, "Usage": usage, "loss": P})
+    with refused("disagree on which rows are public"):
+        compare_rows(first, first.assign(Usage=usage[::-1]), drop_incomplete=True)
+    assert compare_rows(first, first[2:], drop_incomplete=True).comparisons[0].public.n == 29
+
+
+def test_an_index_that_starts_again_pairs_by_position():
+    joined = pd.DataFrame({"loss": P}, index=IDS % 30)
+    with refused("--by-position"):
+        compare_rows(joined, joined)
+    assert compare_rows(joined, joined, by_position=True).comparisons[0].n == 60
+
+
+def test_the_hint_for_the_positive_class_is_the_one_in_the_name():
+    models = {name: pd.DataFrame({"y": 2 - Y, "prob_1": p}) for name, p in (("a", P), ("b", Q))}
+    with refused("--positive 1"):
+        compare_rows(models, metric="brier")
+    assert scores(compare_rows(models, metric="brier", positive=1))["a"] == pytest.approx(
+        np.mean((P - Y) ** 2)
+    )
+
+
+def test_the_outer_keys_of_json_may_be_metrics_or_stages(write):
+    other = {"a": C, "b": C}
+    by_metric = write("m.json", json.dumps({"mse": {"a": A, "b": B}, "mae": other}))
+    assert_reads_as_a_and_b(compare_splits(by_metric, metric="mse"))
+    by_stage = write("s.json", json.dumps({"train": other, "test": {"a": A, "b": B}}))
+    with refused("--where stage=test"):
+        compare_splits(by_stage, metric="mse")
+    assert_reads_as_a_and_b(compare_splits(by_stage, metric="mse", where="stage=test"))
