@@ -131,3 +131,96 @@ def test_the_outer_keys_of_json_may_be_metrics_or_stages(write):
     with refused("--where stage=test"):
         compare_splits(by_stage, metric="mse")
     assert_reads_as_a_and_b(compare_splits(by_stage, metric="mse", where="stage=test"))
+
+
+@pytest.mark.parametrize("key", ["id", "fold"])
+def test_a_line_that_is_commented_out_among_numbers_is_skipped_and_named(write, key):
+    lines = [f"{place},{a},{b}" for place, (a, b) in enumerate(zip(A, B, strict=True))]
+    file = write("t.csv", "\n".join([f"{key},a_mse,b_mse", *lines[:2], "# 2,9.5,0.5", *lines[2:]]))
+    result = compare_splits(file)
+    assert_reads_as_a_and_b(result)
+    assert "# 2 9.5 0.5" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "role", "models"),
+    [
+        ("model,fold1,fold2\na,.8,.81\n# leaky,.99,.98\nb,.81,.83\n", "model=model", 3),
+        ("site,a,b\nnorth,.8,.81\n# south,.1,.9\neast,.81,.83\n", "site=id", 2),
+    ],
+    ids=["a model", "a split"],
+)
+def test_a_line_that_may_be_commented_out_among_names_is_asked_about(write, text, role, models):
+    with refused("commented out", f"--role {role}"):
+        compare_splits(write("t.csv", text), better="higher")
+    assert len(compare_splits("t.csv", better="higher", role=role).models) == models
+
+
+@pytest.mark.parametrize("name", ["drop_mse", "lift_mse", "change_mse"])
+def test_a_gate_does_not_pass_for_want_of_a_model_called_drop(name):
+    table, gate = pd.DataFrame({"a_mse": A, "b_mse": B, name: np.add(A, 0.5)}), {"require": "consistent"}
+    with refused(f"--role {name}=value"):
+        compare_splits(table, baseline="a", **gate)
+    assert len(compare_splits(table, baseline="a", role={name: "value"}, **gate).models) == 3
+
+
+def test_a_gate_does_not_pass_for_want_of_a_model_that_was_mostly_skipped():
+    table = pd.DataFrame({"a": A, "b": B, "c": ["skipped"] * 4 + ["0.3"]})
+    with refused("--role c=unused"):
+        compare_splits(table, metric="mse", require="consistent")
+
+
+@pytest.mark.parametrize("name", ["all", "OOF"])
+def test_a_pooled_line_among_named_splits_is_asked_about(name):
+    with refused(f"{name!r} in site", "--role site=split"):
+        compare_splits(pd.DataFrame({"site": [*"nsew", name], "a": A, "b": B}), metric="mse")
+
+
+@pytest.mark.parametrize("name", ["url", "image_hash", "sample_hash", "state"])
+def test_a_first_column_of_distinct_text_is_the_key_whatever_its_name(name):
+    table = pd.DataFrame({name: [f"k{n}" for n in IDS], "loss": P})
+    assert compare_rows(table, table[::-1]).comparisons[0].verdict == "identical"
+
+
+def test_a_likely_target_is_not_ranked_under_better():
+    with refused("--target SalePrice"):
+        compare_rows(pd.DataFrame({"SalePrice": P + Q, "a": P, "b": Q}), better="lower")
+
+
+@pytest.mark.parametrize("text", ["array([0.81, 0.82, 0.83])", "[1] 0.81 0.82 0.83"])
+def test_a_printout_is_refused_as_one(write, text):
+    with refused("printout"):
+        compare_splits(write("a.txt", text), write("b.txt", text), metric="mse", by_position=True)
+
+
+def test_a_hint_or_a_flag_loses_no_bare_model():
+    table = pd.DataFrame({"y": Y, "xgb": P, "lgb": Q})
+    with refused("--role xgb=prediction --role lgb=prediction"):
+        compare_rows(table.assign(mix_pred=P * Q), metric="auc")
+    result = compare_rows(table.assign(threshold=P * Q), metric="auc", role="threshold=prediction")
+    assert set(scores(result)) == {"xgb", "lgb", "threshold"}
+
+
+def test_base_is_a_model_beside_named_predictions():
+    table = pd.DataFrame({"y": Y, "base_price": IDS / 7, "base": P, "xgb_pred": Q})
+    assert set(scores(compare_rows(table, metric="auc"))) == {"base", "xgb"}
+
+
+def test_models_that_are_named_after_their_loss_get_the_hint_for_the_metric():
+    table = pd.DataFrame({"bce_auc": np.divide(A, 9), "focal_auc": np.divide(B, 9)})
+    with refused("--metric auc"):
+        compare_splits(table)
+    assert set(scores(compare_splits(table, metric="auc"))) == {"bce", "focal"}
+
+
+def test_a_submission_may_predict_a_year():
+    truth = pd.DataFrame({"id": IDS, "size": IDS % 7, "year": 1950 + IDS})
+    models = {name: pd.DataFrame({"id": IDS, "year": 1950 + IDS + p}) for name, p in (("a", P), ("b", Q))}
+    assert scores(compare_rows(models, truth=truth, metric="mae")) == pytest.approx(
+        {"a": P.mean(), "b": Q.mean()}
+    )
+
+
+def test_a_first_line_past_the_limit_is_not_called_empty(write):
+    with refused("16 MiB"):
+        compare_splits(write("a.csv", "note,mse\n" + "x" * (17 << 20) + ",1.5\n"), A)

@@ -43,5 +43,9 @@ def open_source(source: Source, stack: ExitStack) -> TableSource | TextFile | Js
             f"{label} is a pickle, which cvcompare never loads: it can run code.",
             "Save it as CSV or Parquet.",
         )
+    if re.match(rb"(array|tensor)\(\[[^\]]*,| *\[1\] +\S", first_bytes(file, 64)):
+        raise InputError(
+            f"{label} is a printout of an array.", "Save it with np.savetxt, to_csv or write.csv."
+        )
     text = open_text(file, label)
     return read_json(text) if is_json(text) else text

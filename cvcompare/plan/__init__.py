@@ -50,6 +50,7 @@ def plan_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
     assign_key(models, key)
 
     accounting.refuse_unused_truth(drafts.truth)
+    accounting.refuse_commented_lines(models)
     accounting.refuse_what_could_matter(models, options)
     split_kinds = {models[0].kinds[first_of(link)] for link in key.row if link not in shared}
     return Plan(

@@ -39,6 +39,20 @@ def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: ReadOptio
     return found
 
 
+def refuse_commented_lines(models: Sequence[Draft]) -> None:
+    """Among names, `# old` may be a line that was commented out, or a name."""
+    for draft in (each.as_saved() for each in models):
+        table, first = draft.table, draft.columns[0]
+        if first in draft.flags or draft.role_of(first)[0] is Role.UNUSED or not table.source.separator:
+            continue
+        if 0 < len(places := table.lines_starting(first, "# ")) <= len(table) / 2:
+            start = shortened(table.cells(first, places[:1])[0])
+            raise InputError(
+                f"{draft.label} has a line that starts {start!r}. It may be data, or commented out.",
+                f"Remove it or, if it is data, pass {flag('--role', first.name, draft.role_of(first)[0])}.",
+            )
+
+
 def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> None:
     """A gate must not pass for want of a line or a model."""
     for draft in models if options.gated else []:
@@ -48,25 +62,25 @@ def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> N
                 "gate skips no such line.",
                 "Mend it, remove it, or start it with # if it is a comment.",
             )
-        if draft.bare_role is None or draft.layout != "wide" or (options.baseline and options.candidate):
+        if draft.layout != "wide" or (options.baseline and options.candidate):
             continue
         for column in _unused(draft):
             if _could_be_a_model(draft, column):
                 raise InputError(
                     f"{column.name} in {draft.label} could be a model, and a gate leaves none out unasked.",
                     f"If it is none, pass {flag('--role', column.name, 'unused')}. If it is one, pass "
-                    f"{flag('--role', column.name, draft.bare_role)}.",
+                    f"{flag('--role', column.name, draft.bare_role or 'value')}.",
                 )
 
 
 def _could_be_a_model(draft: Draft, column: Column) -> bool:
     kind = draft.kinds[column]
-    if kind in (Kind.TIMING, Kind.TRAINING):
-        return False
     if kind is Kind.DIFFERENCE:  # GAIN and Delta are models too, if they are as large as the scores.
         values = [each for each, (role, _) in draft.roles.items() if role is Role.VALUE]
         return has_fraction(column.head) and any(is_as_large(draft, column, each) for each in values)
-    if kind is Kind.DERIVED or (kind is Kind.FREE and scores.has_failed(draft, column)):
+    if draft.bare_role is None or kind in (Kind.TIMING, Kind.TRAINING):
+        return False
+    if kind is Kind.DERIVED or (kind is Kind.FREE and draft.is_text(column)):
         return True
     return has_fraction(column.head) and draft.table.varies(column)
 

@@ -120,6 +120,7 @@ DETAIL = re.compile(
 LIKE_A_TARGET = re.compile(
     r"(.*_)?(price|sales|demand|revenue|amount|rating|survived|churn|churned|fraud|answer|target)|(is|has)_.*"
 )
+USUALLY_A_MODEL = re.compile(r"(.*_)?(baseline|blend|ensemble|stack)(_.*)?|base|naive")
 REMARK = re.compile(r"notes?|comments?|remarks?|url|.*_hash")  # Unlike `status`, never a target.
 NUMERIC_SETTING = re.compile(r"params?(_.*)?|version")  # Other settings that hold fractions are models.
 CONFIDENCES = {"confidence", "conf", "pred_confidence", "prediction_confidence", "max_prob", "max_proba"}
@@ -141,7 +142,6 @@ PREDICTION = PROBABILITY | {
 }
 AROUND_PREDICTION = {"y", "label", "labels", "class", "target"}
 OF_THE_TRUTH = {"true", "gold", "actual", "class"}  # knn_label is a prediction, and true_label is none.
-USUALLY_A_MODEL = {"baseline", "blend", "ensemble", "stack"}
 DIFFERENCES = {"diff", "difference", "delta", "δ", "ratio", "improvement", "gain", "gap", "change", "rank"}
 QUALIFIERS = {"macro", "micro", "weighted", "samples", "ovr", "ovo", "norm", "adjusted", "adj"}
 PLAIN_LOSS = {"loss", "losses", "error", "err"}
@@ -169,6 +169,7 @@ CENTRES = {
     *("mean", "avg", "average", "median", "min", "minimum", "max", "maximum", "total", "sum", "overall"),
     *("mittelwert", "durchschnitt", "summe", "gesamt", "moyenne", "promedio", "media", "média"),
 }
+POOLED = CENTRES | {"all", "oof"}  # Such a line is seldom a split, even where it does not add up.
 SPREADS = {"std", "sd", "stdev", "stdv", "stddev", "deviation", "stderr", "sem", "variance"}
 SPREADS_OR_MODELS = {"se", "var", "ci", "lower", "upper", "lo", "hi"}
 ON_SUMMARY_LINES = {"all", "oof", "cv", "count", "range", "subtotal", "totals", "dev", "error", "standard"}

@@ -86,6 +86,11 @@ def matching(text: Text, pattern: str) -> Mask:
     return np.asarray(pc.match_substring_regex(text, pattern))
 
 
+def starting(text: Text, start: str) -> Mask:
+    """Whether each cell starts so."""
+    return np.asarray(pc.starts_with(text, start))
+
+
 def trimmed(text: Text) -> Text:
     """Without the spaces and quotes round each cell."""
     text = pc.utf8_trim(text, SPACES)

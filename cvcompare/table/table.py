@@ -124,6 +124,14 @@ class Table:
             return labels.blank(self.labels(column))
         return np.setdiff1d(np.flatnonzero(np.isnan(self.numbers(column))), self.words(column)[0])
 
+    def lines_starting(self, column: Column, start: str) -> Ints:
+        """The places of the cells that start so, which no number does."""
+        stored = self.store.numbers(column) if self.store.has_numbers(column) else self.store.labels(column)
+        if isinstance(stored, Numbers):
+            places, words = stored.words_on(self._lines)
+            return places[labels.starting(words, start)]
+        return np.flatnonzero(labels.starting(labels.take(stored, self._lines), start))
+
     def lines_without_numbers(self, columns: Sequence[Column]) -> Ints:
         """The places of the lines that hold no plain number in any of these columns."""
         places = None

@@ -16,11 +16,14 @@ _MOST_NOTES = 100_000
 
 
 def skip_notes(draft: Draft, read: list[Column]) -> None:
-    """Only a record with no number can be one. `read` are the columns at hand, to look in first."""
+    """Only a comment, or a record with no number, can be one. `read` are the columns at hand."""
     table = draft.table
-    places = table.lines_without_numbers(read) if table.source.separator else np.empty(0, np.intp)
+    if not table.source.separator:
+        return
+    places = table.lines_without_numbers(read)
     if len(places) > _MOST_NOTES:  # A long table of text, in which most lines are data.
         places = places[labels.among(table.take(places).labels(read[-1]), ["", read[-1].header])]
+    places = np.union1d(places, table.lines_starting(read[0], "# ")[:_MOST_NOTES])
     if not len(places):
         return
     if not all(map(any, _records(table, read, places))):  # A record is empty only if every cell is.

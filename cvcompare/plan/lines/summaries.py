@@ -120,7 +120,7 @@ def without_totals(draft: Draft, table: Table, value: Column, options: ReadOptio
             if adds_up(values[place : place + 1], np.delete(values, suspects)[:, None]):
                 totals.append(place)
                 draft.note_summaries([name])
-            elif options.per_split and column not in draft.flags and vocabulary.CENTRES & set(words(name)):
+            elif options.per_split and column not in draft.flags and vocabulary.POOLED & set(words(name)):
                 raise _split_or_summary(table.label, name, column)
         return table.without(np.array(totals, np.intp))
     return table

@@ -9,6 +9,7 @@ from itertools import islice
 from cvcompare.errors import InputError
 from cvcompare.files.delimited import Dialect, read_delimited
 from cvcompare.files.text import Record, TextFile, from_utf8, split_records
+from cvcompare.files.unpack import LONGEST_LINE, line_too_long
 from cvcompare.plan import vocabulary
 from cvcompare.plan.names import is_known
 from cvcompare.plan.opening.header import Header, Hints, find_header, is_comment
@@ -81,7 +82,7 @@ def read_text(text: TextFile, hints: Hints, stack: ExitStack) -> tuple[TableSour
     names = header.names or [""] * header.shape.width
     head = _head(start[offset:], separator, names)
     if not head:
-        raise no_data(text.label)
+        raise line_too_long(text.label) if text.longest_line > LONGEST_LINE else no_data(text.label)
     description = "a workbook" if text.workbook else separator.name
     is_one_line = header.names is None and len(head) == 1 < len(names)
     if is_one_line and (hints.id_list or looks_numeric(head[0][0])):
@@ -169,10 +170,8 @@ def _has_decimal_commas(trial: _Trial, label: str, hints: Hints) -> bool:
     if not all(re.fullmatch(r"-?\d{1,18},\d+", record.text) for record in data):
         return False
     ids, values = list(map(int, firsts)), {record.cells[1] for record in data}
-    counts_up = ids == list(range(ids[0], ids[0] + len(ids))) or sorted(ids) in (
-        list(range(len(ids))),
-        list(range(1, len(ids) + 1)),
-    )
+    low = min(ids)
+    counts_up = sorted(ids) == list(range(low, low + len(ids))) and (low in (0, 1) or len(ids) > 4)
     if counts_up or (len(set(ids)) == len(ids) and (values <= {"0", "1"} or len(ids) > _MOST_DOUBTFUL)):
         return False
     raise InputError(

@@ -96,7 +96,7 @@ def assign_key(models: Sequence[Draft], key: KeyPlan) -> None:
             kind = draft.kinds[column]
             if kind in (Kind.FOLD, Kind.REPEAT, Kind.SEED) or column not in key.naming(draft.table):
                 draft.assign([column], Role.SPLIT, "by its name, it tells the splits apart")
-            elif kind in (Kind.FREE, Kind.CONTEXT, Kind.SETTING, Kind.INDEX):
+            elif kind not in (Kind.ID, Kind.ENTITY, Kind.TIME, Kind.DATA_SET):
                 draft.assign([column], Role.ID, "it differs on every line, and nothing else names them")
             else:
                 draft.assign([column], Role.ID, "its name is that of an id, and it tells the lines apart")

@@ -14,7 +14,8 @@ from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Table, labels
 from cvcompare.text import flag
 
-_UNNAMED = (Kind.FREE, Kind.CONTEXT, Kind.SETTING)
+_LEADING = (Kind.NOTE, Kind.HASH)  # A url or a hash is an id only as the first column.
+_UNNAMED = (Kind.FREE, Kind.CONTEXT, Kind.SETTING, *_LEADING)
 
 
 def unnamed_key(inputs: Inputs, options: ReadOptions) -> KeyPlan:
@@ -34,6 +35,8 @@ def _shared_labels(inputs: Inputs) -> KeyPlan | None:
             continue
         before = draft.columns[: column.place]
         is_first = all(draft.kinds[each] in (Kind.INDEX, Kind.EMPTY, Kind.MODEL) for each in before)
+        if draft.kinds[column] in _LEADING and not (is_first and draft.is_text(column)):
+            continue
         if draft.is_text(column):
             is_distinct = table.identifies([column]) and not len(labels.blank(table.labels(column)))
             if is_distinct and (is_first or _overlaps(inputs, link)):

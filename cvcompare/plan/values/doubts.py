@@ -120,15 +120,14 @@ def refuse_named_predictions(draft: Draft, column: Column, options: ReadOptions)
 
 def refuse_unnamed_target(draft: Draft, columns: Sequence[Column], asked: Asked | None) -> None:
     """In `Id,SalePrice,xgb,forest`, one of the bare columns may be the target, and the rest predictions."""
-    if asked is None or asked.computed is None or len(columns) < 3:
-        return
-    if any(parse(column.header).metric or column in draft.flags for column in columns):
+    if len(columns) < 3 or any(parse(column.header).metric or column in draft.flags for column in columns):
         return
     suspects = [column for column in columns if vocabulary.LIKE_A_TARGET.fullmatch(plain(column.header))]
     whole = [column for column in columns if draft.holds(column) is Holds.WHOLE_NUMBERS]
-    if len(whole) == 1:  # Classes beside probabilities, or counts beside their forecasts.
+    takes = asked.computed.takes if asked and asked.computed else None
+    if takes and len(whole) == 1:  # Classes beside probabilities, or counts beside their forecasts.
         suspects += whole
-    if asked.computed.takes is Takes.NUMBERS and _are_unlike_errors(draft, columns):
+    if takes is Takes.NUMBERS and _are_unlike_errors(draft, columns):
         suspects.append(columns[0])
     if suspects:
         raise InputError(

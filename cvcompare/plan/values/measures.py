@@ -114,10 +114,11 @@ def wrong_metric(label: str, names: Sequence[str], asked: Asked, options: ReadOp
     )
 
 
-def one_of_several(label: str, names: Sequence[str], by: str) -> InputError:
+def one_of_several(label: str, names: Sequence[str], by: str, example: str = "") -> InputError:
     """For an input whose measures the flag `by` must choose among."""
     return InputError(
-        f"{label} has several measures: {listing(names, 12)}.", f"Choose one, as in {flag(by, names[-1])}."
+        f"{label} has several measures: {listing(names, 12)}.",
+        f"Choose one, as in {flag(by, example or names[-1])}.",
     )
 
 

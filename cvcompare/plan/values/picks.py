@@ -107,7 +107,8 @@ def _only_one(model: Model) -> InputError:
         )
     if others and not (telling and key):
         role = "prediction" if model.values.predicts else "value"
-        fix += f", or say that another column is a model, as in {flag('--role', others[0].name, role)}"
+        roles = " ".join(flag("--role", column.name, role) for column in others[:6])
+        fix += f", or name each other column that is a model, as in {roles}"
     problem = f"{model.table.label} holds only one model ({model.values.name}), and it takes two to compare."
     return InputError(problem, fix + ".")
 

@@ -10,7 +10,7 @@ from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
-from cvcompare.plan.names import parse, words
+from cvcompare.plan.names import parse, plain, words
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.values.classes import Classes, columns_by_label
 from cvcompare.plan.values.confidence import is_confidence, with_confidence
@@ -202,10 +202,13 @@ def _named_as_predictions(draft: Draft, found: list[ModelColumns]) -> list[Model
     rest = [each for each in found if not is_named(each)] if named else []
     if all(each.is_label for each in named):  # As in `y_pred,y_score`.
         named += [each for each in rest if parse(each.columns[0].header).form is Form.GENERIC]
-    usual = (
-        each for each in rest if not vocabulary.USUALLY_A_MODEL.isdisjoint(words(each.columns[0].header))
-    )
-    return named + [each for each in usual if draft.is_wide and each not in named]
+    if not draft.is_wide:
+        return named
+    usual = [
+        e for e in rest if e not in named and vocabulary.USUALLY_A_MODEL.fullmatch(plain(e.columns[0].header))
+    ]
+    # One model is no comparison, so a flag that names just one adds it to the bare ones.
+    return [] if len(named) == 1 and named[0].columns[0] in draft.flags else named + usual
 
 
 def _one_form_a_model(draft: Draft, found: list[ModelColumns], wants_labels: bool) -> list[ModelColumns]:

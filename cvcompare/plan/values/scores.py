@@ -1,5 +1,6 @@
 """Which columns hold scores: a loss for each row, or a metric for each split."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of, repeated_name
 from cvcompare.plan.lines.summaries import summaries_only
-from cvcompare.plan.names import Name, has_words, is_detail, parse, plain, words
+from cvcompare.plan.names import Name, has_words, is_detail, parse, plain
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.values.measures import Asked, matching_names, one_of_several, wrong_metric
 from cvcompare.plan.values.summaries import summary_columns, without_summaries
@@ -218,18 +219,10 @@ def _could_be_further_models(search: _Search, chosen: list[Column]) -> list[Colu
     """Beside ridge_loss and svm_loss, logreg_l2_loss is another metric only if logreg has this one too."""
     names = search.measured
     models = {plain(names[column].model) for column in chosen}
-    metric_words = set(words(chosen[0].header)) - set(words(names[chosen[0]].model))
-    found = []
-    for column in search.named:
-        model, metric = names[column].model, names[column].metric
-        could_name_one = model or (metric and metric.better)  # huber_loss, but not f1_drop.
-        if (
-            could_name_one
-            and plain(model) not in models
-            and set() < metric_words <= set(words(column.header))
-        ):
-            found.append(column)
-    return found
+    model = f"_{plain(names[chosen[0]].model)}_"
+    frame = f"_{plain(chosen[0].header)}_".replace(model, "_.+_", 1).strip("_")
+    alike = [column for column in search.named if re.fullmatch(frame, plain(column.header))]
+    return [column for column in alike if plain(names[column].model) not in models]
 
 
 def _model_or_measure(draft: Draft, column: Column, model: Column) -> InputError:
@@ -272,6 +265,11 @@ def _of_one_metric(search: _Search, columns: list[Column]) -> list[Column]:
     names = [search.measured.get(column) or parse(column.header) for column in found]
     differ_by_stage = len({name.model for name in names}) < len(headers)
     if differ_by_stage or len({name.metric for name in names}) > 1:
+        ending = plain(found[-1].header).rpartition("_")[2]
+        if search.asked is None and search.draft.is_wide and parse(ending).metric and not differ_by_stage:
+            raise one_of_several(
+                label, [column.name for column in found], "--metric", ending
+            )  # As in bce_auc.
         raise one_of_several(label, [column.name for column in found], "--column")
     return found
 

@@ -38,6 +38,8 @@ def _settle_copies_of_truth(draft: Draft, truth: Draft) -> None:
     in_truth = {plain(column.header) for column in truth.columns} - {""}
     rest = [c for c in draft.columns if draft.kinds[c] not in _NO_PREDICTION and c not in draft.roles]
     rest = [c for c in rest if c in draft.flags or not is_remark(c.header)]
+    if not rest and draft.columns[-1] in draft.of_kind(Kind.TIME) and draft.of_kind(Kind.ID, Kind.ENTITY):
+        rest = draft.columns[-1:]  # As in `id,year`.
     copies = [c for c in rest if draft.kinds[c] is Kind.TARGET or plain(c.header) in in_truth]
     others = [c for c in rest if c not in copies and draft.kinds[c] is Kind.FREE]
     picked = [c for c in copies if c in draft.flagged(None, Role.PREDICTION)]
