@@ -82,7 +82,7 @@ PATTERNS = {
     Kind.MODEL: r"(model|learner|algorithm|algo|classifier|regressor|estimator|method|framework|system"
     r"|wflow|workflow|pipeline)(_?(id|name))?",
     Kind.SETTING: r"params?(_.*)?|config(uration)?|variant|version|name|experiment"
-    r"|(run|experiment|config)_(name|id)",
+    r"|(run|experiment)_(name|id)",
     Kind.METRIC: r"(metric|measure|scorer)(_name)?|scoring",
     Kind.TARGET: r"y|y_?(true|test|val|valid|actual|obs)|targets?|labels?|truth|ground_?truth|gt|gold"
     r"|actuals?|obs|observed|outcome|class|expected|true"
