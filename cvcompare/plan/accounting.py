@@ -42,14 +42,13 @@ def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: ReadOptio
 def refuse_commented_lines(models: Sequence[Draft]) -> None:
     """Among names, `# old` may be a line that was commented out, or a name."""
     for draft in (each.as_saved() for each in models):
-        table, first = draft.table, draft.columns[0]
-        if first in draft.flags or draft.role_of(first)[0] is Role.UNUSED or not table.source.separator:
-            continue
-        if 0 < len(places := table.lines_starting(first, "# ")) <= len(table) / 2:
-            start = shortened(table.cells(first, places[:1])[0])
+        first = draft.columns[0]
+        role = draft.role_of(first)[0]
+        if draft.commented and first not in draft.flags and role is not Role.UNUSED:
             raise InputError(
-                f"{draft.label} has a line that starts {start!r}. It may be data, or commented out.",
-                f"Remove it or, if it is data, pass {flag('--role', first.name, draft.role_of(first)[0])}.",
+                f"{draft.label} has a line that starts {shortened(draft.commented[0])!r}. It may be data, or "
+                "commented out.",
+                f"Remove it or, if it is data, pass {flag('--role', first.name, role)}.",
             )
 
 

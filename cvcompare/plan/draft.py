@@ -39,6 +39,7 @@ class Draft:
     summaries: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # Notes, which are named in the report.
     doubtful: list[str] = field(default_factory=list)  # Those of them that could be data.
+    commented: list[str] = field(default_factory=list)  # First cells of data that start as comments do.
     unfiltered: Table | None = None  # Before --where.
     submitted: list[Column] = field(default_factory=list)  # Predictions that are named after the target.
     # Where the splits were across: the table as it was saved, and what each column here was made from.

@@ -22,8 +22,9 @@ def skip_notes(draft: Draft, read: list[Column]) -> None:
         return
     places = table.lines_without_numbers(read)
     if len(places) > _MOST_NOTES:  # A long table of text, in which most lines are data.
-        places = places[labels.among(table.take(places).labels(read[-1]), ["", read[-1].header])]
-    places = np.union1d(places, table.lines_starting(read[0], "# ")[:_MOST_NOTES])
+        places = places[labels.among(table.labels(read[-1]), ["", read[-1].header])[places]]
+    if len(comments := table.lines_starting(read[0], "# ")) <= min(_MOST_NOTES, len(table) / 2):
+        places = np.union1d(places, comments)  # Any more would be the way that its names are written.
     if not len(places):
         return
     if not all(map(any, _records(table, read, places))):  # A record is empty only if every cell is.
@@ -45,6 +46,8 @@ def skip_notes(draft: Draft, read: list[Column]) -> None:
             is_like_data = vocabulary.FAILURE.match(cells[0]) or vocabulary.SPLIT_LABEL.match(cells[0])
             if not cells[0].startswith("#") and (place < last_line or is_like_data):
                 draft.doubtful.append(cells[0])
+        elif cells[0].startswith("# "):
+            draft.commented.append(cells[0])
     draft.table = table.without(np.array(skipped, np.intp))
     if not len(draft.table):
         raise no_data(draft.label)
