@@ -141,7 +141,7 @@ class Table:
             places = found if places is None else places[found]
             if not len(places):
                 break
-        return self.places if places is None else places
+        return np.arange(len(self)) if places is None else places
 
     def _without_number(self, column: Column) -> Ints:
         if self.store.has_numbers(column):

@@ -18,13 +18,7 @@ _MOST_NOTES = 100_000
 def skip_notes(draft: Draft, read: list[Column]) -> None:
     """Only a comment, or a record with no number, can be one. `read` are the columns at hand."""
     table = draft.table
-    if not table.source.separator:
-        return
-    places = table.lines_without_numbers(read)
-    if len(places) > _MOST_NOTES:  # A long table of text, in which most lines are data.
-        places = places[labels.among(table.labels(read[-1]), ["", read[-1].header])[places]]
-    if len(comments := table.lines_starting(read[0], "# ")) <= min(_MOST_NOTES, len(table) / 2):
-        places = np.union1d(places, comments)  # Any more would be the way that its names are written.
+    places = _suspects(table, read) if table.source.separator else np.empty(0, np.intp)
     if not len(places):
         return
     if not all(map(any, _records(table, read, places))):  # A record is empty only if every cell is.
@@ -51,6 +45,16 @@ def skip_notes(draft: Draft, read: list[Column]) -> None:
     draft.table = table.without(np.array(skipped, np.intp))
     if not len(draft.table):
         raise no_data(draft.label)
+
+
+def _suspects(table: Table, read: list[Column]) -> Ints:
+    is_all_text = not any(looks_numeric(column.head[0]) for column in read)
+    places = table.places if is_all_text and len(table) > _MOST_NOTES else table.lines_without_numbers(read)
+    if len(places) > _MOST_NOTES:  # Most of these lines are data.
+        places = places[labels.among(table.labels(read[-1]), ["", read[-1].header])[places]]
+    comments = table.lines_starting(read[0], "# ")
+    is_a_habit = len(comments) > min(_MOST_NOTES, len(table) / 2)  # Then that is how its names are written.
+    return places if is_a_habit else np.union1d(places, comments)
 
 
 def _records(table: Table, columns: list[Column], places: Ints) -> list[tuple[str, ...]]:
