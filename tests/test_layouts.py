@@ -237,6 +237,7 @@ def test_lm_evaluation_harness(write):
         ("test_neg_mean_squared_error", "", "neg_mse", "higher"),
         ("neg_log_likelihood", "", "neg_log_likelihood", "lower"),
         ("test_neg_mean_poisson_deviance", "", "neg_poisson_deviance", "higher"),
+        ("lasso_aic_roc_auc", "lasso_aic", "auc", "higher"),
         ("b_acc", "b", "accuracy", "higher"),
         ("mse_skill_score", "", "mse_skill", None),
         ("1 - AUC", "", "one_minus_auc", "lower"),

@@ -138,9 +138,9 @@ def parse(name: str, prefer: str | None = None) -> Name:
         return Name("", form=Form.PREDICTION)
     found = list(_WORD.finditer(name.replace("²", "2")[:_LONGEST_NAME]))
     tokens = [word[0].lower() for word in found]
-    metrics = _find_metrics(found)
-    if _ends_in_a_criterion(metrics, tokens, prefer):
-        metrics = metrics[1:]
+    metrics = [
+        (m, used) for m, used in _find_metrics(found) if not _is_a_criterion(m, tokens[: min(used)], prefer)
+    ]
     if metrics:
         family, used = _choose_metric(metrics, prefer)
         metric, used = _take_in_qualifiers(family, tokens, used, name)
@@ -186,12 +186,11 @@ def _spelled_by(found: list[re.Match[str]]) -> Metric | None:
     )
 
 
-def _ends_in_a_criterion(found: list[tuple[Metric, set[int]]], tokens: list[str], prefer: str | None) -> bool:
-    """In lasso_aic and rmse_lasso_aic, the AIC only says how the model was fitted."""
-    if not found or found[0][0].name not in vocabulary.FITTING_CRITERIA or found[0][0].name == prefer:
+def _is_a_criterion(metric: Metric, before: list[str], prefer: str | None) -> bool:
+    """In lasso_aic and lasso_aic_auc, the AIC only says how the model was fitted."""
+    if metric.name not in vocabulary.FITTING_CRITERIA or metric.name == prefer:
         return False
-    before = set(tokens[: min(found[0][1])])
-    return bool(before - _AROUND - vocabulary.TRAINING - vocabulary.NEGATED - vocabulary.TURNING)
+    return bool(set(before) - _AROUND - vocabulary.TRAINING - vocabulary.NEGATED - vocabulary.TURNING)
 
 
 def _choose_metric(found: list[tuple[Metric, set[int]]], prefer: str | None) -> tuple[Metric, set[int]]:
@@ -199,8 +198,7 @@ def _choose_metric(found: list[tuple[Metric, set[int]]], prefer: str | None) -> 
     (last, used), *earlier = found
     if last.vague:  # It may only repeat the name before it, as in mse_loss. dice_loss is a loss all the same.
         repeats = earlier and earlier[0][0].better == last.better and max(earlier[0][1]) + 1 == min(used)
-        is_criterion = repeats and earlier[0][0].name in ("aic", "bic")
-        return (earlier[0][0], used | earlier[0][1]) if repeats and not is_criterion else (last, used)
+        return (earlier[0][0], used | earlier[0][1]) if repeats else (last, used)
     if all(metric.better == last.better for metric, _ in earlier):
         return last, used
     if preferred := [each for each in found if each[0].name == prefer]:
