@@ -224,3 +224,33 @@ def test_a_submission_may_predict_a_year():
 def test_a_first_line_past_the_limit_is_not_called_empty(write):
     with refused("16 MiB"):
         compare_splits(write("a.csv", "note,mse\n" + "x" * (17 << 20) + ",1.5\n"), A)
+
+
+def test_a_score_beside_predicted_labels_is_a_grade_only_if_it_is_zero_or_one():
+    pets = np.array(["cat", "dog", "fox"])
+
+    def answers(p, score):
+        return pd.DataFrame({"target": pets[IDS % 3], "pred": pets[(IDS + (p < 0.5)) % 3], "score": score})
+
+    right = {"a": np.mean(P >= 0.5), "b": np.mean(Q >= 0.5)}
+    sure = {"a": answers(P, 0.9 - P / 9), "b": answers(Q, 0.8 - Q / 9)}
+    assert scores(compare_rows(sure, metric="accuracy")) == pytest.approx(right)
+    marked = {"a": answers(P, Y), "b": answers(Q, IDS < 15)}
+    assert scores(compare_rows(marked, metric="accuracy")) == {"a": 0.5, "b": 0.25}
+    assert scores(compare_rows(marked, metric="f1_micro")) == pytest.approx(right)
+
+
+def test_predictions_may_all_be_named_after_one_criterion():
+    table = pd.DataFrame({"y": Y, "tree_gini": P, "forest_gini": Q})
+    assert scores(compare_rows(table, metric="brier"))["tree_gini"] == pytest.approx(np.mean((P - Y) ** 2))
+
+
+def test_a_gate_passes_over_a_difference_of_named_scores():
+    table = pd.DataFrame({"a_loss": 2 * Y + 0.5, "b_loss": 0.5, "loss_diff": 2 * Y + 0.25})
+    assert compare_rows(table, require="better").gate.holds
+
+
+def test_blocks_need_only_one_column_of_times_in_order():
+    dates = pd.date_range("2020-01-01", periods=60)[IDS * 7 % 60]
+    with_days = losses(P, Q, {"date": dates, "day": dates.day_name()}, blocks=5)
+    assert with_days.comparisons[0].test.se == losses(P, Q, {"date": dates}, blocks=5).comparisons[0].test.se

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan.draft import Draft
+from cvcompare.plan.names import words
 from cvcompare.plan.values import scores
 from cvcompare.plan.values.summaries import is_as_large
 from cvcompare.plan.vocabulary import Kind
@@ -74,9 +75,12 @@ def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> N
 
 def _could_be_a_model(draft: Draft, column: Column) -> bool:
     kind = draft.kinds[column]
-    if kind is Kind.DIFFERENCE:  # GAIN and Delta are models too, if they are as large as the scores.
+    if kind is Kind.DIFFERENCE:  # GAIN and change_acc are models too, if they are as large as the scores.
         values = [each for each, (role, _) in draft.roles.items() if role is Role.VALUE]
-        return has_fraction(column.head) and any(is_as_large(draft, column, each) for each in values)
+        alike = [
+            each for each in values if draft.bare_role or words(each.header)[-1:] == words(column.header)[-1:]
+        ]
+        return has_fraction(column.head) and any(is_as_large(draft, column, each) for each in alike)
     if draft.bare_role is None or kind in (Kind.TIMING, Kind.TRAINING):
         return False
     if kind is Kind.DERIVED or (kind is Kind.FREE and draft.is_text(column)):

@@ -64,26 +64,34 @@ def _undeclared_groups(drafts: Sequence[Draft], declared: list[Link], key: KeyPl
 
 def _times(drafts: Sequence[Draft], *, for_blocks: bool) -> list[UnitPlan]:
     """The columns of times that can be put in order: a flagged one first, and then the finest."""
-    found = []
+    found, unordered = [], []
     for link in anywhere(drafts, Kind.TIME, Kind.ID):
         draft, column = holders(drafts, link)[0]
         is_flagged = column in draft.flagged(Role.TIME)
-        if not (is_flagged or Kind.TIME in (draft.kinds[column], kind_of(column.header))):
+        if is_cutoff(link) or not (is_flagged or Kind.TIME in (draft.kinds[column], kind_of(column.header))):
             continue
         count, spelling = draft.table.count_distinct(column), _time_format(draft.table, column)
-        is_needed = is_flagged or for_blocks
-        if is_needed and spelling is None and count > 1:
-            raise InputError(
-                f"{column.name} in {draft.label} holds no times that can be put in order.",
-                f"Write them as 2024-01-31 or as numbers, or pass {flag('--role', column.name, 'unused')}.",
-            )
-        if spelling is None or count < (2 if is_needed else FEWEST_VALUES) or is_cutoff(link):
+        if count < (2 if is_flagged or for_blocks else FEWEST_VALUES):
+            continue
+        if spelling is None and is_flagged:
+            raise _no_order(draft, column)
+        if spelling is None:
+            unordered.append((draft, column))
             continue
         blocks = min(TIME_BLOCKS, count)
         plan = UnitPlan(Unit.UNDECLARED_TIME, column.name, (link,), blocks=blocks, time_format=spelling)
         found.append(((not is_flagged, -count), plan))
         assign(drafts, link, Role.TIME, "its name is that of a time")
+    if for_blocks and unordered and not found:  # The lines need not be in its order.
+        raise _no_order(*unordered[0])
     return [plan for _, plan in sorted(found, key=lambda each: each[0])]
+
+
+def _no_order(draft: Draft, column: Column) -> InputError:
+    return InputError(
+        f"{column.name} in {draft.label} holds no times that can be put in order.",
+        f"Write them as 2024-01-31 or as numbers, or pass {flag('--role', column.name, 'unused')}.",
+    )
 
 
 def _folds(drafts: Sequence[Draft], models: Sequence[Draft], key: KeyPlan) -> list[UnitPlan]:

@@ -90,14 +90,21 @@ def _refuse_either(draft: Draft, columns: list[Column], pool: list[Column]) -> N
 
 
 def _is_grade_of(draft: Draft, column: Column, target: Draft, computed: Metric | None) -> bool:
-    """Whether a column called score holds C and I, or 0 and 1, and not the target's classes."""
+    """Whether a column called score grades each answer, and is no prediction of the target."""
     targets = target.of_kind(Kind.TARGET)
     if parse(column.header).form is not Form.GENERIC or not targets:
         return False
-    if grades_of(draft, column):
+    is_zero_or_one, grades = draft.holds_only(column, vocabulary.ZERO_OR_ONE), grades_of(draft, column)
+    answers = [each for each in draft.free if parse(each.header).is_prediction]
+    if answers and computed:  # Only a grader can say whether an answer in words is right.
+        return (
+            bool(is_zero_or_one or grades)
+            and computed.name == "accuracy"
+            and all(map(draft.is_text, answers))
+        )
+    if grades:
         return not set(target.table.distinct(targets[0])).issuperset(draft.table.distinct(column))
-    is_zero_or_one = draft.holds_only(column, vocabulary.ZERO_OR_ONE)
-    if not is_zero_or_one and not (target.is_text(targets[0]) and not draft.is_text(column)):
+    if not is_zero_or_one and (draft.is_text(column) or not target.is_text(targets[0])):
         return False
     has_many_classes = target.table.count_distinct(targets[0]) > 2
     if is_zero_or_one and not has_many_classes and computed and computed.takes is Takes.LABELS:

@@ -16,7 +16,6 @@ from cvcompare.plan.values.classes import Classes, columns_by_label
 from cvcompare.plan.values.confidence import is_confidence, with_confidence
 from cvcompare.plan.values.scores import (
     could_hold_scores,
-    measured_columns,
     name_models,
     picked_columns,
     without_details,
@@ -68,8 +67,7 @@ def prediction_columns(
 
 
 def _offered(draft: Draft, options: ReadOptions) -> list[Column]:
-    measured = measured_columns(draft, None)
-    free = draft.submitted or [c for c in draft.free if c in draft.flags or c not in measured]
+    free = draft.submitted or [c for c in draft.free if c in draft.flags or not parse(c.header).metric]
     free = without_details(draft, free)
     draft.table.prefetch(free)
     return without_summaries(draft, free, options)
@@ -221,11 +219,10 @@ def _one_form_a_model(draft: Draft, found: list[ModelColumns], wants_labels: boo
         forms.setdefault("" if names_a_class else each.model.lower(), []).append(each)
 
     def suits(each: ModelColumns) -> bool:
-        column = each.columns[0]
-        if each.confidence:
-            return True
-        is_whole = len(each.columns) == 1 and draft.holds(column) is Holds.WHOLE_NUMBERS
-        return (each.is_label or is_whole) == wants_labels
+        if each.confidence or wants_labels:
+            return each.is_label or bool(each.confidence)
+        is_whole = len(each.columns) == 1 and draft.holds(each.columns[0]) is Holds.WHOLE_NUMBERS
+        return not (each.is_label or is_whole)
 
     kept = []
     for same in forms.values():

@@ -105,7 +105,7 @@ def score_columns(draft: Draft, asked: Asked | None, options: ReadOptions) -> li
             draft.bare_role = Role.VALUE if rule is _bare else None
             usual = search.measured[columns[0]].metric if columns[0] in search.measured else None
             return name_models(draft.label, [_as_model(search, column, usual) for column in columns])
-    raise _no_values(draft, options)
+    raise _no_values(draft)
 
 
 @dataclass(frozen=True)
@@ -265,12 +265,11 @@ def _of_one_metric(search: _Search, columns: list[Column]) -> list[Column]:
     names = [search.measured.get(column) or parse(column.header) for column in found]
     differ_by_stage = len({name.model for name in names}) < len(headers)
     if differ_by_stage or len({name.metric for name in names}) > 1:
-        ending = plain(found[-1].header).rpartition("_")[2]
+        shown, ending = [column.name for column in found], plain(found[-1].header).rpartition("_")[2]
+        # As in bce_auc and focal_auc, the rest of each name may be the model's.
         if search.asked is None and search.draft.is_wide and parse(ending).metric and not differ_by_stage:
-            raise one_of_several(
-                label, [column.name for column in found], "--metric", ending
-            )  # As in bce_auc.
-        raise one_of_several(label, [column.name for column in found], "--column")
+            raise one_of_several(label, shown, "--metric", ending)
+        raise one_of_several(label, shown, "--column")
     return found
 
 
@@ -291,7 +290,7 @@ def name_models(label: str, values: list[ModelColumns]) -> list[ModelColumns]:
     ]
 
 
-def _no_values(draft: Draft, options: ReadOptions) -> InputError:
+def _no_values(draft: Draft) -> InputError:
     texts = [column for column in draft.free if draft.is_text(column)]
     if draft.summaries or any(vocabulary.MEAN_AND_SPREAD.fullmatch(column.head[0]) for column in texts):
         return summaries_only(draft.label)
