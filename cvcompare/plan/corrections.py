@@ -80,14 +80,15 @@ def _is_melted_metrics(draft: Draft, column: Column) -> bool:
 def _marks_failed_calls(draft: Draft, column: Column) -> bool:
     if plain(column.header).rpartition("_")[2] != "error":
         return False
-    has_score = any(parse(each.header).form is Form.GENERIC for each in draft.free)
     is_mark = draft.holds(column) is Holds.NOTHING or draft.holds_only(column, vocabulary.TRUE_OR_FALSE)
-    return has_score and is_mark
+    return is_mark and any(parse(each.header).form is Form.GENERIC for each in draft.free)
 
 
 def _leads_bare_lines(draft: Draft, column: Column) -> bool:
-    source, free = draft.table.source, draft.free
-    if source.has_header or not source.separator or len(free) < 2 or column is not free[0]:
+    source = draft.table.source
+    if source.has_header or not source.separator or column.place > 1:  # An empty column may come first.
+        return False
+    if len(free := draft.free) < 2 or column is not free[0]:
         return False
     if draft.holds(column) is Holds.WHOLE_NUMBERS:
         return len(free) == 2 or draft.table.counts_lines(column)

@@ -1,5 +1,6 @@
 """Opening every input, and the steps that each goes through before any is set beside another."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ from cvcompare.plan.names import parse
 from cvcompare.plan.opening.drafts import check_numbered_headers, open_draft
 from cvcompare.plan.opening.header import Hints
 from cvcompare.plan.units import sides
+from cvcompare.plan.values.models import check_count
 from cvcompare.plan.values.submissions import settle_targets
 from cvcompare.plan.vocabulary import KEY_KINDS, NEVER_READ, Kind
 from cvcompare.sources import Source, by_name, identity, make_names_unique, size_on_disk, source_of
@@ -65,6 +67,7 @@ def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
     ):
         drafts.models.append(draft)
         kinds.name_kinds(draft, options.columns)
+        _check_named_models(draft, options)
     check_numbered_headers(drafts.models)
     _open_sides(drafts, options, stack)
     check_flags(drafts, options)
@@ -96,6 +99,13 @@ def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
         drafts.models[place].is_alone = len(drafts.models) == 1
     if drafts.truth:
         apply_where(drafts.truth, options)
+
+
+def _check_named_models(draft: Draft, options: ReadOptions) -> None:
+    """Where the names show too many models, refuse before their columns are read."""
+    counts = Counter(parse(column.header).metric for column in draft.free)
+    if counts and None not in counts and not options.candidate and not draft.flagged(None):
+        check_count(draft.label, min(counts.values()))
 
 
 def _columns_to_read(draft: Draft, options: ReadOptions) -> list[Column]:

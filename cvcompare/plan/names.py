@@ -17,6 +17,7 @@ _SPELLINGS = {
 _BY_NAME = {metric.name: metric for metric in METRICS}
 _SPECIAL = {"...1": Kind.INDEX, "#": Kind.ENTITY, ".estimator": Kind.NOTE}
 _AROUND = vocabulary.STAGES | vocabulary.FILLERS | vocabulary.GENERIC
+_SUMMARY_WORDS = vocabulary.CENTRES | vocabulary.SPREADS | vocabulary.SPREADS_OR_MODELS
 _LONGEST_SPELLING = 6  # words
 _LONGEST_NAME = 200
 
@@ -43,7 +44,7 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name.replace("²", "2"))]
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def plain(name: str) -> str:
     """The form in which two spellings of a name are the same."""
     return "_".join(words(name))
@@ -120,20 +121,26 @@ def is_summary(label: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 16)
 def summary_word(name: str) -> tuple[str, str]:
     """Such as ("xgb", "std") for the column xgb_auc_std. The word is empty where the name has none."""
     own = re.sub(r"(std|standard)_(err|error|dev|deviation)$", "std", plain(parse(name).model))
     own = re.sub(r"(?<=_lo|_hi)_\d+$", "", own)  # The level of a forecast's bound.
     (first, _, after), (before, _, last) = own.partition("_"), own.rpartition("_")
     for stem, word in ((before, last), (after, first)):
-        if word in vocabulary.CENTRES | vocabulary.SPREADS | vocabulary.SPREADS_OR_MODELS:
+        if word in _SUMMARY_WORDS:
             return stem, word
     return "", ""
 
 
-@lru_cache(maxsize=1 << 16)
 def parse(name: str, prefer: str | None = None) -> Name:
     """`prefer` is the metric that was asked for, which settles a name that holds two."""
+    usual = _parse(name, None)
+    return usual if prefer in (None, usual.family) else _parse(name, prefer)
+
+
+@lru_cache(maxsize=1 << 17)
+def _parse(name: str, prefer: str | None) -> Name:
     if plain(name) == "response":  # mlr3's prediction. llm_response is only text.
         return Name("", form=Form.PREDICTION)
     found = list(_WORD.finditer(name.replace("²", "2")[:_LONGEST_NAME]))

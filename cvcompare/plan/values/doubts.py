@@ -35,9 +35,9 @@ def holds_predictions(draft: Draft, asked: Asked | None, target: Draft, options:
     if scores:
         return not picked and asked is not None and _are_beside_other_scores(draft, scores, asked)
     are_declared_scores = picked and options.better and not computed and options.truth is None
-    return not are_declared_scores and not any(
-        _is_grade_of(draft, column, target, computed) for column in pool
-    )
+    answers = [column for column in pool if parse(column.header).is_prediction]
+    are_graded = (_is_grade_of(draft, column, answers, target, computed) for column in pool)
+    return not are_declared_scores and not any(are_graded)
 
 
 def _are_beside_other_scores(draft: Draft, scores: dict[Column, Name], asked: Asked) -> bool:
@@ -89,13 +89,14 @@ def _refuse_either(draft: Draft, columns: list[Column], pool: list[Column]) -> N
     )
 
 
-def _is_grade_of(draft: Draft, column: Column, target: Draft, computed: Metric | None) -> bool:
+def _is_grade_of(
+    draft: Draft, column: Column, answers: list[Column], target: Draft, computed: Metric | None
+) -> bool:
     """Whether a column called score grades each answer, and is no prediction of the target."""
     targets = target.of_kind(Kind.TARGET)
     if parse(column.header).form is not Form.GENERIC or not targets:
         return False
     is_zero_or_one, grades = draft.holds_only(column, vocabulary.ZERO_OR_ONE), grades_of(draft, column)
-    answers = [each for each in draft.free if parse(each.header).is_prediction]
     if answers and computed:  # Only a grader can say whether an answer in words is right.
         return (
             bool(is_zero_or_one or grades)

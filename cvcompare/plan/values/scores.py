@@ -136,7 +136,7 @@ class _Search:
 def _as_model(search: _Search, column: Column, usual: Metric | None) -> ModelColumns:
     """Among bare models, a metric in a name is part of the model's: `ridge,forest,lgb_mae`."""
     name, grades = search.measured.get(column) or parse(column.header), grades_of(search.draft, column)
-    is_adopted = column in search.draft.flagged(Role.VALUE) and search.draft.is_wide and name.metric != usual
+    is_adopted = name.metric != usual and column in search.draft.flagged(Role.VALUE) and search.draft.is_wide
     if name.metric and (search.draft.bare_role or is_adopted):
         name = Name(column.header)
     metric = name.metric or (_GRADED if grades and not search.asked else None)
