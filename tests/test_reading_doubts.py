@@ -254,3 +254,12 @@ def test_blocks_need_only_one_column_of_times_in_order():
     dates = pd.date_range("2020-01-01", periods=60)[IDS * 7 % 60]
     with_days = losses(P, Q, {"date": dates, "day": dates.day_name()}, blocks=5)
     assert with_days.comparisons[0].test.se == losses(P, Q, {"date": dates}, blocks=5).comparisons[0].test.se
+
+
+@pytest.mark.parametrize("tries", ["epoch", "sample_id"])
+@pytest.mark.parametrize("step", [1, -1], ids=["tries last", "tries first"])
+def test_tries_at_one_row_go_together_in_whatever_order_the_key_is_given(tries, step):
+    table = pd.DataFrame({"item": IDS // 3, tries: IDS % 3, "a_loss": P, "b_loss": Q})
+    test = compare_rows(table, id=["item", tries][::step]).comparisons[0].test
+    by_item = (P - Q).reshape(20, 3).mean(axis=1)
+    assert (test.se, test.df) == pytest.approx((by_item.std(ddof=1) / np.sqrt(20), 19))

@@ -122,18 +122,29 @@ def is_cutoff(link: Link) -> bool:
 
 def _row_key(inputs: Inputs, links: list[Link], flagged: list[Link]) -> KeyPlan:
     """Lines that share a row's id go together, whatever else is in the key."""
-    kinds = [kind_of(first_of(link).header) if link in flagged else inputs.kind_of(link) for link in links]
-    row = []
-    for link, kind in zip(links, kinds, strict=True):
-        is_further_try = is_a_try(link) and link is not links[0]
-        names_a_row = kind in (Kind.ID, Kind.DATA_SET) if Kind.ID in kinds else kind not in _REPEATING
-        if link in inputs.segments or (names_a_row and not is_further_try and not is_cutoff(link)):
-            row.append(link)
+    naming = _naming_links(inputs, links, flagged)
+    row = [link for link in links if link in naming or link in inputs.segments]
     # --id may say that the ids start again in each fold.
     if not row or (len(flagged) > 1 and not has_one_target_a_row(inputs, row)):
         row = [link for link in links if link in flagged or link in row] or links
     row.sort(key=lambda link: link not in inputs.segments or link in flagged)
     return KeyPlan(tuple(row), tuple(link for link in links if link not in row))
+
+
+def _naming_links(inputs: Inputs, links: list[Link], flagged: list[Link]) -> list[Link]:
+    """Those that say which row a line is for: the id if there is one, and else all but the repeats."""
+
+    def kind(link: Link) -> Kind:
+        return kind_of(first_of(link).header) if link in flagged else inputs.kind_of(link)
+
+    able = [link for link in links if kind(link) not in _REPEATING and not is_cutoff(link)]
+    naming = [link for link in able if not is_a_try(link)]
+    # `sample` may name the row itself, where the key starts with it and --id gives no other.
+    if links[0] in able and is_a_try(links[0]) and not any(link in flagged for link in naming):
+        naming.append(links[0])
+    if any(kind(link) is Kind.ID for link in naming):
+        return [link for link in naming if kind(link) in (Kind.ID, Kind.DATA_SET)]
+    return naming
 
 
 def has_one_target_a_row(inputs: Inputs, row: Sequence[Link]) -> bool:
