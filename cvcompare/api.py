@@ -10,7 +10,7 @@ from cvcompare.errors import InputError
 from cvcompare.keywords import DemoKeywords, PowerKeywords, RowsKeywords, SplitsKeywords, TrackKeywords
 from cvcompare.metrics import Takes
 from cvcompare.options import ReadOptions, Role
-from cvcompare.report import Caution, Report, explanation
+from cvcompare.report import Report, explanation
 from cvcompare.result import Result
 from cvcompare.study.demo import demo_study, files_to_try
 from cvcompare.study.reporting import study, study_log
@@ -79,8 +79,7 @@ def _compare(
     reading = read_inputs(inputs, log, request.reading)
     refusal = refusal or reading.refusal
     if request.explain:
-        cautions = (Caution("refused", str(refusal).replace("\n", " ")),) if refusal else ()
-        return _result(explanation(command, reading.plans, cautions))
+        return _result(explanation(command, reading.plans, refusal))
     if refusal:
         raise refusal
     if reading.log_metric:

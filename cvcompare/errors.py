@@ -1,10 +1,54 @@
-"""The one error that is the user's to mend."""
+"""The one error that is the user's to mend, and the choices that may settle it."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from cvcompare.text import printable
 
+MOST_CHOICES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One way past a refusal: what it means, and the arguments to append to the command."""
+
+    label: str
+    flags: list[str]
+
+    def __str__(self) -> str:
+        return f"{shlex.join(self.flags)}  ({self.label})"
+
 
 class InputError(ValueError):
-    """Bad input or usage. Its first line gives the place and the problem, and its second the fix."""
+    """Bad input or usage.
 
-    def __init__(self, problem: str, fix: str = "") -> None:
-        super().__init__("\n".join(printable(line) for line in (problem, fix) if line))
+    Attributes:
+        problem: The place and the cause.
+        fix: What to do about it, other than the choices.
+        choices: The flags that settle it, the likeliest first. Empty where no flag can help.
+        cells: The first cells of the columns in question, by column.
+    """
+
+    def __init__(
+        self,
+        problem: str,
+        fix: str = "",
+        choices: Sequence[Choice] = (),
+        cells: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        self.problem, self.fix = problem, fix
+        self.choices = list(choices)
+        self.cells = dict(cells or {})
+        lines = [problem, *_choice_lines(self.choices), fix]
+        super().__init__("\n".join(printable(line) for line in lines if line))
+
+
+def _choice_lines(choices: list[Choice]) -> list[str]:
+    if not choices:
+        return []
+    lines = ["Add one of these to the command:" if len(choices) > 1 else "Add this to the command:"]
+    lines += [f"  {choice}" for choice in choices[:MOST_CHOICES_SHOWN]]
+    if len(choices) > MOST_CHOICES_SHOWN:
+        lines.append(f"  --explain --format json lists all {len(choices):,}.")
+    return lines

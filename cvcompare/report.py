@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, ClassVar, Literal
 
 from cvcompare.data import InputReading
+from cvcompare.errors import Choice, InputError
 from cvcompare.options import Direction, Requirement
 
 Pattern = Literal["identical", "consistent", "mixed", "conflicting", "majority"]
@@ -275,6 +276,7 @@ class Report:
     gate_failures: tuple[GateFailure, ...] = _private(())
     short_names: Mapping[str, str] | None = _private(None)
     explains: bool = _private(False)  # Only the reading was asked for.
+    choices: tuple[Choice, ...] = _private(())  # With --explain: the ways past its refusal.
     inputs: tuple[str, ...] = _private(())  # The paths that were read.
 
     @property
@@ -291,7 +293,7 @@ class Report:
         return (self.short_names or {}).get(name, name)
 
 
-def explanation(command: str, reading: tuple[InputReading, ...], cautions: tuple[Caution, ...]) -> Report:
+def explanation(command: str, reading: tuple[InputReading, ...], refusal: InputError | None) -> Report:
     """What --explain gives: a reading, and no comparison."""
     nothing = Measure("", "", "lower", None), DesignSummary(None, 0.95)
     return Report(
@@ -299,7 +301,8 @@ def explanation(command: str, reading: tuple[InputReading, ...], cautions: tuple
         metric=nothing[0],
         design=nothing[1],
         reading=reading,
-        cautions=cautions,
+        cautions=(Caution("refused", " ".join(str(refusal).split("\n"))),) if refusal else (),
+        choices=tuple(refusal.choices) if refusal else (),
         explains=True,
     )
 
@@ -320,5 +323,5 @@ def as_data(node: Any) -> Any:
     kind: type = type(node)
     names = public_fields(kind)
     if isinstance(node, Report) and node.explains:
-        names = ("schema", "command", "reading", "cautions")
+        names = ("schema", "command", "reading", "cautions", "choices")
     return {name: as_data(getattr(node, name)) for name in names} if names else node

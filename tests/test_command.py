@@ -296,5 +296,22 @@ def test_help_loads_no_heavy_library(arguments):
 
 @pytest.mark.parametrize("subcommand", COMMANDS, ids=lambda each: each.name)
 def test_the_flags_are_the_keywords_of_the_api(subcommand):
-    flags = {flag.name for flag in subcommand.params} - {"files", "format", "get", "plot", "color"}
+    flags = {flag.name for flag in subcommand.params} - {
+        "files",
+        "format",
+        "get",
+        "plot",
+        "color",
+        "no_input",
+    }
     assert flags == KEYWORDS[subcommand.name].__optional_keys__ - {"fold"}  # An array has no flag.
+
+
+def test_help_to_a_full_disk_is_no_bug():
+    with open("/dev/full", "w") as full, process("--help", stdout=full) as child:
+        assert b"Traceback" not in child.stderr.read() and child.wait() == 2
+
+
+def test_a_key_with_a_huge_number_is_refused(command):
+    outcome = command(*REPORTS["splits"], "--get", f"splits.{'9' * 5000}.id")
+    assert outcome.status == 2 and "not a key" in outcome.err

@@ -272,7 +272,10 @@ def test_explain_prints_the_plan_of_a_refused_input(write, command, name):
     flags, texts = REFUSED[name]
     files = [write(f"{stem}.csv", text) for stem, text in zip("ab", texts, strict=False)]
     outcome = command(*flags.split(), *files, "--explain", "--format", "json")
-    assert (outcome.status, set(outcome.report)) == (0, {"schema", "command", "cautions", "reading"})
+    assert (outcome.status, set(outcome.report)) == (
+        0,
+        {"schema", "command", "cautions", "reading", "choices"},
+    )
     assert [each["file"] for each in outcome.report["reading"]] == files
     assert len(outcome.report["reading"][0]["columns"]) == texts[0].partition("\n")[0].count(",") + 1
     assert [caution["code"] for caution in outcome.report["cautions"]] == ["refused"]

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import NoReturn
 
 import click
 
+from cvcompare.cli.asking import Question, ask, with_flags
 from cvcompare.cli.commands import cli
 from cvcompare.cli.streams import print_error
 from cvcompare.errors import InputError
@@ -18,7 +20,7 @@ BAD_INPUT, BUG, INTERRUPTED = 2, 70, 130
 
 def run(arguments: Sequence[str] | None = None) -> int:
     try:
-        return int(cli.main(arguments, "cvcompare", standalone_mode=False) or 0)
+        return _run_until_answered(list(sys.argv[1:] if arguments is None else arguments))
     except InputError as error:
         print_error(f"Error: {error}")
         return BAD_INPUT
@@ -29,6 +31,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
         print_error(
             "Error: the input does not fit in memory.\nCompare fewer rows or models, or use a larger machine."
         )
+        return BAD_INPUT
+    except OSError as error:  # The files have their own messages, so this is click's, printing --help.
+        print_error(f"Error: the output cannot be written: {error.strerror}.")
         return BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
@@ -41,12 +46,21 @@ def run(arguments: Sequence[str] | None = None) -> int:
         return BUG
 
 
-class _WithoutPandas:
-    """Arrow imports pandas if it can, and that takes as long as the rest of a short run."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("The command runs without pandas.", name=name)
+def _run_until_answered(typed: list[str]) -> int:
+    """Each answer to a question adds its flags, and the command starts again."""
+    arguments = typed
+    while True:
+        try:
+            status = cli.main(arguments, "cvcompare", standalone_mode=False, obj=arguments)
+            break
+        except Question as question:
+            choice = ask(question.refusal)
+        if choice is None:
+            return BAD_INPUT
+        arguments = with_flags(arguments, choice.flags)
+    if arguments != typed:
+        print_error(f"\nNext time, run:\n  {shlex.join(['cvcompare', *arguments])}")
+    return int(status or 0)
 
 
 def _tune_process() -> None:
@@ -58,8 +72,6 @@ def _tune_process() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Once it has freed a block of this size, glibc reuses smaller ones and stops mapping each afresh.
     bytes(24 << 20)
-    if not any(".py:" in argument for argument in sys.argv):  # A user's metric may need pandas.
-        sys.meta_path.insert(0, _WithoutPandas())
 
 
 def main() -> NoReturn:

@@ -10,7 +10,9 @@ import click
 
 import cvcompare
 from cvcompare.cli import flags
+from cvcompare.cli.asking import Question, can_ask
 from cvcompare.cli.streams import print_error, print_out, screen, showing_progress
+from cvcompare.errors import InputError
 from cvcompare.render.formats import FORMATS
 
 GATE_FAILED = 1
@@ -34,6 +36,17 @@ class Command(click.Command):
         for title, records in sections.items():
             with formatter.section(title):
                 formatter.write_dl(records, col_max=22)
+
+
+def _run_or_ask(function: str, no_input: bool = False, **keywords: Any) -> int:
+    """A command that a script would run, with a gate or with data as its output, never asks."""
+    is_for_a_script = no_input or any(keywords.get(key) for key in ("require", "get", "format"))
+    try:
+        return _run(function, **keywords)
+    except InputError as refusal:
+        if refusal.choices and not is_for_a_script and can_ask(click.get_current_context().obj):
+            raise Question(refusal) from refusal
+        raise
 
 
 def _run(
@@ -82,7 +95,9 @@ def _command(name: str, function: str, summary: str, examples: str, params: list
         metavar = "LOG [FILE]..." if name == "track" else "[FILE]..."
         params = [click.Argument(["files"], nargs=-1, metavar=metavar, type=flags.PATH), *params]
         text += _ABOUT_LOG if name == "track" else _ABOUT_FILES
-    return Command(name, callback=partial(_run, function), params=params, help=text, short_help=summary)
+    return Command(
+        name, callback=partial(_run_or_ask, function), params=params, help=text, short_help=summary
+    )
 
 
 _PER_ROW = [*flags.METRIC, *flags.PREDICTIONS, *flags.DEPENDENCE]

@@ -73,6 +73,7 @@ WORST = _section(
 READING = _section(
     "Reading and pairing",
     _flag("--explain", None, "Show how each input is read, and compare nothing."),
+    _flag("--no-input", None, "Never ask a question, even on a terminal."),
     _flag("--role", "COL=ROLE", "Set a column's role, such as age=unused. Repeats.", multiple=True),
     _flag("--column", "COL", "The column of values. Repeats.", multiple=True),
     _flag("--id", "COL", "The column to pair on. Repeats.", multiple=True),

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
@@ -106,7 +107,7 @@ def _bare(value: object) -> str:
 
 def _look_up(kind: Any, node: Any, key: str) -> object:
     for part in key.split("."):
-        if get_origin(kind) is tuple and part.removeprefix("-").isdecimal():
+        if get_origin(kind) is tuple and re.fullmatch(r"-?\d{1,18}", part):
             is_there = node is not None and -len(node) <= int(part) < len(node)
             kind, node = get_args(kind)[0], node[int(part)] if is_there else None
         elif isinstance(kind, type) and part in _kinds(kind):
