@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from cvcompare._util.text import flag, listing
+from cvcompare._util.writing import create_all
 from cvcompare.data import Measured
 from cvcompare.errors import InputError
 from cvcompare.keywords import DemoKeywords, PowerKeywords, RowsKeywords, SplitsKeywords, TrackKeywords
@@ -14,9 +16,7 @@ from cvcompare.report import Report, explanation
 from cvcompare.result import Result
 from cvcompare.study.demo import demo_study, files_to_try
 from cvcompare.study.reporting import study, study_log
-from cvcompare.text import flag, listing
 from cvcompare.validation import flags_given, validate_options
-from cvcompare.writing import create_all
 
 __all__ = ["Result", "compare_rows", "compare_splits", "demo", "power", "track"]
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from cvcompare.arrays import Array, Ints, Mask, selected
+from cvcompare._util.arrays import Array, Ints, Mask, selected
 from cvcompare.metrics import Metric
 from cvcompare.options import Role
 

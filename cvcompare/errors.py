@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from cvcompare.text import printable
+from cvcompare._util.text import printable
 
 MOST_CHOICES_SHOWN = 6
 

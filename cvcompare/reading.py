@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
+from cvcompare._util.text import listing
 from cvcompare.data import InputReading, LogLine, Measured
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
@@ -15,7 +16,6 @@ from cvcompare.plan.inputs import Drafts, check_flags, open_log
 from cvcompare.plan.opening.arguments import sources_of
 from cvcompare.plan.values.measures import ask
 from cvcompare.sources import Source, source_of
-from cvcompare.text import listing
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from decimal import Decimal, InvalidOperation
 from numbers import Integral, Real
 from typing import Any, get_args
 
+from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.keywords import KEYWORDS
 from cvcompare.options import (
@@ -21,7 +22,6 @@ from cvcompare.options import (
     SideArray,
     Splitting,
 )
-from cvcompare.text import listing
 
 _SWITCHES = ("by_position", "drop_incomplete", "independent", "runs", "explain")
 _CHOICES: dict[str, tuple[object, ...]] = {

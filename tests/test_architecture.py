@@ -6,8 +6,7 @@ import pytest
 
 from tests.support import ROOT
 
-COMMON = {"text", "errors", "arrays", "parallel", "progress", "options", "sources", "writing"}
-COMMON |= {"keywords", "validation", "lazy", "names"}
+COMMON = {"_util", "errors", "options", "sources", "keywords", "validation", "lazy"}
 MAY_IMPORT = {
     **{name: set() for name in COMMON},
     "metrics": set(),

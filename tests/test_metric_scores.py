@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from cvcompare.arrays import sort_with_order
+from cvcompare._util.arrays import sort_with_order
 from cvcompare.metrics import COMPUTED, Predictions
 
 SPREADS = {

@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import cvcompare
-from cvcompare.names import short_names
+from cvcompare._util.names import short_names
 from cvcompare.render.formats import FORMATS
 from cvcompare.render.screen import Screen
 from tests.support import SAMPLES

@@ -5,9 +5,9 @@ import shlex
 import sys
 from collections.abc import Sequence
 
+from cvcompare._util.text import shortened
 from cvcompare.cli.streams import print_error
 from cvcompare.errors import MOST_CHOICES_SHOWN, Choice, InputError
-from cvcompare.text import shortened
 
 
 class Question(Exception):

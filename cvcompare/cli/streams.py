@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from cvcompare import progress
+from cvcompare._util import progress
+from cvcompare._util.text import printable
 from cvcompare.errors import InputError
 from cvcompare.render.screen import Screen
-from cvcompare.text import printable
 
 _PATIENCE = 0.8  # Seconds before progress shows.
 

@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from cvcompare import progress
+from cvcompare._util import progress
 from cvcompare.errors import InputError
 from cvcompare.files.unpack import check_size, first_bytes, unless_damaged
 from cvcompare.table.source import (

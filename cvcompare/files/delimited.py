@@ -13,13 +13,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from cvcompare import progress
+from cvcompare._util import progress
+from cvcompare._util.text import shortened
 from cvcompare.errors import InputError
 from cvcompare.files.text import BLOCK, TextFile, split_records
 from cvcompare.files.unpack import LONGEST_LINE, line_too_long, size_of
 from cvcompare.table.labels import TEXT, as_text, matching, texts
 from cvcompare.table.source import Batch, TableSource, check_width
-from cvcompare.text import shortened
 
 Irregular = tuple[int, list[str]]  # Its place among the records, and its cells.
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cvcompare import progress
+from cvcompare._util import progress
 from cvcompare.errors import InputError
 from cvcompare.files.text import BLOCK, TextFile
 from cvcompare.files.unpack import LONGEST_LINE, first_bytes, line_too_long, size_of

@@ -12,9 +12,9 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from cvcompare import progress
+from cvcompare._util import progress
+from cvcompare._util.text import listing
 from cvcompare.errors import InputError
-from cvcompare.text import listing
 
 MOST_BYTES = 8 << 30
 LONGEST_LINE = 16 << 20

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cvcompare.arrays import Array, Floats, Mask
+from cvcompare._util.arrays import Array, Floats, Mask
 from cvcompare.options import Direction
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from cvcompare.arrays import Floats
+from cvcompare._util.arrays import Floats
 from cvcompare.metrics.base import Parameter, Predictions, Score, Takes, loss, mean_of, share
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cvcompare.arrays import Floats, ratio
+from cvcompare._util.arrays import Floats, ratio
 from cvcompare.metrics.base import Metric, Predictions, Score, Takes, Undefined, share
 from cvcompare.metrics.jackknife import Classes, Confusion, jackknife
 

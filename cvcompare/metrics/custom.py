@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.metrics.base import Metric, Predictions, Score, Takes, Undefined
-from cvcompare.text import listing
 
 Function = Callable[..., Any]
 

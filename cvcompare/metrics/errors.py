@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from cvcompare.arrays import ratio
+from cvcompare._util.arrays import ratio
 from cvcompare.metrics.base import (
     Domain,
     Parameter,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvcompare.arrays import Array, Floats, Ints
+from cvcompare._util.arrays import Array, Floats, Ints
 from cvcompare.metrics.base import Padding, Predictions, Score
 
 _MOST_WRONG_CALLS = 30  # Imagined for each class, so that the cost does not grow with the classes squared.

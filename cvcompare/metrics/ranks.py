@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from cvcompare.arrays import Array, Floats, ratio, sort_with_order
+from cvcompare._util.arrays import Array, Floats, ratio, sort_with_order
 from cvcompare.metrics.base import Predictions, Score, Takes, Undefined, share
 
 FEWEST_POSITIVES = 20  # For a test of average precision.

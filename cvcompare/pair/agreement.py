@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cvcompare.arrays import Ints
+from cvcompare._util.arrays import Ints
+from cvcompare._util.text import flag, listing, shortened
 from cvcompare.errors import InputError
 from cvcompare.pair.alignment import Alignment
 from cvcompare.plan.plans import Link, MetricPlan, Plan
 from cvcompare.table import Column, Holds, Table, labels
-from cvcompare.text import flag, listing, shortened
 
 
 def check_agreement(plan: Plan, measure: MetricPlan, aligned: Alignment) -> None:

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from cvcompare.arrays import Ints
+from cvcompare._util.arrays import Ints
+from cvcompare._util.parallel import in_threads
+from cvcompare._util.text import counted, listing
 from cvcompare.errors import InputError
 from cvcompare.pair import mismatch
 from cvcompare.pair.alignment import Alignment
 from cvcompare.pair.public import find_public_rows, usages
-from cvcompare.parallel import in_threads
 from cvcompare.plan.plans import MetricPlan, Plan, SidePlan
 from cvcompare.table import Column, Table, labels
 from cvcompare.table.index import Match
-from cvcompare.text import counted, listing
 
 
 def align(plan: Plan, measure: MetricPlan) -> Alignment:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cvcompare.arrays import Ints, Mask
+from cvcompare._util.arrays import Ints, Mask
 from cvcompare.errors import InputError
 from cvcompare.pair import mismatch
 from cvcompare.plan.plans import Link, Plan, SidePlan

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvcompare.arrays import Floats, Ints, Mask
+from cvcompare._util.arrays import Floats, Ints, Mask
 from cvcompare.table.labels import Text
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cvcompare.arrays import Ints
+from cvcompare._util.arrays import Ints
+from cvcompare._util.text import counted, shortened
 from cvcompare.errors import InputError
 from cvcompare.plan.plans import Plan
 from cvcompare.table import Column, Table
 from cvcompare.table.numbers import is_ambiguous, is_missing
-from cvcompare.text import counted, shortened
 
 _NOT_UNDER_A_GATE = "A gate does not take --drop-incomplete, which would judge a model only where it worked."
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cvcompare.arrays import Array, Floats, Ints, Mask
+from cvcompare._util.arrays import Array, Floats, Ints, Mask
 from cvcompare.data import Target
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes

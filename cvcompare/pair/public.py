@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvcompare.arrays import Mask
+from cvcompare._util.arrays import Mask
 from cvcompare.errors import InputError
 from cvcompare.pair import mismatch
 from cvcompare.pair.alignment import Alignment

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from cvcompare.arrays import Floats
+from cvcompare._util.arrays import Floats
+from cvcompare._util.text import listing
 from cvcompare.data import ModelValues, PairedData, Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.pair import mismatch
 from cvcompare.plan.plans import MOST_RUNS, MetricPlan, ModelPlan, Plan
 from cvcompare.table import Table, labels
-from cvcompare.text import listing
 
 
 def build_runs(plan: Plan, measure: MetricPlan) -> tuple[PairedData, tuple[str, ...]]:

@@ -5,16 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from cvcompare.arrays import Floats, Ints
+from cvcompare._util.arrays import Floats, Ints
+from cvcompare._util.parallel import gathered
+from cvcompare._util.text import counted, figure
 from cvcompare.data import Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.pair.agreement import require_same
 from cvcompare.pair.alignment import Alignment
-from cvcompare.parallel import gathered
 from cvcompare.plan.plans import MetricPlan, Plan, UnitPlan
 from cvcompare.table import Column, Holds, Table, labels
-from cvcompare.text import counted, figure
 
 MOST_SEGMENTS = 200_000  # Times the candidates.
 MISSING = "(missing)"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 
+from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions
 from cvcompare.plan import accounting
@@ -16,7 +17,6 @@ from cvcompare.plan.values.choosing import Choice, Chooser
 from cvcompare.plan.values.measures import answers_to
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import Source
-from cvcompare.text import listing
 
 
 def plan_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions, stack: ExitStack) -> Plan:

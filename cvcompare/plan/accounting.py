@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cvcompare._util.text import flag, listing, shortened
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan.draft import Draft
@@ -11,7 +12,6 @@ from cvcompare.plan.values.summaries import is_as_large
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column
 from cvcompare.table.numbers import has_fraction, looks_numeric
-from cvcompare.text import flag, listing, shortened
 
 
 def _unused(draft: Draft) -> list[Column]:

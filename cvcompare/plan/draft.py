@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from cvcompare._util.text import listing
 from cvcompare.data import ColumnRole, InputReading
 from cvcompare.errors import InputError
 from cvcompare.options import Role
@@ -12,7 +13,6 @@ from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import Source
 from cvcompare.table import Column, Holds, Table
 from cvcompare.table.numbers import is_missing
-from cvcompare.text import listing
 
 _LIKELY_ROLES = {
     Kind.ID: Role.ID,

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
+from cvcompare._util.parallel import in_threads
 from cvcompare.data import InputReading
 from cvcompare.errors import InputError
 from cvcompare.options import ColumnFlag, ReadOptions, Role
-from cvcompare.parallel import in_threads
 from cvcompare.plan import kinds
 from cvcompare.plan.corrections import correct_kinds, free_picked_columns
 from cvcompare.plan.draft import Draft, find, no_such_column

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
+from cvcompare._util.text import listing
 from cvcompare.data import LogLine
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
@@ -18,7 +19,6 @@ from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import stem_of
 from cvcompare.table import Column, Holds
 from cvcompare.table.numbers import is_missing
-from cvcompare.text import listing
 
 _ABOUT_SCORES = vocabulary.GENERIC | {"mean", "avg", "lb"}
 _NO_SCORE_YET = {"pending", "tbd", "todo", "error", "failed", "not submitted"}

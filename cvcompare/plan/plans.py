@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvcompare.arrays import Floats
+from cvcompare._util.arrays import Floats
+from cvcompare._util.text import listing
 from cvcompare.data import Unit
 from cvcompare.metrics import Metric
 from cvcompare.table import Column, Table, TableSource
-from cvcompare.text import listing
 
 MOST_RUNS = 10_000
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from cvcompare._util.text import counted, listing, percent
 from cvcompare.render.blocks import Paragraph, Tone, say
 from cvcompare.render.page import Page, segment_names
 from cvcompare.report import Comparison, Power, Report, Segment, Size
-from cvcompare.text import counted, listing, percent
 
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "equivalent": "strong"}
 _NO_TEST = "No test has ruled out chance."

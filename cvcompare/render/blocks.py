@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cvcompare.text import printable
+from cvcompare._util.text import printable
 
 Tone = Literal["plain", "strong", "quiet", "good", "bad", "unsure", "baseline", "candidate"]
 

@@ -1,9 +1,9 @@
 """The histograms, and the tables of a power study."""
 
+from cvcompare._util.text import decimals_for, figure, percent
 from cvcompare.render.blocks import Cell, Grid, Tone, bar, line
 from cvcompare.render.page import favouring
 from cvcompare.report import Histogram, Power, Size
-from cvcompare.text import decimals_for, figure, percent
 
 
 def histogram(found: Histogram, header: tuple[str, str], true_gain: float | None = None) -> Grid:

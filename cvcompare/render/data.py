@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
+from cvcompare._util.text import listing, printable
 from cvcompare.errors import InputError
 from cvcompare.render.screen import Screen
 from cvcompare.report import Comparison, Report, Segment, as_data, public_fields
-from cvcompare.text import listing, printable
 
 _UNKNOWN = object()
 _OF_ALL_METRICS = ("schema", "command", "gate", "reading", "other_metrics")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from cvcompare._util.text import counted, listing
 from cvcompare.data import InputReading
 from cvcompare.options import Role
 from cvcompare.render import answers, tables
@@ -12,7 +13,6 @@ from cvcompare.render.pair import pair_body, rows_needed
 from cvcompare.render.power import power_body, power_method, power_tables, power_terms
 from cvcompare.render.track import track_headline, track_table
 from cvcompare.report import Report
-from cvcompare.text import counted, listing
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """The gate in plain words: that it passed, or what failed it."""
 
+from cvcompare._util.text import counted, listing
 from cvcompare.render.blocks import Paragraph, say
 from cvcompare.render.page import Page, segment_names
 from cvcompare.report import Comparison, GateFailure, Report, Segment
-from cvcompare.text import counted, listing
 
 _MOST_REASONS = 4
 

@@ -2,13 +2,13 @@
 
 import re
 
+from cvcompare._util.text import printable
 from cvcompare.render import tables
 from cvcompare.render.blocks import Cell, Grid, Paragraph, Words
 from cvcompare.render.document import document
 from cvcompare.render.page import PAPER, Page
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
-from cvcompare.text import printable
 
 _ESCAPES = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from html import escape
 
+from cvcompare._util.text import printable
 from cvcompare.render.blocks import Block, Cell, Grid, Paragraph, Span, Words, line, ruler
 from cvcompare.render.document import document
 from cvcompare.render.page import COMMENT, PAPER, SCREEN
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
-from cvcompare.text import printable
 
 _BOLD = ("strong", "good", "bad", "unsure")
 _SPAN_WIDTH = 25

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from cvcompare._util.text import decimals_for, figure, listing
 from cvcompare.lazy import lazy
 from cvcompare.render.blocks import Block, Tone, Words, note
 from cvcompare.report import Comparison, Report, Segment
-from cvcompare.text import decimals_for, figure, listing
 
 
 @dataclass(frozen=True)

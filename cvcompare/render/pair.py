@@ -1,10 +1,10 @@
 """The body of a report on two models."""
 
+from cvcompare._util.text import counted, p_value, percent
 from cvcompare.render import charts
 from cvcompare.render.blocks import Block, Cell, Grid, Words, bar, line, say
 from cvcompare.render.page import Page, favouring
 from cvcompare.report import Comparison, Gap
-from cvcompare.text import counted, p_value, percent
 
 _MOST_SPLITS = 30
 _PLAIN_METHODS = ("independent", "paired-t", "delong")

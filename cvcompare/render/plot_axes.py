@@ -6,10 +6,10 @@ import textwrap
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from cvcompare._util.text import printable, shortened
 from cvcompare.render.page import Page
 from cvcompare.render.wrapping import broken
 from cvcompare.report import Comparison
-from cvcompare.text import printable, shortened
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#777777"

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cvcompare._util.writing import check_not_an_input, replace_whole
 from cvcompare.errors import InputError
 from cvcompare.report import Report
-from cvcompare.writing import check_not_an_input, replace_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,11 +5,11 @@ from statistics import median
 import numpy as np
 from matplotlib.figure import Figure
 
+from cvcompare._util.text import printable
 from cvcompare.render.page import Page
 from cvcompare.render.plot_axes import BLUE, GREY, ORANGE, label
 from cvcompare.render.track import oddest
 from cvcompare.report import Track
-from cvcompare.text import printable
 
 _MOST_NAMED = 8
 _MOST_FLAGGED = 3  # More names than this run into one another.

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from cvcompare._util.text import percent, printable
 from cvcompare.render import answers, charts
 from cvcompare.render.page import Page
 from cvcompare.render.plot_axes import (
@@ -26,7 +27,6 @@ from cvcompare.render.plot_track import public_against_local
 from cvcompare.render.tables import weakest_segment
 from cvcompare.render.track import track_headline
 from cvcompare.report import Comparison, Histogram, Power, Report
-from cvcompare.text import percent, printable
 
 
 class NotebookFigure(Figure):

@@ -1,11 +1,11 @@
 """The body of a power study, and the demo's lesson."""
 
+from cvcompare._util.text import figure, listing, percent
 from cvcompare.render import charts
 from cvcompare.render.answers import focus
 from cvcompare.render.blocks import Block, Grid, bar, line, say
 from cvcompare.render.page import Page
 from cvcompare.report import Power, Report
-from cvcompare.text import figure, listing, percent
 
 
 def power_tables(report: Report) -> list[Block]:

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cvcompare._util.text import decimals_for, listing, p_value
 from cvcompare.render.blocks import Block, Cell, Grid, Span, Tone, Words, line, note, say
 from cvcompare.render.page import Page, favouring, line_decimals
 from cvcompare.report import Comparison, Model, Report, Segment
-from cvcompare.text import decimals_for, listing, p_value
 
 _SPARE_LINES = 3  # A table may run this far over, for lines that matter or to save a "not shown".
 _TESTS = {"signed-rank": "Wilcoxon's signed-rank test", "sign-datasets": "the sign test"}

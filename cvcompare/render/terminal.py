@@ -11,13 +11,13 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from cvcompare._util.text import printable
 from cvcompare.render.blocks import Cell, Grid, Paragraph, Span, Tone, Words, ruler
 from cvcompare.render.document import document
 from cvcompare.render.page import SCREEN
 from cvcompare.render.screen import Screen
 from cvcompare.render.wrapping import broken, pieces
 from cvcompare.report import Report
-from cvcompare.text import printable
 
 # Blue and yellow stay apart for colour-blind readers, and the words say the same in any case.
 _STYLES: dict[Tone, str] = {

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from cvcompare._util.text import counted, decimals_for, listing
 from cvcompare.render.blocks import Block, Grid, Paragraph, Words, line, note, say
 from cvcompare.render.page import Page
 from cvcompare.render.tables import must_show, verdict_cell
 from cvcompare.report import Submission, Track
-from cvcompare.text import counted, decimals_for, listing
 
 
 def track_headline(page: Page, track: Track) -> Paragraph:

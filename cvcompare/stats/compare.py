@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from cvcompare.arrays import Ints, Mask
+from cvcompare._util.arrays import Ints, Mask
+from cvcompare._util.parallel import in_threads
 from cvcompare.data import PairedData, Unit
 from cvcompare.metrics import Undefined
 from cvcompare.options import Splitting
-from cvcompare.parallel import in_threads
 from cvcompare.report import Comparison, Split
 from cvcompare.stats import checks, paired
 from cvcompare.stats.design import Design, design_of_rows, design_of_splits

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvcompare.arrays import Floats, Mask
+from cvcompare._util.arrays import Floats, Mask
 from cvcompare.data import ModelValues, PairedData
 from cvcompare.metrics import COMPUTED, Predictions
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cvcompare.arrays import Array
+from cvcompare._util.arrays import Array
 from cvcompare.data import PairedData
 from cvcompare.metrics import Takes, Undefined
 from cvcompare.stats.scoring import score_run

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from cvcompare.arrays import Floats, Ints
+from cvcompare._util.arrays import Floats, Ints
 from cvcompare.data import ModelValues, PairedData, Unit, UnitColumn
 from cvcompare.metrics import Metric
 from cvcompare.report import Comparison, Test, Verdict

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cvcompare.arrays import Ints
+from cvcompare._util.arrays import Ints
 from cvcompare.data import PairedData, Unit
 from cvcompare.options import Splitting
 from cvcompare.stats import inference

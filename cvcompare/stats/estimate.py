@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvcompare.arrays import Floats, Ints, pieces
+from cvcompare._util.arrays import Floats, Ints, pieces
 from cvcompare.lazy import lazy
 from cvcompare.stats.inference import Noise, group_totals, jackknife_se, kish_df
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cvcompare.arrays import Floats, Ints, pieces
+from cvcompare._util.arrays import Floats, Ints, pieces
 from cvcompare.report import Histogram
 
 BINS = 10

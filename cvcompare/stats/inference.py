@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cvcompare.arrays import Array, Floats, Ints
+from cvcompare._util.arrays import Array, Floats, Ints
 from cvcompare.report import Wins
 
 Interval = tuple[float, float]

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from cvcompare.arrays import Mask
+from cvcompare._util.arrays import Mask
 from cvcompare.report import Comparison, Gap
 from cvcompare.stats import inference
 from cvcompare.stats.compare import ScoredData

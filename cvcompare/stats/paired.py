@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvcompare.arrays import Array, Floats, pieces
+from cvcompare._util.arrays import Array, Floats, pieces
 from cvcompare.report import Pattern, Wins
 from cvcompare.stats.estimate import Estimate, Linear
 from cvcompare.stats.scoring import ModelScore, RunSpread

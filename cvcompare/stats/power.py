@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from cvcompare import progress
-from cvcompare.arrays import PIECE, Floats
+from cvcompare._util import progress
+from cvcompare._util.arrays import PIECE, Floats
+from cvcompare._util.parallel import in_threads
 from cvcompare.errors import InputError
 from cvcompare.options import Sampling
-from cvcompare.parallel import in_threads
 from cvcompare.report import Comparison, Power, RowsNeeded, Size
 from cvcompare.stats import inference, paired
 from cvcompare.stats.compare import ScoredData

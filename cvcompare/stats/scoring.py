@@ -7,11 +7,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from cvcompare import progress
-from cvcompare.arrays import Array, Floats, Ints, lines_by_code
+from cvcompare._util import progress
+from cvcompare._util.arrays import Array, Floats, Ints, lines_by_code
+from cvcompare._util.parallel import in_threads
 from cvcompare.data import ModelValues, PairedData, Unit
 from cvcompare.metrics import Padding, Predictions, Score, Takes, Undefined
-from cvcompare.parallel import in_threads
 from cvcompare.stats.estimate import Estimate, Linear, Resampled
 
 LARGEST = 1e140  # Squares of sums must stay finite.

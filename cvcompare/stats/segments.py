@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from cvcompare import progress
-from cvcompare.arrays import Ints, lines_by_code
+from cvcompare._util import progress
+from cvcompare._util.arrays import Ints, lines_by_code
+from cvcompare._util.parallel import in_threads
 from cvcompare.data import PairedData, Unit, UnitColumn
 from cvcompare.options import Decision
-from cvcompare.parallel import in_threads
 from cvcompare.report import Comparison, Segment
 from cvcompare.stats.compare import ScoredData, gather_sides
 from cvcompare.stats.scoring import size_for_threads

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cvcompare._util.text import counted, figure, flag, listing
 from cvcompare.data import ReadNotes, Unit
 from cvcompare.metrics import Takes, Undefined
 from cvcompare.report import Caution, Comparison, Doubt, Report, Segment
@@ -12,7 +13,6 @@ from cvcompare.stats.compare import ScoredData
 from cvcompare.stats.constant import constant_score
 from cvcompare.stats.paired import TIE
 from cvcompare.stats.scoring import score_run
-from cvcompare.text import counted, figure, flag, listing
 
 
 @dataclass(frozen=True)

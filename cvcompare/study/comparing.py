@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from cvcompare._util.parallel import side_by_side
 from cvcompare.data import PairedData, ReadNotes, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Undefined
 from cvcompare.options import Decision, Leaderboard, Request, Splitting
-from cvcompare.parallel import side_by_side
 from cvcompare.report import Comparison, Gap, Segment, Split
 from cvcompare.stats import datasets, leaderboard, power
 from cvcompare.stats.compare import ScoredData, gather_evidence, gather_sides, score_data, worst_rows

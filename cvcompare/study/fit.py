@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from cvcompare._util.text import flag, listing
 from cvcompare.data import Measured, PairedData, Unit
 from cvcompare.errors import InputError
 from cvcompare.options import Decision, Margin, Request
-from cvcompare.text import flag, listing
 
 
 def decisions_for(measured: Sequence[Measured], request: Request) -> list[Decision]:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from cvcompare import progress
+from cvcompare._util import progress
+from cvcompare._util.names import short_names
+from cvcompare._util.text import counted, listing
 from cvcompare.data import InputReading, LogLine, Measured, PairedData, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.names import short_names
 from cvcompare.options import Decision, Request
 from cvcompare.report import DesignSummary, Gate, Measure, Model, Report, Run
 from cvcompare.stats import power
@@ -18,7 +19,6 @@ from cvcompare.stats.track import follow_gap
 from cvcompare.study.cautions import find_cautions
 from cvcompare.study.comparing import Outcome, compare_models
 from cvcompare.study.fit import check_fit, decisions_for
-from cvcompare.text import counted, listing
 
 
 def study(

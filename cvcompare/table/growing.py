@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from cvcompare.arrays import Array, Ints
+from cvcompare._util.arrays import Array, Ints
 from cvcompare.table import labels
 from cvcompare.table.labels import Text
 from cvcompare.table.numbers import Numbers

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcompare.arrays import Ints
-from cvcompare.parallel import by_pieces, for_pieces
+from cvcompare._util.arrays import Ints
+from cvcompare._util.parallel import by_pieces, for_pieces
 from cvcompare.table.labels import Key, Labels, Text, as_text, equal, layout, same, take
 
 Prints = NDArray[np.uint64]

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cvcompare.arrays import Ints, Mask
-from cvcompare.parallel import gathered
+from cvcompare._util.arrays import Ints, Mask
+from cvcompare._util.parallel import gathered
 
 Text: TypeAlias = Any  # An Arrow array of TEXT with no nulls.
 Labels: TypeAlias = Ints | Text

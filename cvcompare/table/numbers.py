@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvcompare.arrays import Array, Ints
+from cvcompare._util.arrays import Array, Ints
 from cvcompare.table.labels import (
     SPACES,
     Text,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cvcompare.parallel import in_threads
+from cvcompare._util.parallel import in_threads
 from cvcompare.table import labels
 from cvcompare.table.growing import GrowingNumbers, GrowingText
 from cvcompare.table.labels import Text

@@ -5,7 +5,8 @@ from enum import Enum, auto
 
 import numpy as np
 
-from cvcompare.arrays import Floats, Ints, lines_by_code, pieces
+from cvcompare._util.arrays import Floats, Ints, lines_by_code, pieces
+from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.table import labels
 from cvcompare.table.index import Index, Match
@@ -13,7 +14,6 @@ from cvcompare.table.labels import Key, Labels, Text
 from cvcompare.table.numbers import Numbers, count_numbers, has_fraction, is_missing, looks_numeric
 from cvcompare.table.source import TableSource
 from cvcompare.table.store import Column, Store
-from cvcompare.text import listing
 
 _NUMBER = r"^-?\d[\d.,]*$"
 _GLANCE = 2000  # Lines enough to find most repeats without building an index.

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
@@ -17,7 +18,6 @@ from cvcompare.plan.opening.decimals import plan_marks
 from cvcompare.plan.vocabulary import NEVER_READ, Kind
 from cvcompare.table import Column, Store, Table, labels
 from cvcompare.table.source import from_columns
-from cvcompare.text import flag
 
 Splits = dict[str, dict[str, Column]]  # For each measure, such as `test_score`, its column on each split.
 _REPEATING = (Kind.DATA_SET, Kind.REPEAT, Kind.SEED)  # With these, one model may have several lines.

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import labels
-from cvcompare.text import flag, listing
 
 
 def apply_where(draft: Draft, options: ReadOptions) -> None:

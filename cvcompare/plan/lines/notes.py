@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cvcompare.arrays import Ints
+from cvcompare._util.arrays import Ints
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import is_summary

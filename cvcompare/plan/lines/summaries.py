@@ -5,7 +5,8 @@ import warnings
 
 import numpy as np
 
-from cvcompare.arrays import Floats, Ints
+from cvcompare._util.arrays import Floats, Ints
+from cvcompare._util.text import flag, shortened
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions
 from cvcompare.plan import vocabulary
@@ -14,7 +15,6 @@ from cvcompare.plan.names import is_summary, words
 from cvcompare.plan.vocabulary import KEY_KINDS, NEVER_READ, Kind
 from cvcompare.table import Column, Table, labels
 from cvcompare.table.numbers import has_fraction
-from cvcompare.text import flag, shortened
 
 _NUMBERED = rf"(?i)^(-?\d+\w?|{vocabulary.SPLIT_LABEL.pattern})$"
 _CLOSING_LINES = 12

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
+from cvcompare._util.names import TIME_STAMP, parts_that_differ
 from cvcompare.errors import InputError
 from cvcompare.files import open_source
 from cvcompare.files.json_files import JsonDocument
 from cvcompare.files.text import TextFile
-from cvcompare.names import TIME_STAMP, parts_that_differ
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.opening.decimals import plan_marks
 from cvcompare.plan.opening.dialect import read_text

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cvcompare._util.text import flag
 from cvcompare.data import Unit
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
@@ -16,7 +17,6 @@ from cvcompare.plan.units.keys import is_a_try, is_cutoff
 from cvcompare.plan.units.links import anywhere, assign, first_of, flagged, holders, name_of, shared
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Holds, Table, labels
-from cvcompare.text import flag
 
 FEWEST_VALUES = 10  # For a column to count as groups or time without a flag.
 TIME_BLOCKS = 10

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cvcompare._util.text import flag
 from cvcompare.data import Unit
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
@@ -15,7 +16,6 @@ from cvcompare.plan.units.links import first_of, holders
 from cvcompare.plan.values.models import Model
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Holds, Table, labels
-from cvcompare.text import flag
 
 _CONTINUOUS = {Holds.FRACTIONS: 10, Holds.WHOLE_NUMBERS: 30}  # Distinct values enough to be no classes.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan.draft import Draft
@@ -14,7 +15,6 @@ from cvcompare.plan.units.repeats import repeated_ids
 from cvcompare.plan.units.unnamed import by_position, unnamed_key
 from cvcompare.plan.values.models import Model
 from cvcompare.plan.vocabulary import Kind
-from cvcompare.text import flag
 
 _NEARLY_DISTINCT = 0.9  # A column with this share of distinct values is an id with a few lines repeated.
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions
 from cvcompare.plan.draft import Draft
@@ -9,7 +10,6 @@ from cvcompare.plan.names import parse
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Table, labels
 from cvcompare.table.numbers import has_fraction
-from cvcompare.text import flag, listing
 
 _NO_LABELS = (Kind.TARGET, Kind.SIZE, Kind.WEIGHT, Kind.HASH, Kind.NESTED, Kind.EMPTY, Kind.TIMING)
 

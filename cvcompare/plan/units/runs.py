@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cvcompare.arrays import Ints
+from cvcompare._util.arrays import Ints
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary

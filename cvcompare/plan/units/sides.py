@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan import vocabulary
@@ -13,7 +14,6 @@ from cvcompare.plan.plans import KeyPlan, SidePlan, UsagePlan
 from cvcompare.plan.units.unnamed import only_counts_lines
 from cvcompare.plan.vocabulary import KEY_KINDS, Kind
 from cvcompare.table import Column, Holds, Table, TableSource
-from cvcompare.text import flag, listing
 
 _SAYS_SOMETHING = (*KEY_KINDS, Kind.TARGET, Kind.USAGE, Kind.WEIGHT, Kind.SIZE)
 _NO_IDS = (Kind.INDEX, Kind.EMPTY, Kind.NOTE, Kind.USAGE)

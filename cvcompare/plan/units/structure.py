@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from cvcompare._util.text import flag
 from cvcompare.data import Unit
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
@@ -14,7 +15,6 @@ from cvcompare.plan.plans import KeyPlan, Link, UnitPlan
 from cvcompare.plan.units.links import anywhere, assign, first_of, flagged, holders
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Holds, Table
-from cvcompare.text import flag
 
 _MOST_UNCUT = 20  # A column of numbers with more values is cut at its quintiles.
 _NAMING = (Kind.DATA_SET, Kind.ENTITY, Kind.ID, Kind.FOLD, Kind.SEED)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.options import ReadOptions, Role
 from cvcompare.plan.draft import Draft
@@ -12,7 +13,6 @@ from cvcompare.plan.units.links import Inputs, anywhere, first_of, name_of
 from cvcompare.plan.units.repeats import repeated_ids
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column, Table, labels
-from cvcompare.text import flag
 
 _LEADING = (Kind.NOTE, Kind.HASH)  # A url or a hash is an id only as the first column.
 _UNNAMED = (Kind.FREE, Kind.CONTEXT, Kind.SETTING, *_LEADING)

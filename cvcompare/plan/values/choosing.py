@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import ReadOptions, Role
@@ -29,7 +30,6 @@ from cvcompare.plan.values.scores import measured_columns, offered_metrics, scor
 from cvcompare.plan.values.targets import plan_predictions
 from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table import Column, Table
-from cvcompare.text import flag, listing
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions
@@ -13,7 +14,6 @@ from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.values.positive import Found, with_positive_class
 from cvcompare.table import Column, Holds, Table
 from cvcompare.table.labels import MISSING_LABELS, canonical, natural
-from cvcompare.text import listing
 
 MOST_CLASSES = 100_000
 _WHOLE = re.compile(r"-?\d{1,18}")

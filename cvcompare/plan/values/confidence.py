@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import parse, plain
 from cvcompare.plan.plans import ModelColumns
 from cvcompare.table import Column
-from cvcompare.text import flag
 
 _TELLING_LINES = 12  # Enough that a pattern in the values is no accident.
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
@@ -14,7 +15,6 @@ from cvcompare.plan.values.measures import Asked, could_be
 from cvcompare.plan.values.scores import grades_of, measured_columns, picked_columns
 from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table import Column, Holds
-from cvcompare.text import flag
 
 _TELLING_ROWS = 30  # Among so many errors, some are sure to be small.
 

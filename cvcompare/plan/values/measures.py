@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
+from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import COMPUTED, Metric
 from cvcompare.metrics.custom import function_metric, load_function, names_a_function
 from cvcompare.options import ReadOptions
 from cvcompare.plan.names import has_words, parse, plain
-from cvcompare.text import flag, listing
 
 TRUTH_HINT = "If they are predictions, give the true values with --truth FILE, and a --metric."
 

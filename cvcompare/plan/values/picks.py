@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from cvcompare._util.names import short_names
+from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
-from cvcompare.names import short_names
 from cvcompare.options import ReadOptions
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import parse
@@ -17,7 +18,6 @@ from cvcompare.plan.values.models import Model, check_count
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column
 from cvcompare.table.numbers import is_missing
-from cvcompare.text import flag, listing
 
 
 def name_all(by_input: list[list[Model]]) -> list[Model]:

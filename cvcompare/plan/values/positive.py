@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions
@@ -13,7 +14,6 @@ from cvcompare.plan.plans import ModelColumns
 from cvcompare.plan.vocabulary import Form
 from cvcompare.table import Column, labels
 from cvcompare.table.labels import canonical
-from cvcompare.text import flag, listing
 
 Found = Sequence[tuple[Draft, ModelColumns]]
 

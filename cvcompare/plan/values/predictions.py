@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
@@ -24,7 +25,6 @@ from cvcompare.plan.values.summaries import without_summaries
 from cvcompare.plan.vocabulary import Form
 from cvcompare.table import Column, Holds
 from cvcompare.table.labels import canonical
-from cvcompare.text import listing
 
 SUMS_TO_ONE = 0.021  # Probabilities may have been rounded to two places.
 _BARE = "a column beside the target, where none is named as a prediction"

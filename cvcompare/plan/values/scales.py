@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from cvcompare.arrays import Floats
+from cvcompare._util.arrays import Floats
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import ReadOptions

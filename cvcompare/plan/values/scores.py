@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.lazy import lazy
 from cvcompare.metrics import Metric
@@ -19,7 +20,6 @@ from cvcompare.plan.values.summaries import summary_columns, without_summaries
 from cvcompare.plan.vocabulary import Form, Kind
 from cvcompare.table import Column, Holds
 from cvcompare.table.numbers import has_fraction, is_missing, looks_numeric
-from cvcompare.text import flag
 
 _GRADED = Metric("accuracy", "accuracy", "higher", low=0, high=1)
 

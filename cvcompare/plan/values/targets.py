@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import ReadOptions, Role
@@ -15,7 +16,6 @@ from cvcompare.plan.values.classes import assign_classes, classes_of
 from cvcompare.plan.values.predictions import prediction_columns
 from cvcompare.plan.vocabulary import KEY_KINDS, Kind
 from cvcompare.table import Column, Holds
-from cvcompare.text import flag
 
 Found = list[tuple[Draft, Column]]  # One target, in each input that has it.
 _NO_TARGET = (Kind.INDEX, Kind.ID, Kind.FOLD, Kind.USAGE, Kind.EMPTY)

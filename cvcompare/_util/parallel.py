@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcompare.arrays import PIECE, Ints, pieces
+from cvcompare._util.arrays import PIECE, Ints, pieces
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
