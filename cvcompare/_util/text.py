@@ -42,7 +42,7 @@ def decimals_for(value: float) -> int:
     return max(0, 2 - math.floor(math.log10(abs(float(f"{value:.2e}"))))) if value else 0
 
 
-def figure(value: float, decimals: int = 0, *, signed: bool = False) -> str:
+def format_number(value: float, decimals: int = 0, *, signed: bool = False) -> str:
     """At least three significant digits, and at least `decimals` places."""
     sign = "+" if signed and value else ""
     own = decimals_for(value)
@@ -59,4 +59,4 @@ def percent(share: float) -> str:
 
 
 def p_value(p: float) -> str:
-    return figure(p) if p >= 1e-4 else f"{p:.2e}" if p > 1e-300 else "<1e-300"
+    return format_number(p) if p >= 1e-4 else f"{p:.2e}" if p > 1e-300 else "<1e-300"

@@ -7,7 +7,7 @@ import numpy as np
 
 from cvcompare._util.arrays import Floats, Ints
 from cvcompare._util.parallel import gathered
-from cvcompare._util.text import counted, figure
+from cvcompare._util.text import counted, format_number
 from cvcompare.data import Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
@@ -201,7 +201,7 @@ def _quintiles(plan: UnitPlan, values: Floats) -> UnitColumn:
     edges = np.unique(np.quantile(present, [0.2, 0.4, 0.6, 0.8]))
     codes = np.where(known, np.searchsorted(edges, values), len(edges) + 1)
     for places in range(12):  # Enough that no two edges look alike.
-        ends = [f"{end:.0f}" if end.is_integer() else figure(end, places) for end in edges.tolist()]
+        ends = [f"{end:.0f}" if end.is_integer() else format_number(end, places) for end in edges.tolist()]
         if len(set(ends)) == len(ends):
             break
     between = [f"{low} to {high}" for low, high in pairwise(ends)]

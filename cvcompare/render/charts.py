@@ -1,6 +1,6 @@
 """The histograms, and the tables of a power study."""
 
-from cvcompare._util.text import decimals_for, figure, percent
+from cvcompare._util.text import decimals_for, format_number, percent
 from cvcompare.render.blocks import Cell, Grid, Tone, bar, line
 from cvcompare.render.page import favouring
 from cvcompare.report import Histogram, Power, Size
@@ -12,7 +12,7 @@ def histogram(found: Histogram, header: tuple[str, str], true_gain: float | None
     counts = [sum(found.counts[at : at + fine]) for at in range(0, len(found.counts), fine)]
 
     def edge(number: int) -> str:
-        return figure(number * step, decimals_for(step), signed=True) if number else "0"
+        return format_number(number * step, decimals_for(step), signed=True) if number else "0"
 
     def row(name: str, count: int, side: float, remark: str = "") -> list[Cell]:
         return line(name, f"{count:,}", bar(count, favouring(side)), *([] if true_gain is None else [remark]))
@@ -42,9 +42,9 @@ def sizes(power: Power) -> Grid:
     rows = [
         line(
             f"{size.size:,}",
-            *map(figure, (size.gap_spread, size.paired_se, size.unpaired_se)),
+            *map(format_number, (size.gap_spread, size.paired_se, size.unpaired_se)),
             *map(chance, (size.looks_worse, size.paired_detects, size.unpaired_detects)),
-            figure(size.detectable_gain),
+            format_number(size.detectable_gain),
         )
         for size in power.sizes
     ]

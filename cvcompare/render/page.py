@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from cvcompare._util.text import decimals_for, figure, listing
+from cvcompare._util.text import decimals_for, format_number, listing
 from cvcompare.lazy import lazy
 from cvcompare.render.blocks import Block, Tone, Words, note
 from cvcompare.report import Comparison, Report, Segment
@@ -100,15 +100,15 @@ class Page:
         return f"{segment.by} {segment.value}"
 
     def amount(self, value: float) -> str:
-        return " ".join(filter(None, (figure(abs(value)), self.report.metric.units)))
+        return " ".join(filter(None, (format_number(abs(value)), self.report.metric.units)))
 
     def score(self, value: float | None) -> str:
-        return "-" if value is None or math.isnan(value) else figure(value, self.decimals)
+        return "-" if value is None or math.isnan(value) else format_number(value, self.decimals)
 
     def gain(self, value: float | None) -> Words:
         if value is None or math.isnan(value):
             return Words("-")
-        return Words(figure(value, self.decimals, signed=True), favouring(value))
+        return Words(format_number(value, self.decimals, signed=True), favouring(value))
 
     def aligned(self, value: float | None) -> Words:
         """A difference in a column of them, with no more places than the rest."""

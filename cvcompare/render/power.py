@@ -1,6 +1,6 @@
 """The body of a power study, and the demo's lesson."""
 
-from cvcompare._util.text import figure, listing, percent
+from cvcompare._util.text import format_number, listing, percent
 from cvcompare.render import charts
 from cvcompare.render.answers import focus
 from cvcompare.render.blocks import Block, Grid, bar, line, say
@@ -73,12 +73,12 @@ def _lesson(report: Report, power: Power) -> list[Block]:
     size, (baseline, candidate) = focus(power), report.models
     found = [
         f"On the hidden rows the log loss is {baseline.score:.4f} for the baseline and "
-        f"{candidate.score:.4f} for the candidate: a true gain of {figure(power.gain)}.",
-        f"By luck alone, a score on {size.size:,} public rows wanders by {figure(size.gap_spread)} and the "
-        f"local score by {figure(power.local_spread or 0)}. Reading the two models' scores as separate "
-        f"gives an SE of {figure(size.unpaired_se)}.",
+        f"{candidate.score:.4f} for the candidate: a true gain of {format_number(power.gain)}.",
+        f"By luck alone, a score on {size.size:,} public rows wanders by {format_number(size.gap_spread)} "
+        f"and the local score by {format_number(power.local_spread or 0)}. Reading the two models' scores as "
+        f"separate gives an SE of {format_number(size.unpaired_se)}.",
         "But a hard row is hard for both models, so most of that luck is shared. Subtracting row by row "
-        f"cancels it, and leaves an SE of {figure(size.paired_se)}. That is why pairing works.",
+        f"cancels it, and leaves an SE of {format_number(size.paired_se)}. That is why pairing works.",
     ]
     steps = [say(step, marker=f"{number}.", tight=number > 1) for number, step in enumerate(report.notes, 1)]
     return [*steps, *map(say, found)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cvcompare._util.text import counted, figure, flag, listing
+from cvcompare._util.text import counted, flag, format_number, listing
 from cvcompare.data import ReadNotes, Unit
 from cvcompare.metrics import Takes, Undefined
 from cvcompare.report import Caution, Comparison, Doubt, Report, Segment
@@ -109,7 +109,7 @@ def _worse_than_constant(facts: Facts) -> str | None:
         return None
     cause = "predictions on a log scale" if metric.takes is Takes.NUMBERS else "classes in the wrong order"
     return (
-        f"Predicting the same for every row would score {figure(constant)}, and beat "
+        f"Predicting the same for every row would score {format_number(constant)}, and beat "
         f"{facts.names(names)}. Look for {cause}, a reversed score, or a feature taken for a model "
         "(--role COL=unused leaves one out)."
     )
@@ -135,7 +135,7 @@ def _one_split_decides(facts: Facts) -> str | None:
     name = split if split.lower().startswith(("fold", "split")) else f"Split {split}"
     return (
         f"{facts.about([comparison])}{name} decides the mean. Without it the difference is "
-        f"{figure(without, signed=True)}, favouring {facts.favoured(comparison, without)}. "
+        f"{format_number(without, signed=True)}, favouring {facts.favoured(comparison, without)}. "
         "Look at what sets it apart."
     )
 
@@ -160,7 +160,7 @@ def _unequal_sizes(facts: Facts) -> str | None:
             if _reverses(comparison, gain := data.metric.sign * (score - baseline)):
                 return (
                     f"{facts.about([comparison])}Each {unit} counts equally here. Weighted by "
-                    f"{column.name}, the difference is {figure(gain, signed=True)}, favouring "
+                    f"{column.name}, the difference is {format_number(gain, signed=True)}, favouring "
                     f"{facts.favoured(comparison, gain)}. If that is how you are scored, pass "
                     f"{flag('--weight', column.name)}."
                 )
@@ -180,8 +180,8 @@ def _unlike_scales(facts: Facts) -> str | None:
         else "--by with their column"
     )
     return (
-        f"The scores run from {figure(sizes.min())} to {figure(sizes.max())}, so the data sets with the "
-        f"largest decide the mean. For a test in which each counts once, pass {by}."
+        f"The scores run from {format_number(sizes.min())} to {format_number(sizes.max())}, so the data "
+        f"sets with the largest decide the mean. For a test in which each counts once, pass {by}."
     )
 
 
