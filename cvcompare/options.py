@@ -1,78 +1,299 @@
-"""What the user asked for, in small sets. Each part of the program is handed only the set that it needs."""
+"""Every option, declared once. The flags, their help and the checks on their values are made from these.
+
+This module loads for `--help`, so it imports no heavy library.
+"""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
-from enum import StrEnum, auto
-from typing import Any, Literal
+from typing import Any
 
-Direction = Literal["lower", "higher"]
-Requirement = Literal["better", "not-worse", "consistent"]
+from cvcompare import option_kinds as kinds
+from cvcompare._util.text import listing
+from cvcompare.errors import InputError
+from cvcompare.option_kinds import ColumnFlag, Direction, Margin, Requirement, Role, SideArray, flag_of
 
+__all__ = ["ColumnFlag", "Direction", "Margin", "Options", "Requirement", "Role", "SideArray"]
 
-class Role(StrEnum):
-    ID = auto()
-    SPLIT = auto()
-    RUN = auto()
-    TIME = auto()
-    GROUP = auto()
-    SEGMENT = auto()
-    MODEL = auto()
-    METRIC = auto()
-    VALUE = auto()
-    PREDICTION = auto()
-    TARGET = auto()
-    WEIGHT = auto()
-    SIZE = auto()
-    USAGE = auto()
-    UNUSED = auto()
+Columns = tuple[ColumnFlag | SideArray, ...]
 
 
 @dataclass(frozen=True)
-class ColumnFlag:
-    """A flag that names a column. --column has no role: it may name scores or predictions."""
+class Section:
+    """A heading of --help, and the commands that take the options under it."""
 
-    flag: str
-    name: str
-    role: Role | None
+    title: str
+    commands: tuple[str, ...]
 
-
-@dataclass(frozen=True, eq=False)
-class SideArray:
-    """A value for each row, passed from Python in place of a column's name."""
-
-    name: str
-    role: Role
-    data: object
+    def only(self, *commands: str) -> "Section":
+        return Section(self.title, commands)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    per_split: bool = False
-    columns: tuple[ColumnFlag, ...] = ()
-    baseline: str | None = None
-    candidate: tuple[str, ...] = ()
-    metric: tuple[str | Callable[..., Any], ...] = ()
-    better: Direction | None = None
-    where: tuple[tuple[str, str], ...] = ()
-    decimal: str | None = None
-    by_position: bool = False
-    drop_incomplete: bool = False
-    gated: bool = False
-    truth: object = None
-    public_ids: object = None
-    arrays: tuple[SideArray, ...] = ()
-    positive: str | None = None
-    threshold: float | None = None
-    blocks: int | None = None
-    folds: int | None = None
-    independent: bool = False
-    runs: bool = False
+MODELS = Section("Models and metric", ("splits", "rows", "power", "track"))
+SPLITTING = Section("How the splits were made (one of these gives a test)", ("splits",))
+PREDICTIONS = Section("Predictions", ("rows", "power", "track"))
+DEPENDENCE = Section("Rows that go together", ("rows", "power", "track"))
+BREAKDOWN = Section("Where it wins", ("splits", "rows"))
+LEADERBOARD = Section("Leaderboard", ("rows",))
+BOOTSTRAP = Section("Bootstrap", ("rows", "track"))
+SAMPLES = Section("Public samples", ("power", "demo"))
+DECIDING = Section("Deciding", ("splits", "rows", "power"))
+READING = Section("Reading and pairing", ("splits", "rows", "power", "track"))
+OUTPUT = Section("Output", ("splits", "rows", "power", "track", "demo"))
+
+
+@dataclass(frozen=True)
+class Option:
+    """One option, as a command sees it. `option` describes the attributes."""
+
+    section: Section
+    metavar: str
+    help: str
+    kind: kinds.Kind
+    default: Any
+    short: str
+    has_flag: bool
+    for_log: bool
+
+    @property
+    def described(self) -> str:
+        """Its help, with its default."""
+        if self.default is None:
+            return self.help
+        shown = ",".join(map(str, self.default)) if isinstance(self.default, tuple) else self.default
+        return f"{self.help} [default: {shown}]"
+
+
+def option(
+    section: Section,
+    metavar: str,
+    help: str,
+    kind: kinds.Kind,
+    *,
+    default: Any = None,
+    short: str = "",
+    has_flag: bool = True,
+    for_log: bool = False,
+    also: tuple[Section, str] | None = None,
+) -> Any:
+    """Declare a field of `Options`. Its name is the Python keyword and, with dashes, the flag.
+
+    Args:
+        section: Where --help lists it, and so which commands take it.
+        metavar: What --help calls its value. Empty for a switch, and for a list of choices.
+        help: One line, for --help and for the docstrings of the API.
+        kind: How its value is checked and kept. See `option_kinds`.
+        default: Its value where it is not given, unless the `unset` of its kind will do.
+        short: A short flag, such as -a.
+        has_flag: False for a keyword that only Python can give.
+        for_log: Whether `track` has a use for it with only a log. If not, it is refused there.
+        also: A section of other commands that take it, and its help there.
+    """
+    uses = filter(None, [(section, help), also])
+    options = [Option(place, metavar, text, kind, default, short, has_flag, for_log) for place, text in uses]
+    return field(default=kind.unset if default is None else default, metadata={"options": options})
+
+
+_TWO_OR_MORE = kinds.whole_number(lambda count: 2 <= count < 1e12, "a whole number, 2 or more")
+_SEED_HELP = "The same seed gives the same output."
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Options:
+    """What the user asked for, with every value checked. The reader and the analysis both get all of it."""
+
+    command: str
+    given: frozenset[str] = frozenset()  # The keywords that were set, though perhaps to their defaults.
+
+    baseline: str | None = option(
+        MODELS.only("splits", "rows", "power"),
+        "NAME",
+        "The model to beat: its name, or a unique part of it.",
+        kinds.TEXT,
+        short="-a",
+    )
+    candidate: tuple[str, ...] = option(
+        MODELS.only("splits", "rows", "power"), "NAME", "A model to compare with it.", kinds.NAMES, short="-b"
+    )
+    metric: tuple[str | Callable[..., Any], ...] = option(
+        MODELS,
+        "NAME",
+        "A metric to pick or compute, such as rmse, or FILE.py:FUNCTION.",
+        kinds.METRICS,
+        for_log=True,
+    )
+    better: Direction | None = option(
+        MODELS, "", "The direction, whatever the name implies.", kinds.one_of("lower", "higher"), for_log=True
+    )
+    units: str | None = option(MODELS, "TEXT", "Shown with the figures.", kinds.TEXT, for_log=True)
+
+    folds: int | None = option(SPLITTING, "K", "K-fold cross-validation, perhaps repeated.", _TWO_OR_MORE)
+    test_fraction: float | None = option(
+        SPLITTING,
+        "F",
+        "Random hold-outs of this share of the rows.",
+        kinds.number(lambda share: 0 < share < 1, "between 0 and 1, such as 0.2"),
+    )
+    runs: bool = option(SPLITTING, "", "Training runs on one test set.", kinds.SWITCH)
+
+    truth: object = option(PREDICTIONS, "FILE", "The true values, if the files lack them.", kinds.PATH)
+    target: Columns = option(PREDICTIONS, "COL", "The column of true values.", kinds.columns(Role.TARGET))
+    positive: str | None = option(
+        PREDICTIONS, "LABEL", "The positive class, if it is not 1 or true.", kinds.TEXT
+    )
+    threshold: float | None = option(
+        PREDICTIONS,
+        "T",
+        "Call the positive class above this. [default: 0.5]",
+        kinds.number(lambda cut: abs(cut) < 1e100, "a number, such as 0.3"),
+    )
+    clip: float = option(
+        PREDICTIONS,
+        "EPS",
+        "The least probability in log loss.",
+        kinds.number(lambda least: 0 < least < 0.5, "between 0 and 0.5"),
+        default=1e-15,
+    )
+
+    group: Columns = option(
+        DEPENDENCE, "COL", "Rows that share this column go together.", kinds.columns_or_arrays(Role.GROUP)
+    )
+    blocks: int | None = option(DEPENDENCE, "N", "For time series: N consecutive blocks.", _TWO_OR_MORE)
+    independent: bool = option(
+        DEPENDENCE,
+        "",
+        "Do not check for groups and times that no flag names.",
+        kinds.SWITCH,
+        also=(SPLITTING, "Separate data sets. With --by, it may join the others."),
+    )
+
+    by: Columns = option(
+        BREAKDOWN,
+        "COL",
+        "Also compare within each value of this column.",
+        kinds.columns_or_arrays(Role.SEGMENT),
+    )
+    worst: int | None = option(
+        BREAKDOWN.only("rows"),
+        "N",
+        "List the rows where the candidate loses most.",
+        kinds.whole_number(lambda count: 1 <= count <= 1e6, "a whole number from 1 to 1,000,000"),
+    )
+
+    weight: Columns = option(
+        MODELS, "COL", "Weight each line by this column.", kinds.columns_or_arrays(Role.WEIGHT, repeats=False)
+    )
+    fold: Columns = option(
+        DEPENDENCE,
+        "COL",
+        "The fold of each out-of-fold prediction.",
+        kinds.columns_or_arrays(Role.SPLIT, repeats=False),
+        has_flag=False,
+    )
+
+    public_ids: object = option(
+        LEADERBOARD, "FILE", "The public rows: one id a line, or a Usage table.", kinds.PATH
+    )
+    public_size: int | None = option(
+        LEADERBOARD.only("rows", "track"),
+        "M",
+        "The number of public rows, if they are hidden.",
+        kinds.whole_number(lambda rows: 1 <= rows < 1e15, "a whole number of rows, 1 or more"),
+    )
+    public_scores: tuple[Decimal, ...] = option(
+        LEADERBOARD, "A B", "The two leaderboard scores, baseline first.", kinds.TWO_SCORES
+    )
+
+    sizes: tuple[int, ...] = option(
+        SAMPLES, "M,M,...", "Public sizes.", kinds.SIZES, default=(250, 1000, 4000, 16000)
+    )
+    draws: int | None = option(
+        BOOTSTRAP,
+        "N",
+        "Draws, for a metric that needs them. [default: 400]",
+        kinds.whole_number(lambda count: 10 <= count <= 1e6, "a whole number from 10 to 1,000,000"),
+        also=(SAMPLES, "Samples of each size. [default: 2000; demo: 300]"),
+    )
+    seed: int = option(
+        BOOTSTRAP,
+        "N",
+        _SEED_HELP,
+        kinds.whole_number(lambda seed: seed >= 0, "a whole number, zero or more"),
+        default=0,
+        also=(SAMPLES, _SEED_HELP),
+    )
+    gain: float | None = option(
+        SAMPLES.only("power"),
+        "X",
+        "Plan for this gain, and not for the one seen.",
+        kinds.number(lambda gain: 1e-100 < gain < 1e100, "above zero"),
+    )
+
+    level: float = option(
+        DECIDING.only(*OUTPUT.commands),
+        "L",
+        "The confidence level.",
+        kinds.number(lambda level: 0.5 <= level < 1, "at least 0.5 and below 1, such as 0.95"),
+        default=0.95,
+        for_log=True,
+    )
+    # A margin or a gate comes with the metric that it is for, or with None for all.
+    margin: tuple[tuple[str | None, Margin], ...] = option(
+        DECIDING, "X", "The largest difference that does not matter: 0.01, 1% or METRIC=X.", kinds.MARGINS
+    )
+    require: tuple[tuple[str | None, Requirement], ...] = option(
+        DECIDING,
+        "GATE",
+        "Exit with 1 unless better, not-worse or consistent holds. Also METRIC=GATE.",
+        kinds.GATES,
+    )
+
+    explain: bool = option(
+        READING, "", "Show how each input is read, and compare nothing.", kinds.SWITCH, for_log=True
+    )
+    role: Columns = option(
+        READING, "COL=ROLE", "Set a column's role, such as age=unused.", kinds.ROLES, for_log=True
+    )
+    column: Columns = option(READING, "COL", "The column of values.", kinds.columns(None))
+    id: Columns = option(READING, "COL", "The column to pair on.", kinds.columns(Role.ID))
+    model_column: Columns = option(
+        READING,
+        "COL",
+        "The column that names each line's model.",
+        kinds.columns(Role.MODEL, repeats=False),
+        for_log=True,
+    )
+    where: tuple[tuple[str, str], ...] = option(
+        READING, "COL=VALUE", "Keep matching lines only.", kinds.CONDITIONS, for_log=True
+    )
+    decimal: str | None = option(
+        READING,
+        "",
+        "The decimal mark, where 1,234 could be read two ways.",
+        kinds.one_of(".", ","),
+        for_log=True,
+    )
+    by_position: bool = option(READING, "", "Pair by line order, whatever ids there are.", kinds.SWITCH)
+    drop_incomplete: bool = option(
+        READING, "", "Compare only what every model has a value for.", kinds.SWITCH
+    )
+
+    write: str | os.PathLike[str] | None = option(
+        OUTPUT.only("demo"), "DIR", "Also save one competition's files, to try.", kinds.PATH
+    )
+
+    @property
+    def per_split(self) -> bool:
+        return self.command == "splits"
 
     @property
     def unit(self) -> str:
         return "split" if self.per_split else "row"
+
+    @property
+    def gated(self) -> bool:
+        return bool(self.require)
 
     @property
     def picks(self) -> tuple[str, ...]:
@@ -84,69 +305,62 @@ class ReadOptions:
         """The values that --where allows, by column."""
         return {name: [value for other, value in self.where if other == name] for name, _ in self.where}
 
+    @property
+    def columns(self) -> tuple[ColumnFlag, ...]:
+        """Every column that an option names, with those of --role last."""
+        return tuple(sorted(self._items_of_type(ColumnFlag), key=lambda each: each.flag == "--role"))
+
+    @property
+    def arrays(self) -> tuple[SideArray, ...]:
+        """Every array that Python passed in place of a column's name."""
+        return tuple(self._items_of_type(SideArray))
+
+    def _items_of_type(self, kind: type) -> list[Any]:
+        # The data in `truth` may be a long tuple, so the first item speaks for the rest.
+        lists = (value for value in vars(self).values() if isinstance(value, tuple) and value)
+        named = (value for value in lists if isinstance(value[0], ColumnFlag | SideArray))
+        return [each for value in named for each in value if isinstance(each, kind)]
+
     def named_by(self, flag: str) -> list[str]:
         return [each.name for each in self.columns if each.flag == flag]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Splitting:
-    """How the splits were made."""
-
-    folds: int | None = None
-    test_fraction: float | None = None
-    independent: bool = False
-    runs: bool = False
+_EXCLUSIVE = [("folds", "test_fraction", "runs"), ("public_ids", "public_size"), ("id", "by_position")]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sampling:
-    """The random draws of a bootstrap, or of a power study."""
-
-    sizes: tuple[int, ...] = (250, 1000, 4000, 16000)
-    draws: int | None = None
-    seed: int = 0
-    gain: float | None = None
-
-
-@dataclass(frozen=True)
-class Margin:
-    amount: float = 0.0
-    is_share: bool = False
-
-    def beside(self, baseline_score: float) -> float:
-        """The margin in the metric's units."""
-        return self.amount * abs(baseline_score) if self.is_share else self.amount
+def options_of(command: str) -> dict[str, Option]:
+    """The options that a command takes, by keyword, in the order of --help."""
+    return {
+        each.name: use
+        for each in fields(Options)
+        for use in each.metadata.get("options", ())
+        if command in use.section.commands
+    }
 
 
-@dataclass(frozen=True)
-class Decision:
-    """What counts as a difference on one metric, and which gates bind it."""
-
-    level: float = 0.95
-    margin: Margin = Margin()
-    gates: tuple[Requirement, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Leaderboard:
-    public_size: int | None = None
-    public_scores: tuple[Decimal, ...] = ()
+def make_options(command: str, keywords: Mapping[str, Any]) -> Options:
+    """Check the keywords of a command. None, and an empty tuple, stand for a keyword that was left out."""
+    declared, values = options_of(command), {}
+    for key, value in keywords.items():
+        if value is not None and not (isinstance(value, tuple) and not value):
+            values[key] = declared[key].kind.parse(key, value)
+    given = frozenset(key for key, value in values.items() if value is not False)
+    options = Options(command=command, given=given, **values)
+    _check_together(options)
+    return options
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """One call. A margin or a gate comes with the metric that it is for, or with None for all."""
-
-    command: str
-    reading: ReadOptions
-    splitting: Splitting
-    sampling: Sampling
-    leaderboard: Leaderboard
-    level: float = 0.95
-    margin: tuple[tuple[str | None, Margin], ...] = ()
-    require: tuple[tuple[str | None, Requirement], ...] = ()
-    clip: float = 1e-15
-    units: str | None = None
-    worst: int | None = None
-    explain: bool = False
-    write: str | os.PathLike[str] | None = None
+def _check_together(options: Options) -> None:
+    for keys in _EXCLUSIVE:
+        clash = [flag_of(key) for key in keys if key in options.given]
+        if len(clash) > 1:
+            raise InputError(f"{listing(clash)} cannot be used together.", "Keep one of them.")
+    if options.public_scores and not options.public_size:
+        raise InputError(
+            "--public-scores needs the number of rows on the public leaderboard.", "Add --public-size M."
+        )
+    labels = options.named_by("--id") + options.named_by("--model-column")
+    if twice := set(options.named_by("--column")).intersection(labels):
+        raise InputError(
+            f"{twice.pop()} cannot both hold the values and label the lines.", "Name another column."
+        )

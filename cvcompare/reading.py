@@ -8,7 +8,7 @@ from cvcompare._util.text import listing
 from cvcompare.data import InputReading, LogLine, Measured
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.pair import build_paired_data
 from cvcompare.plan import log as logs
 from cvcompare.plan import plan_inputs
@@ -28,7 +28,7 @@ class Reading:
     refusal: InputError | None = None
 
 
-def read_inputs(inputs: Sequence[object], log: object, options: ReadOptions) -> Reading:
+def read_inputs(inputs: Sequence[object], log: object, options: Options) -> Reading:
     """Bad input comes back as a `refusal`, beside as much of the plans as could be made."""
     drafts = Drafts()
     try:
@@ -52,14 +52,14 @@ def read_inputs(inputs: Sequence[object], log: object, options: ReadOptions) -> 
 
 
 def _read_models(
-    drafts: Drafts, sources: Sequence[Source], options: ReadOptions, stack: ExitStack
+    drafts: Drafts, sources: Sequence[Source], options: Options, stack: ExitStack
 ) -> tuple[Measured, ...]:
     plan = plan_inputs(drafts, sources, options, stack)
     return tuple(build_paired_data(plan, measure) for measure in plan.metrics)
 
 
 def _read_with_log(
-    drafts: Drafts, source: Source, sources: Sequence[Source], options: ReadOptions, stack: ExitStack
+    drafts: Drafts, source: Source, sources: Sequence[Source], options: Options, stack: ExitStack
 ) -> Reading:
     if len(options.metric) > 1:
         raise InputError("A leaderboard has one metric.", "Give --metric once.")

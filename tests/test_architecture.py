@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import ROOT
 
-COMMON = {"_util", "errors", "options", "sources", "keywords", "validation", "lazy"}
+COMMON = {"_util", "errors", "options", "sources", "option_kinds", "lazy"}
 MAY_IMPORT = {
     **{name: set() for name in COMMON},
     "metrics": set(),
@@ -22,7 +22,7 @@ MAY_IMPORT = {
     "render": {"data", "report"},
     "result": {"report", "render"},
     "api": {"metrics", "data", "reading", "study", "report", "result"},
-    "cli": {"render"},
+    "cli": {"api", "render"},
     "__init__": {"api", "result"},
     "__main__": {"cli"},
 }
@@ -75,8 +75,3 @@ def test_pairing_sees_only_the_finished_plan():
         parts[2] for path in ROOT.glob("cvcompare/pair/*.py") for parts in imported(path) if "plan" in parts
     }
     assert used == {"plans"}
-
-
-@pytest.mark.parametrize("options", ["Request", "ReadOptions"])
-def test_the_statistics_know_nothing_of_the_flags(options):
-    assert "stats" not in importers("options", options) != set()

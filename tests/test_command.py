@@ -14,8 +14,6 @@ from pathlib import Path
 import pytest
 
 import cvcompare
-from cvcompare.cli.commands import COMMANDS
-from cvcompare.keywords import KEYWORDS
 from cvcompare.render import plot_files
 from cvcompare.render.formats import FORMATS
 from tests.support import SAMPLES, A, per_split, story
@@ -292,19 +290,6 @@ def test_help_loads_no_heavy_library(arguments):
     with process(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}) as child:
         out, imports = child.communicate()
     assert b"cvcompare" in out and b"click" in imports and not re.search(rb"numpy|pandas|rich", imports)
-
-
-@pytest.mark.parametrize("subcommand", COMMANDS, ids=lambda each: each.name)
-def test_the_flags_are_the_keywords_of_the_api(subcommand):
-    flags = {flag.name for flag in subcommand.params} - {
-        "files",
-        "format",
-        "get",
-        "plot",
-        "color",
-        "no_input",
-    }
-    assert flags == KEYWORDS[subcommand.name].__optional_keys__ - {"fold"}  # An array has no flag.
 
 
 def test_help_to_a_full_disk_is_no_bug():

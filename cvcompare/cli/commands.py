@@ -13,6 +13,7 @@ from cvcompare.cli import flags
 from cvcompare.cli.asking import Question, can_ask
 from cvcompare.cli.streams import print_error, print_out, screen, showing_progress
 from cvcompare.errors import InputError
+from cvcompare.options import OUTPUT, make_options
 from cvcompare.render.formats import FORMATS
 
 GATE_FAILED = 1
@@ -32,17 +33,17 @@ class Command(click.Command):
         sections: dict[str, list[tuple[str, str]]] = {}
         for flag in self.get_params(ctx):
             if isinstance(flag, click.Option) and (record := flag.get_help_record(ctx)):
-                sections.setdefault(getattr(flag, "section", "Output"), []).append(record)
+                sections.setdefault(getattr(flag, "section", OUTPUT).title, []).append(record)
         for title, records in sections.items():
             with formatter.section(title):
                 formatter.write_dl(records, col_max=22)
 
 
-def _run_or_ask(function: str, no_input: bool = False, **keywords: Any) -> int:
+def _run_or_ask(command: str, no_input: bool = False, **keywords: Any) -> int:
     """A command that a script would run, with a gate or with data as its output, never asks."""
     is_for_a_script = no_input or any(keywords.get(key) for key in ("require", "get", "format"))
     try:
-        return _run(function, **keywords)
+        return _run(command, **keywords)
     except InputError as refusal:
         if refusal.choices and not is_for_a_script and can_ask(click.get_current_context().obj):
             raise Question(refusal) from refusal
@@ -50,7 +51,7 @@ def _run_or_ask(function: str, no_input: bool = False, **keywords: Any) -> int:
 
 
 def _run(
-    function: str,
+    command: str,
     format: str | None,
     get: tuple[str, ...],
     plot: str | None,
@@ -71,9 +72,7 @@ def _run(
 
         check_plot(Path(plot))
     with showing_progress():
-        result: cvcompare.Result = getattr(cvcompare, function)(
-            *(() if files is None else files or ("-",)), **keywords
-        )
+        result = _result(command, files or ("-",), keywords)
         if get:
             from cvcompare.render.data import bare_values
 
@@ -89,62 +88,55 @@ def _run(
     return GATE_FAILED if result.gate and not result.gate.holds else 0
 
 
-def _command(name: str, function: str, summary: str, examples: str, params: list[click.Parameter]) -> Command:
+def _result(command: str, files: tuple[str, ...], keywords: dict[str, Any]) -> "cvcompare.Result":
+    options = make_options(command, keywords)
+    from cvcompare.api import run  # Only now, so that --help and a bad flag need no numpy.
+
+    return run(options, files[1:], log=files[0]) if command == "track" else run(options, files)
+
+
+def _command(name: str, summary: str, examples: str) -> Command:
+    params = flags.flags_of(name)
     text = f"\b\nExamples:\n{examples}\n\n{summary}"
     if name != "demo":
         metavar = "LOG [FILE]..." if name == "track" else "[FILE]..."
         params = [click.Argument(["files"], nargs=-1, metavar=metavar, type=flags.PATH), *params]
         text += _ABOUT_LOG if name == "track" else _ABOUT_FILES
-    return Command(
-        name, callback=partial(_run_or_ask, function), params=params, help=text, short_help=summary
-    )
+    return Command(name, callback=partial(_run_or_ask, name), params=params, help=text, short_help=summary)
 
-
-_PER_ROW = [*flags.METRIC, *flags.PREDICTIONS, *flags.DEPENDENCE]
-_LAST = [*flags.DECIDING, *flags.READING, *flags.OUTPUT]
 
 COMMANDS = [
     _command(
         "splits",
-        "compare_splits",
         "Compare per-split scores.",
         "  cvcompare splits old.csv new.csv\n"
         "  cvcompare splits old.csv new.csv --folds 5 --require better\n"
         "  cvcompare splits cv_results.csv --folds 5\n"
         "  cvcompare splits benchmark.csv --by dataset --folds 5 --independent",
-        [*flags.CHOOSING, *flags.METRIC, *flags.SPLITS, *flags.BY, *_LAST],
     ),
     _command(
         "rows",
-        "compare_rows",
         "Compare per-row losses, or predictions against the truth.",
         "  cvcompare rows old.csv new.csv --public-ids ids.txt\n"
         "  cvcompare rows old.csv new.csv --truth train.csv --metric auc\n"
         "  cvcompare rows old.csv new.csv --by country --require not-worse --margin 1%\n"
         "  cvcompare rows 'old=old_seed*.csv' 'new=new_seed*.csv'",
-        [*flags.CHOOSING, *_PER_ROW, *flags.BY, *flags.WORST, *flags.LEADERBOARD, *flags.BOOTSTRAP, *_LAST],
     ),
     _command(
-        "power",
         "power",
         "See what a public sample of some size can show.",
         "  cvcompare power old.csv new.csv\n  cvcompare power old.csv new.csv --sizes 500,5000 --gain 0.002",
-        [*flags.CHOOSING, *_PER_ROW, *flags.DRAWS, *flags.GAIN, *_LAST],
     ),
     _command(
-        "track",
         "track",
         "Follow local and leaderboard scores over all submissions.",
         "  cvcompare track log.csv --metric auc\n"
         "  cvcompare track log.csv oof/*.csv --truth train.csv --metric auc \\\n      --public-size 500",
-        [*_PER_ROW, *flags.PUBLIC_SIZE, *flags.BOOTSTRAP, *flags.LEVEL, *flags.READING, *flags.OUTPUT],
     ),
     _command(
         "demo",
-        "demo",
         "See why pairing works, on constructed competitions.",
         "  cvcompare demo\n  cvcompare demo --write try",
-        [*flags.DRAWS, *flags.LEVEL, *flags.WRITE, *flags.OUTPUT],
     ),
 ]
 

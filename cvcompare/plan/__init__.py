@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from cvcompare._util.text import listing
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan import accounting
 from cvcompare.plan.inputs import Drafts, open_inputs
 from cvcompare.plan.plans import KeyPlan, MetricPlan, ModelPlan, OwnMetrics, Plan
@@ -19,7 +19,7 @@ from cvcompare.plan.vocabulary import Kind
 from cvcompare.sources import Source
 
 
-def plan_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions, stack: ExitStack) -> Plan:
+def plan_inputs(drafts: Drafts, sources: Sequence[Source], options: Options, stack: ExitStack) -> Plan:
     """Open the inputs, find the models' values, and then the units. Fills `drafts` as it goes."""
     open_inputs(drafts, sources, options, stack)
     chooser = Chooser(drafts, options)
@@ -74,7 +74,7 @@ def plan_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
 
 
 def _metric_plan(
-    choice: Choice, key: KeyPlan, own_metrics: OwnMetrics | None, options: ReadOptions, drafts: Drafts
+    choice: Choice, key: KeyPlan, own_metrics: OwnMetrics | None, options: Options, drafts: Drafts
 ) -> MetricPlan:
     models: list[ModelPlan] = []
     for model in choice.models:
@@ -93,7 +93,7 @@ def _metric_plan(
     )
 
 
-def _check_threshold(choices: Sequence[Choice], options: ReadOptions) -> None:
+def _check_threshold(choices: Sequence[Choice], options: Options) -> None:
     cuts = any(choice.targets and choice.metric.takes and choice.metric.takes.may_cut for choice in choices)
     if options.threshold is not None and not cuts:
         raise InputError(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cvcompare._util.text import flag, listing, shortened
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import words
 from cvcompare.plan.values import scores
@@ -27,7 +27,7 @@ def _unused(draft: Draft) -> list[Column]:
     return found
 
 
-def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: ReadOptions) -> list[str]:
+def remarks(drafts: Sequence[Draft], models: Sequence[Draft], options: Options) -> list[str]:
     """Sentences for the report, on the lines and columns that were left out."""
     found = []
     if kept := [f"{name} is {listing(values, last='or')}" for name, values in options.filters.items()]:
@@ -53,7 +53,7 @@ def refuse_commented_lines(models: Sequence[Draft]) -> None:
             )
 
 
-def refuse_what_could_matter(models: Sequence[Draft], options: ReadOptions) -> None:
+def refuse_what_could_matter(models: Sequence[Draft], options: Options) -> None:
     """A gate must not pass for want of a line or a model."""
     for draft in models if options.gated else []:
         if draft.doubtful:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.kinds import sides_of_difference
@@ -146,7 +146,7 @@ ON_ROWS = (
 )
 
 
-def correct_kinds(draft: Draft, options: ReadOptions) -> None:
+def correct_kinds(draft: Draft, options: Options) -> None:
     """Apply the corrections to each column that no flag names."""
     for correction in CORRECTIONS if options.per_split else CORRECTIONS + ON_ROWS:
         for column in draft.of_kind(*correction.kinds):
@@ -155,7 +155,7 @@ def correct_kinds(draft: Draft, options: ReadOptions) -> None:
                 draft.kinds[column], draft.reasons[column] = correction.kind, correction.reason
 
 
-def free_picked_columns(draft: Draft, options: ReadOptions) -> None:
+def free_picked_columns(draft: Draft, options: Options) -> None:
     """A column that -a or -b names is a model, whatever it is called."""
     for column in draft.columns:
         is_picked = column.header in options.picks and column not in draft.flags

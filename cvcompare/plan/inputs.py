@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from cvcompare._util.parallel import in_threads
 from cvcompare.data import InputReading
 from cvcompare.errors import InputError
-from cvcompare.options import ColumnFlag, ReadOptions, Role
+from cvcompare.options import ColumnFlag, Options, Role
 from cvcompare.plan import kinds
 from cvcompare.plan.corrections import correct_kinds, free_picked_columns
 from cvcompare.plan.draft import Draft, find, no_such_column
@@ -52,7 +52,7 @@ class Drafts:
         return tuple(reading for draft in self.every for reading in draft.readings(refused=refused))
 
 
-def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions, stack: ExitStack) -> None:
+def open_inputs(drafts: Drafts, sources: Sequence[Source], options: Options, stack: ExitStack) -> None:
     """Read the heads, give the columns their kinds, read those that matter, and keep the lines of data."""
     if options.gated and len({identity(source) for source in sources}) < len(sources):
         raise InputError(
@@ -101,14 +101,14 @@ def open_inputs(drafts: Drafts, sources: Sequence[Source], options: ReadOptions,
         apply_where(drafts.truth, options)
 
 
-def _check_named_models(draft: Draft, options: ReadOptions) -> None:
+def _check_named_models(draft: Draft, options: Options) -> None:
     """Where the names show too many models, refuse before their columns are read."""
     counts = Counter(parse(column.header).metric for column in draft.free)
     if counts and None not in counts and not options.candidate and not draft.flagged(None):
         check_count(draft.label, min(counts.values()))
 
 
-def _columns_to_read(draft: Draft, options: ReadOptions) -> list[Column]:
+def _columns_to_read(draft: Draft, options: Options) -> list[Column]:
     """Those that may matter. Any other is read later if it turns out to, so this changes only the speed."""
     named = [c for c in draft.free if c in draft.flags or parse(c.header).metric or c.header in options.picks]
     has_target = draft.of_kind(Kind.TARGET) or options.truth is not None
@@ -118,7 +118,7 @@ def _columns_to_read(draft: Draft, options: ReadOptions) -> list[Column]:
     return [column for column in draft.columns if column not in unread]
 
 
-def _open_sides(drafts: Drafts, options: ReadOptions, stack: ExitStack) -> None:
+def _open_sides(drafts: Drafts, options: Options, stack: ExitStack) -> None:
     if options.truth is not None:
         hints = Hints(frozenset(name.lower() for name in options.named_by("--target")), options.decimal)
         drafts.truth = open_draft([source_of(options.truth, "the truth")], hints, stack)
@@ -142,7 +142,7 @@ def _open_sides(drafts: Drafts, options: ReadOptions, stack: ExitStack) -> None:
         )
 
 
-def open_log(drafts: Drafts, source: Source, options: ReadOptions, stack: ExitStack) -> Draft:
+def open_log(drafts: Drafts, source: Source, options: Options, stack: ExitStack) -> Draft:
     """The draft of a log of submissions, with only its lines of data."""
     draft = drafts.log = open_draft([source], Hints(decimal=options.decimal), stack)
     kinds.name_kinds(draft, [each for each in options.columns if each.role in (Role.MODEL, Role.UNUSED)])
@@ -152,7 +152,7 @@ def open_log(drafts: Drafts, source: Source, options: ReadOptions, stack: ExitSt
     return draft
 
 
-def check_flags(drafts: Drafts, options: ReadOptions) -> None:
+def check_flags(drafts: Drafts, options: Options) -> None:
     """A flag that names a column must not pass unheeded."""
     searched = [draft for draft in drafts.every if draft not in drafts.arrays]
     for each in options.columns:

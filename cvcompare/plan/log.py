@@ -10,7 +10,7 @@ from cvcompare._util.text import listing
 from cvcompare.data import LogLine
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.names import parse, plain, summary_word, words
@@ -143,15 +143,15 @@ def _scores(draft: Draft, column: Column, names: list[str]) -> list[Decimal | No
     return found
 
 
-def metric_of_log(draft: Draft, scores: list[Column], asked: Asked | None, options: ReadOptions) -> Metric:
+def metric_of_log(draft: Draft, scores: list[Column], asked: Asked | None, options: Options) -> Metric:
     """From the names of its columns and the flags, where there are no files to say."""
     found = {column.name: metric for column in scores if (metric := parse(column.header).metric)}
     metric = agreed_metric(dict(found), asked, options) or Metric("score", "score", None)
     metric = replace(metric, score=None)
-    return directed(metric, draft.label, replace(options, per_split=True), among_several=False)
+    return directed(metric, draft.label, replace(options, command="splits"), among_several=False)
 
 
-def check_scores(draft: Draft, log: Sequence[LogLine], metric: Metric, options: ReadOptions) -> None:
+def check_scores(draft: Draft, log: Sequence[LogLine], metric: Metric, options: Options) -> None:
     """A negated or a percent score would turn every gap into a shift, or the order upside down."""
     scores = [float(score) for line in log for score in (line.local, line.public) if score is not None]
     in_percent = metric.high == 1 and not metric.score and all(score > 1 for score in scores)

@@ -11,10 +11,9 @@ from cvcompare._util.arrays import Ints, Mask
 from cvcompare._util.parallel import in_threads
 from cvcompare.data import PairedData, Unit
 from cvcompare.metrics import Undefined
-from cvcompare.options import Splitting
 from cvcompare.report import Comparison, Split
 from cvcompare.stats import checks, paired
-from cvcompare.stats.design import Design, design_of_rows, design_of_splits
+from cvcompare.stats.design import Design, Splitting, design_of_rows, design_of_splits
 from cvcompare.stats.estimate import Linear
 from cvcompare.stats.histogram import histogram
 from cvcompare.stats.inference import Noise

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from cvcompare._util.arrays import Ints
 from cvcompare.data import PairedData, Unit
-from cvcompare.options import Splitting
 from cvcompare.stats import inference
 from cvcompare.stats.estimate import Estimate, Resampled
 from cvcompare.stats.inference import Inference, Noise
@@ -15,6 +14,16 @@ from cvcompare.stats.scoring import ModelScore, RunSpread
 
 FEWEST_WEIGHTED_DF = 15
 _GROUPINGS = {Unit.GROUP: "grouped", Unit.BLOCK: "blocks", Unit.REPEAT: "repeated"}
+
+
+@dataclass(frozen=True)
+class Splitting:
+    """How the splits were made."""
+
+    folds: int | None = None
+    test_fraction: float | None = None
+    independent: bool = False
+    runs: bool = False
 
 
 @dataclass(frozen=True, eq=False)

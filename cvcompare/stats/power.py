@@ -11,7 +11,7 @@ from cvcompare._util import progress
 from cvcompare._util.arrays import PIECE, Floats
 from cvcompare._util.parallel import in_threads
 from cvcompare.errors import InputError
-from cvcompare.options import Sampling
+from cvcompare.options import Options
 from cvcompare.report import Comparison, Power, RowsNeeded, Size
 from cvcompare.stats import inference, paired
 from cvcompare.stats.compare import ScoredData
@@ -106,33 +106,33 @@ def _reach(alpha: float) -> float:
 
 
 def power_study(
-    populations: Sequence[Population], sampling: Sampling, alpha: float, default_draws: int = DRAWS
+    populations: Sequence[Population], options: Options, alpha: float, default_draws: int = DRAWS
 ) -> Power:
     """The figures by size. Those of several populations, as in the demo, are averaged."""
-    draws = sampling.draws or default_draws
-    drawn = _sizes_to_draw(populations[0], sampling, draws, BUDGET / math.sqrt(len(populations)))
+    draws = options.draws or default_draws
+    drawn = _sizes_to_draw(populations[0], options, draws, BUDGET / math.sqrt(len(populations)))
     with progress.task("Drawing public samples", sum(drawn) * len(populations)) as task:
         sizes = [
-            _size(populations, size, draws if size in drawn else 0, sampling.seed, alpha, task)
-            for size in sampling.sizes
+            _size(populations, size, draws if size in drawn else 0, options.seed, alpha, task)
+            for size in options.sizes
         ]
     gain = _mean([each.gain for each in populations])
     needed = RowsNeeded(
         rows_needed(gain, _mean([each.spread for each in populations]), alpha),
         rows_needed(gain, _mean([each.unpaired_spread for each in populations]), alpha),
     )
-    return Power(gain, sampling.gain is not None, draws, None, needed, tuple(sizes))
+    return Power(gain, options.gain is not None, draws, None, needed, tuple(sizes))
 
 
-def _sizes_to_draw(each: Population, sampling: Sampling, draws: int, budget: float) -> list[int]:
+def _sizes_to_draw(each: Population, options: Options, draws: int, budget: float) -> list[int]:
     drawn = []
-    for size in sorted(sampling.sizes) if each.units is not None else ():
+    for size in sorted(options.sizes) if each.units is not None else ():
         count = round(size / each.rows_per_unit)
         cost = count * draws * (1 if each.sizes is None else 3)
         # Shifted to a stated gain, a draw of nothing but ties would pass for a certain win.
         mostly_tied = each.untied_share < 0.5 and size * each.untied_share < ENOUGH_UNTIED
         few_groups = each.sizes is not None and count < FEWEST_GROUPS
-        if cost <= budget and not few_groups and not (mostly_tied and sampling.gain is not None):
+        if cost <= budget and not few_groups and not (mostly_tied and options.gain is not None):
             drawn.append(size)
             budget -= cost
     return drawn

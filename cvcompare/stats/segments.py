@@ -10,11 +10,10 @@ from cvcompare._util import progress
 from cvcompare._util.arrays import Ints, lines_by_code
 from cvcompare._util.parallel import in_threads
 from cvcompare.data import PairedData, Unit, UnitColumn
-from cvcompare.options import Decision
 from cvcompare.report import Comparison, Segment
 from cvcompare.stats.compare import ScoredData, gather_sides
 from cvcompare.stats.scoring import size_for_threads
-from cvcompare.stats.verdict import Evidence, decide_verdicts
+from cvcompare.stats.verdict import Decision, Evidence, decide_verdicts
 
 FEWEST_ROWS = 30
 

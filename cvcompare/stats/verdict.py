@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from cvcompare.options import Decision
+from cvcompare.options import Margin, Requirement
 from cvcompare.report import CheckInterval, Comparison, Doubt, Test, Verdict
 from cvcompare.stats import inference
 from cvcompare.stats.checks import Check, Level
@@ -16,6 +16,15 @@ _FEW_UNTIED = Doubt(
     f"they differ on fewer than {ENOUGH_UNTIED} rows, too few to bound how far they can differ",
     "Score more rows.",
 )
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What counts as a difference on one metric, and which gates bind it."""
+
+    level: float
+    margin: Margin
+    gates: tuple[Requirement, ...]
 
 
 @dataclass(frozen=True)

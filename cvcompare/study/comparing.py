@@ -10,14 +10,14 @@ from cvcompare._util.parallel import side_by_side
 from cvcompare.data import PairedData, ReadNotes, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Undefined
-from cvcompare.options import Decision, Leaderboard, Request, Splitting
+from cvcompare.options import Options
 from cvcompare.report import Comparison, Gap, Segment, Split
 from cvcompare.stats import datasets, leaderboard, power
 from cvcompare.stats.compare import ScoredData, gather_evidence, gather_sides, score_data, worst_rows
-from cvcompare.stats.design import design_of_splits
+from cvcompare.stats.design import Splitting, design_of_splits
 from cvcompare.stats.scoring import BOOTSTRAP_DRAWS, Scoring, size_for_threads
 from cvcompare.stats.segments import compare_segments
-from cvcompare.stats.verdict import decide_verdicts
+from cvcompare.stats.verdict import Decision, decide_verdicts
 
 
 @dataclass(frozen=True)
@@ -31,17 +31,18 @@ class Outcome:
     within: str | None = None
 
 
-def compare_models(data: PairedData, notes: ReadNotes, request: Request, decision: Decision) -> Outcome:
+def compare_models(data: PairedData, notes: ReadNotes, options: Options, decision: Decision) -> Outcome:
     """Score the models, and compare each candidate with the baseline."""
-    draws = None if request.command == "power" else request.sampling.draws
-    scoring = Scoring(request.clip, draws or BOOTSTRAP_DRAWS, request.sampling.seed)
+    draws = None if options.command == "power" else options.draws
+    scoring = Scoring(options.clip, draws or BOOTSTRAP_DRAWS, options.seed)
+    splitting = Splitting(options.folds, options.test_fraction, options.independent, options.runs)
     try:
-        if not request.reading.per_split:
-            outcome = _compare_units(score_data(data, scoring, None), decision, request.leaderboard)
-            return _with_worst_rows(outcome, request.worst, notes) if request.worst else outcome
+        if not options.per_split:
+            outcome = _compare_units(score_data(data, scoring, None), decision, options)
+            return _with_worst_rows(outcome, options.worst, notes) if options.worst else outcome
         if data.columns(Unit.SEGMENT):
-            return _compare_data_sets(data, scoring, request.splitting, decision)
-        return _compare_units(score_data(data, scoring, request.splitting), decision, Leaderboard())
+            return _compare_data_sets(data, scoring, splitting, decision)
+        return _compare_units(score_data(data, scoring, splitting), decision, options)
     except Undefined as reason:
         raise InputError(
             f"The {data.metric.label} cannot be compared here: {reason}.",
@@ -49,7 +50,7 @@ def compare_models(data: PairedData, notes: ReadNotes, request: Request, decisio
         ) from None
 
 
-def _compare_units(scored: ScoredData, decision: Decision, board: Leaderboard) -> Outcome:
+def _compare_units(scored: ScoredData, decision: Decision, options: Options) -> Outcome:
     scored = scored.ranked() if scored.data.ranked else scored
     data, alpha = scored.data, 1 - decision.level
     sides, segments = side_by_side(
@@ -62,9 +63,9 @@ def _compare_units(scored: ScoredData, decision: Decision, board: Leaderboard) -
         for side in (sides.whole, sides.local, sides.public)
     )
     gaps: list[Gap | None] = []
-    if board.public_size:
-        hidden = leaderboard.hidden_board(scored, board.public_size, alpha)
-        found, gaps = leaderboard.with_public_size(scored, found, hidden, board.public_scores)
+    if options.public_size:
+        hidden = leaderboard.hidden_board(scored, options.public_size, alpha)
+        found, gaps = leaderboard.with_public_size(scored, found, hidden, options.public_scores)
     elif (is_public := data.values(Unit.PUBLIC)) is not None:
         found, gaps = leaderboard.with_public_rows(scored, is_public, (found, local, public), alpha)
     if not scored.design.per_split:

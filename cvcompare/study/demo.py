@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cvcompare.data import PairedData
-from cvcompare.options import Sampling
+from cvcompare.options import Options
 from cvcompare.report import DesignSummary, Model, Report
 from cvcompare.stats import competition, power
 from cvcompare.stats.compare import gather_evidence, score_data
@@ -15,20 +15,20 @@ from cvcompare.study.reporting import measure_of
 _WRITTEN_PUBLIC_ROWS = 1000
 
 
-def demo_study(sampling: Sampling, level: float) -> tuple[Report, PairedData]:
+def demo_study(options: Options) -> tuple[Report, PairedData]:
     """The report, and the first of the competitions."""
-    generator = np.random.default_rng(sampling.seed)
+    generator = np.random.default_rng(options.seed)
     games = [competition.competition(generator) for _ in range(competition.COMPETITIONS)]
     scored = [score_data(game.hidden, Scoring(), None) for game in games]
     populations = [power.population(each, gather_evidence(each)[0].comparison) for each in scored]
     scores = np.array([[model.value for model in each.models] for each in scored])
     local_spread = float(np.std(scores[:, 0] - [game.local_loss for game in games], ddof=1))
-    found = power.power_study(populations, sampling, 1 - level, competition.DRAWS)
+    found = power.power_study(populations, options, 1 - options.level, competition.DRAWS)
     first = games[0].hidden
     report = Report(
         command="demo",
         metric=measure_of(first.metric, None),
-        design=DesignSummary(scored[0].design.method, level),
+        design=DesignSummary(scored[0].design.method, options.level),
         models=tuple(
             Model(m.name, float(mean)) for m, mean in zip(first.models, scores.mean(0), strict=True)
         ),

@@ -11,11 +11,12 @@ from cvcompare._util.text import counted, listing
 from cvcompare.data import InputReading, LogLine, Measured, PairedData, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import Decision, Request
+from cvcompare.options import Options
 from cvcompare.report import DesignSummary, Gate, Measure, Model, Report, Run
 from cvcompare.stats import power
 from cvcompare.stats.gates import gate_failures
 from cvcompare.stats.track import follow_gap
+from cvcompare.stats.verdict import Decision
 from cvcompare.study.cautions import find_cautions
 from cvcompare.study.comparing import Outcome, compare_models
 from cvcompare.study.fit import check_fit, decisions_for
@@ -24,12 +25,12 @@ from cvcompare.study.fit import check_fit, decisions_for
 def study(
     measured: Sequence[Measured],
     reading: tuple[InputReading, ...],
-    request: Request,
+    options: Options,
     log: Sequence[LogLine] = (),
 ) -> Report:
     """The report on the first metric, which holds those on the others."""
-    decisions = decisions_for(measured, request)
-    if len(measured) > 1 and (request.leaderboard.public_scores or log):
+    decisions = decisions_for(measured, options)
+    if len(measured) > 1 and (options.public_scores or log):
         raise InputError(
             "A leaderboard has one metric, and here are "
             f"{listing(each.data.metric.name for each in measured)}.",
@@ -37,11 +38,11 @@ def study(
         )
     with progress.task("Comparing"):
         reports = [
-            replace(_report(each, request, decision, log), reading=reading)
+            replace(_report(each, options, decision, log), reading=reading)
             for each, decision in zip(measured, decisions, strict=True)
         ]
     first, *others = reports
-    if request.worst and not any(report.comparisons[0].worst is not None for report in reports):
+    if options.worst and not any(report.comparisons[0].worst is not None for report in reports):
         raise InputError(
             f"--worst needs a score for each row, and {first.metric.label} has none.",
             "Add a metric that has, as in --metric logloss or --metric accuracy.",
@@ -52,15 +53,15 @@ def study(
 
 
 def study_log(
-    log: Sequence[LogLine], metric: Metric, reading: tuple[InputReading, ...], request: Request
+    log: Sequence[LogLine], metric: Metric, reading: tuple[InputReading, ...], options: Options
 ) -> Report:
     """The report on a log of scores alone."""
     names = [line.name for line in log]
     return Report(
-        command=request.command,
-        metric=measure_of(metric, request.units),
-        design=DesignSummary(None, request.level),
-        track=follow_gap(log, metric.sign, None, None, 1 - request.level),
+        command=options.command,
+        metric=measure_of(metric, options.units),
+        design=DesignSummary(None, options.level),
+        track=follow_gap(log, metric.sign, None, None, 1 - options.level),
         reading=reading,
         short_names=short_names(names, [None] * len(names)),
     )
@@ -71,20 +72,20 @@ def measure_of(metric: Metric, units: str | None) -> Measure:
     return Measure(metric.name, metric.label, metric.better, units)
 
 
-def _report(measured: Measured, request: Request, decision: Decision, log: Sequence[LogLine]) -> Report:
+def _report(measured: Measured, options: Options, decision: Decision, log: Sequence[LogLine]) -> Report:
     data, notes, alpha = measured.data, measured.notes, 1 - decision.level
-    check_fit(data, request, decision)
-    outcome = compare_models(data, notes, request, decision)
+    check_fit(data, options, decision)
+    outcome = compare_models(data, notes, options, decision)
     scored, found = outcome.scored, outcome.comparisons
     if "consistent" in decision.gates and found[0].wins is None:
         raise InputError(
-            f"--require consistent counts wins, and here no single {request.reading.unit} has a winner.",
+            f"--require consistent counts wins, and here no single {options.unit} has a winner.",
             "Use --require better or --require not-worse.",
         )
     report = Report(
-        command=request.command,
-        metric=measure_of(scored.data.metric, request.units),
-        design=_design(measured, outcome, request),
+        command=options.command,
+        metric=measure_of(scored.data.metric, options.units),
+        design=_design(measured, outcome, options),
         paired_by=notes.paired_by,
         target=(listing(data.target.names) or None) if data.target else None,
         models=_models(outcome),
@@ -94,11 +95,11 @@ def _report(measured: Measured, request: Request, decision: Decision, log: Seque
         gate_failures=gate_failures(found, decision.gates, whole_has_interval=not outcome.mean_ranks),
         short_names=short_names([m.name for m in data.models], [m.file for m in data.models]),
     )
-    if request.command == "power":
-        population = power.population(scored, found[0], request.sampling.gain)
-        report = replace(report, power=power.power_study([population], request.sampling, alpha))
+    if options.command == "power":
+        population = power.population(scored, found[0], options.gain)
+        report = replace(report, power=power.power_study([population], options, alpha))
     if log:
-        track = follow_gap(log, data.metric.sign, scored, request.leaderboard.public_size, alpha)
+        track = follow_gap(log, data.metric.sign, scored, options.public_size, alpha)
         report = replace(report, track=track)
     return replace(report, gate=_gate([report]), cautions=find_cautions(report, scored, notes))
 
@@ -109,24 +110,24 @@ def _gate(reports: Sequence[Report]) -> Gate | None:
     return Gate(", ".join(gates), not failed, tuple(failed)) if gates else None
 
 
-def _design(measured: Measured, outcome: Outcome, request: Request) -> DesignSummary:
+def _design(measured: Measured, outcome: Outcome, options: Options) -> DesignSummary:
     data = measured.data
     groups, public = data.columns(Unit.GROUP, Unit.BLOCK, Unit.REPEAT), data.values(Unit.PUBLIC)
     counts = [int(column.values.max()) + 1 for column in groups]
     return DesignSummary(
         method=outcome.method,
-        level=request.level,
+        level=options.level,
         margin=outcome.comparisons[0].margin,
-        folds=request.splitting.folds,
-        test_fraction=request.splitting.test_fraction,
+        folds=options.folds,
+        test_fraction=options.test_fraction,
         group=", ".join(column.name for column in groups if column.kind is not Unit.BLOCK) or None,
         groups=min(counts, default=None),
         ranked=data.ranked,
-        public_size=request.leaderboard.public_size if public is None else int(np.count_nonzero(public)),
+        public_size=options.public_size if public is None else int(np.count_nonzero(public)),
         weight=next((column.name for column in data.columns(Unit.WEIGHT)), None),
         threshold=data.target.threshold if data.target else None,
         by=tuple(column.name for column in data.columns(Unit.SEGMENT)),
-        covers_retraining=request.reading.per_split or all(len(model.runs) > 1 for model in data.models),
+        covers_retraining=options.per_split or all(len(model.runs) > 1 for model in data.models),
         local_name=measured.notes.local_name,
         grouping=tuple(
             f"{counted(count, 'block' if column.kind is Unit.BLOCK else 'group')} by {column.name}"

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from cvcompare._util.text import flag
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.corrections import holds_metric_names
 from cvcompare.plan.draft import Draft, repeated_name
@@ -32,7 +32,7 @@ def one_value_a_split(label: str) -> InputError:
     )
 
 
-def unfold(draft: Draft, options: ReadOptions) -> Draft:
+def unfold(draft: Draft, options: Options) -> Draft:
     """The draft of the long table or, where the splits are not across, the same draft."""
     splits = _split_columns(draft, options)
     if not splits:
@@ -59,7 +59,7 @@ def unfold(draft: Draft, options: ReadOptions) -> Draft:
     return long
 
 
-def _split_columns(draft: Draft, options: ReadOptions) -> Splits:
+def _split_columns(draft: Draft, options: Options) -> Splits:
     # Bare numbers are splits beside a column of models or metrics. Beside ids, they are models.
     is_numbered = options.per_split and _has_numbered_splits(draft)
     row_kinds = () if options.per_split else (Kind.ID, Kind.ENTITY, Kind.TIME, Kind.TARGET)
@@ -159,7 +159,7 @@ def _model_names(draft: Draft, naming: list[Column]) -> list[str]:
     return [f"{name} #{place}" if twice[name] > 1 else name for place, name in enumerate(names, 1)]
 
 
-def _melt(table: Table, by_line: dict[str, labels.Labels], splits: Splits, options: ReadOptions) -> Table:
+def _melt(table: Table, by_line: dict[str, labels.Labels], splits: Splits, options: Options) -> Table:
     """As pandas' melt, which would cost the command its import."""
     ids = list(dict.fromkeys(split for by_split in splits.values() for split in by_split))
     lines, places = np.divmod(np.arange(len(table) * len(ids)), len(ids))

@@ -4,14 +4,14 @@ import numpy as np
 
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find
 from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import labels
 
 
-def apply_where(draft: Draft, options: ReadOptions) -> None:
+def apply_where(draft: Draft, options: Options) -> None:
     """Keep the matching lines. Values for one column are alternatives."""
     for name, values in options.filters.items():
         column = find(draft.columns, name, draft.label)

@@ -8,7 +8,7 @@ import numpy as np
 from cvcompare._util.arrays import Floats, Ints
 from cvcompare._util.text import flag, shortened
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import is_summary, words
@@ -54,7 +54,7 @@ def adds_up(values: Floats, others: Floats) -> bool:
         return any(not np.any(np.abs(values - summary) > slack) for summary in (*summaries, count))
 
 
-def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
+def skip_numbered_summaries(draft: Draft, options: Options) -> None:
     """Among numbered splits or ids, a line called Mean or Std is a summary. Any other word is in doubt."""
     for column in _numbering_columns(draft, options):
         table, names_splits = (
@@ -79,7 +79,7 @@ def skip_numbered_summaries(draft: Draft, options: ReadOptions) -> None:
         draft.table = table.without(odd[np.flatnonzero(list(map(bool, names)))])
 
 
-def _numbering_columns(draft: Draft, options: ReadOptions) -> list[Column]:
+def _numbering_columns(draft: Draft, options: Options) -> list[Column]:
     keys = draft.of_kind(*KEY_KINDS)
     if not draft.table.source.has_header:
         keys += [column for column in draft.free if column.place == 0]
@@ -101,7 +101,7 @@ def _summary_names(draft: Draft, column: Column, places: Ints) -> list[str]:
     return [next(filter(is_summary, [name] if name else cells), "") for name, *cells in lines]
 
 
-def without_totals(draft: Draft, table: Table, value: Column, options: ReadOptions) -> Table:
+def without_totals(draft: Draft, table: Table, value: Column, options: Options) -> Table:
     """Among text labels, a line called Total or SE is a summary only if it really sums up the others."""
     naming = [
         c for c in draft.of_kind(*KEY_KINDS, Kind.FREE) if draft.kinds[c] is not Kind.FREE or c.place == 0

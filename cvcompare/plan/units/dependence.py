@@ -8,7 +8,7 @@ import numpy as np
 from cvcompare._util.text import flag
 from cvcompare.data import Unit
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import kind_of, plain
@@ -25,7 +25,7 @@ _IN_ORDER_AS_TEXT = r"^\d{4}(([-/.]\d\d){1,2}([ T]\d\d[:.\d]*([-+]\d+)?)?|-?(Q\d
 
 
 def plan_dependence(
-    drafts: Sequence[Draft], models: Sequence[Draft], key: KeyPlan, options: ReadOptions
+    drafts: Sequence[Draft], models: Sequence[Draft], key: KeyPlan, options: Options
 ) -> list[UnitPlan]:
     """Which rows go together. `drafts` are the models' inputs, and then the others."""
     declared = flagged(drafts, Role.GROUP)

@@ -8,7 +8,7 @@ import numpy as np
 from cvcompare._util.text import flag
 from cvcompare.data import Unit
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.plans import KeyPlan, Link, MetricPlan, UnitPlan
@@ -20,9 +20,7 @@ from cvcompare.table import Column, Holds, Table, labels
 _CONTINUOUS = {Holds.FRACTIONS: 10, Holds.WHOLE_NUMBERS: 30}  # Distinct values enough to be no classes.
 
 
-def check_folds(
-    draft: Draft, table: Table, key: KeyPlan, segments: Sequence[Link], options: ReadOptions
-) -> None:
+def check_folds(draft: Draft, table: Table, key: KeyPlan, segments: Sequence[Link], options: Options) -> None:
     """--folds must fit the splits of each data set, and what their labels say."""
     if options.folds is None:
         return
@@ -82,7 +80,7 @@ def plan_run_names(models: Sequence[Model]) -> UnitPlan:
 
 
 def refuse_repeated_targets(
-    metrics: Sequence[MetricPlan], drafts: Sequence[Draft], key: KeyPlan, options: ReadOptions
+    metrics: Sequence[MetricPlan], drafts: Sequence[Draft], key: KeyPlan, options: Options
 ) -> None:
     """With no ids, a continuous target whose every value comes up R times is repeated cross-validation."""
     scored = next((each for each in metrics if each.targets and each.targets[0].is_numeric), None)

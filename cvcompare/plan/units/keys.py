@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import no_such_column
 from cvcompare.plan.names import kind_of
@@ -14,7 +14,7 @@ from cvcompare.table import Holds, labels
 _REPEATING = (Kind.REPEAT, Kind.SEED, Kind.FOLD)
 
 
-def named_key(inputs: Inputs, options: ReadOptions) -> KeyPlan | None:
+def named_key(inputs: Inputs, options: Options) -> KeyPlan | None:
     """The key of --id, or else the first that the names offer. None where none tells the lines apart."""
     flagged = flagged_ids(inputs)
     if options.per_split:

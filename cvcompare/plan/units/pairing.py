@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cvcompare._util.text import flag
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.lines.across import one_value_a_split
 from cvcompare.plan.plans import KeyPlan, Link
@@ -19,7 +19,7 @@ from cvcompare.plan.vocabulary import Kind
 _NEARLY_DISTINCT = 0.9  # A column with this share of distinct values is an id with a few lines repeated.
 
 
-def plan_key(models: Sequence[Model], segments: tuple[Link, ...], options: ReadOptions) -> KeyPlan:
+def plan_key(models: Sequence[Model], segments: tuple[Link, ...], options: Options) -> KeyPlan:
     """The key within one run, if the models have runs that cover the same rows. Else that of all lines."""
     if options.runs:
         return KeyPlan()
@@ -41,7 +41,7 @@ def plan_key(models: Sequence[Model], segments: tuple[Link, ...], options: ReadO
     return key
 
 
-def _choose_key(inputs: Inputs, options: ReadOptions) -> KeyPlan:
+def _choose_key(inputs: Inputs, options: Options) -> KeyPlan:
     if options.by_position:
         return by_position(inputs, options)
     key = named_key(inputs, options)
@@ -53,7 +53,7 @@ def _choose_key(inputs: Inputs, options: ReadOptions) -> KeyPlan:
     return key
 
 
-def _refuse_repeats(inputs: Inputs, options: ReadOptions) -> None:
+def _refuse_repeats(inputs: Inputs, options: Options) -> None:
     """No key was found. A column that is named as one must then have lines that repeat."""
     table, draft = inputs.baseline, inputs.draft
     offers = [flagged_ids(inputs), inputs.links(Kind.ID)[:1]]

@@ -4,7 +4,7 @@ import numpy as np
 
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import parse
 from cvcompare.plan.vocabulary import Kind
@@ -15,7 +15,7 @@ _NO_LABELS = (Kind.TARGET, Kind.SIZE, Kind.WEIGHT, Kind.HASH, Kind.NESTED, Kind.
 
 
 def repeated_ids(
-    draft: Draft, table: Table, key: list[Column], options: ReadOptions, *, in_baseline: bool = True
+    draft: Draft, table: Table, key: list[Column], options: Options, *, in_baseline: bool = True
 ) -> InputError:
     """The problem, and the likeliest ways to settle it."""
     for column in key:
@@ -40,7 +40,7 @@ def repeated_ids(
     return InputError(problem, fix)
 
 
-def _ways_to_use(draft: Draft, key: list[Column], telling: Column, value: str, options: ReadOptions) -> str:
+def _ways_to_use(draft: Draft, key: list[Column], telling: Column, value: str, options: Options) -> str:
     naming = key[0] if draft.kinds[key[0]] is Kind.INDEX and draft.is_text(key[0]) else telling
     as_one_key = [*(flag("--id", each.name) for each in (*key, telling)), flag("--group", key[0].name)]
     every_line = flag("--by", telling.name) if options.per_split else " ".join(as_one_key)

@@ -4,7 +4,7 @@ import numpy as np
 
 from cvcompare._util.arrays import Ints
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.names import plain
 from cvcompare.plan.plans import MOST_RUNS, KeyPlan
@@ -33,7 +33,7 @@ def first_run(model: Model) -> Table:
     return model.table.take(model.table.parts(columns)[0][1]) if columns else model.table
 
 
-def runs_of(model: Model, key: KeyPlan, options: ReadOptions, baseline: Table | None = None) -> Runs:
+def runs_of(model: Model, key: KeyPlan, options: Options, baseline: Table | None = None) -> Runs:
     """The lines of each run, which the key must tell apart. It does tell the `baseline`'s apart."""
     found = None if options.per_split else split_runs(model, key)
     column, runs = found or (None, {"": model.table})

@@ -6,7 +6,7 @@ import numpy as np
 
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, no_such_column
 from cvcompare.plan.names import plain
@@ -27,7 +27,7 @@ def columns_to_read(side: Draft, models: Sequence[Draft]) -> list[Column]:
     return [c for c in side.columns if c in wanted or plain(c.header) in in_models or len(side.columns) < 4]
 
 
-def plan_side(side: Draft, baseline: Draft, table: Table, key: KeyPlan, options: ReadOptions) -> SidePlan:
+def plan_side(side: Draft, baseline: Draft, table: Table, key: KeyPlan, options: Options) -> SidePlan:
     """How its lines match those of `table`, which are the baseline's."""
     naming = [] if options.by_position else key.naming(table)
     ids = _ids_like(side, baseline, naming) if naming else []

@@ -8,7 +8,7 @@ import numpy as np
 from cvcompare._util.text import flag
 from cvcompare.data import Unit
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import kind_of
 from cvcompare.plan.plans import KeyPlan, Link, UnitPlan
@@ -20,7 +20,7 @@ _MOST_UNCUT = 20  # A column of numbers with more values is cut at its quintiles
 _NAMING = (Kind.DATA_SET, Kind.ENTITY, Kind.ID, Kind.FOLD, Kind.SEED)
 
 
-def plan_segments(drafts: Sequence[Draft], baseline: Table, options: ReadOptions) -> list[UnitPlan]:
+def plan_segments(drafts: Sequence[Draft], baseline: Table, options: Options) -> list[UnitPlan]:
     """Those of --by or, without it, the data sets."""
     plans = []
     for link in flagged(drafts, Role.SEGMENT):
@@ -88,7 +88,7 @@ def plan_weights(drafts: Sequence[Draft]) -> list[UnitPlan]:
     return plans
 
 
-def must_agree(models: Sequence[Draft], key: KeyPlan, options: ReadOptions) -> list[Link]:
+def must_agree(models: Sequence[Draft], key: KeyPlan, options: Options) -> list[Link]:
     """The columns that describe the unit itself, and so must be the same for every model."""
     kinds = [Kind.TARGET, Kind.HASH, Kind.STAGE, Kind.DATA_SET, *([Kind.SIZE] if options.per_split else [])]
     links = anywhere(models, *kinds)
@@ -103,7 +103,7 @@ def _has_role(drafts: Sequence[Draft], roles: tuple[Role, ...], link: Link) -> b
     return any(draft.role_of(column)[0] in roles for draft, column in holders(drafts, link))
 
 
-def other_ids(models: Sequence[Draft], baseline: Table, key: KeyPlan, options: ReadOptions) -> list[Link]:
+def other_ids(models: Sequence[Draft], baseline: Table, key: KeyPlan, options: Options) -> list[Link]:
     """An `id` may only number the lines of each file, while another column holds the real ids."""
     is_settled = options.by_position or models[0].flagged(Role.ID) or (options.per_split and key.row)
     if is_settled or len(models) < 2:

@@ -4,7 +4,7 @@ import numpy as np
 
 from cvcompare._util.text import flag
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import parse
 from cvcompare.plan.plans import KeyPlan, Link
@@ -18,7 +18,7 @@ _LEADING = (Kind.NOTE, Kind.HASH)  # A url or a hash is an id only as the first 
 _UNNAMED = (Kind.FREE, Kind.CONTEXT, Kind.SETTING, *_LEADING)
 
 
-def unnamed_key(inputs: Inputs, options: ReadOptions) -> KeyPlan:
+def unnamed_key(inputs: Inputs, options: Options) -> KeyPlan:
     """The first of the three ways that works."""
     return _shared_labels(inputs) or _own_keys(inputs, options) or by_position(inputs, options)
 
@@ -52,7 +52,7 @@ def _overlaps(inputs: Inputs, link: Link) -> bool:
     return all(np.mean(index.find(table.key([link[table.source]])) >= 0) > 0.5 for table in inputs.tables[1:])
 
 
-def _own_ids(draft: Draft, table: Table, options: ReadOptions) -> list[Column]:
+def _own_ids(draft: Draft, table: Table, options: Options) -> list[Column]:
     """The best key that one input has by itself."""
     alone = Inputs([draft], [table], ())
     key = named_key(alone, options)
@@ -60,7 +60,7 @@ def _own_ids(draft: Draft, table: Table, options: ReadOptions) -> list[Column]:
     return key.of(table) if key else draft.of_kind(Kind.INDEX)[:1]
 
 
-def _own_keys(inputs: Inputs, options: ReadOptions) -> KeyPlan | None:
+def _own_keys(inputs: Inputs, options: Options) -> KeyPlan | None:
     """Keys of different kinds, such as `id` here and an unnamed index there."""
     pairs = list(zip(inputs.drafts, inputs.tables, strict=True))
     own = [_own_ids(draft, table, options) for draft, table in pairs]
@@ -101,7 +101,7 @@ def _in_order(table: Table, columns: list[Column]) -> bool:
     return ids in (sorted(ids), sorted(ids, key=labels.natural))
 
 
-def by_position(inputs: Inputs, options: ReadOptions) -> KeyPlan:
+def by_position(inputs: Inputs, options: Options) -> KeyPlan:
     """No key. On rows, a column of repeats or seeds then shows that the lines are not independent."""
     draft, table = inputs.draft, inputs.baseline
     may_repeat = options.per_split or draft.flagged(Role.GROUP)

@@ -8,7 +8,7 @@ import numpy as np
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.inputs import Drafts
@@ -44,7 +44,7 @@ class Choice:
 @dataclass
 class Chooser:
     drafts: Drafts
-    options: ReadOptions
+    options: Options
     own_metrics: OwnMetrics | None = None
     # Metrics on the same lines share them, and so their pairing.
     _lines: dict[tuple[Draft, str | None], dict[str, Table]] = field(default_factory=dict)
@@ -180,7 +180,7 @@ def _is_by_sklearn(draft: Draft) -> bool:
     return not vocabulary.SKLEARN_COLUMNS.isdisjoint([*saved.table.source.names, *saved.columns[0].head])
 
 
-def _stacked_name(draft: Draft, stack: Column, asked: Asked | None, options: ReadOptions) -> str:
+def _stacked_name(draft: Draft, stack: Column, asked: Asked | None, options: Options) -> str:
     """Where metrics are stacked, the one whose lines to keep."""
     names = draft.table.distinct(stack)
     offered = [name for name in names if kind_of(name) is Kind.FREE] or names

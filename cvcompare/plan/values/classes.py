@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.plans import ModelColumns
@@ -87,7 +87,7 @@ def columns_by_label(columns: Sequence[Column], names: Sequence[str]) -> dict[st
 
 
 def assign_classes(
-    found: Found, classes: Classes, metric: Metric, options: ReadOptions
+    found: Found, classes: Classes, metric: Metric, options: Options
 ) -> tuple[list[ModelColumns], str | None]:
     """Each model's columns with the class that each speaks of, and the positive class if there is one."""
     assert metric.takes is not None
@@ -128,7 +128,7 @@ def _check_same_order(settled: Found) -> None:
 
 
 def _settle_form(
-    draft: Draft, values: ModelColumns, classes: Classes, metric: Metric, options: ReadOptions, many: bool
+    draft: Draft, values: ModelColumns, classes: Classes, metric: Metric, options: Options, many: bool
 ) -> ModelColumns:
     """Whether one column holds labels or scores, for this metric."""
     takes, column = metric.takes, values.columns[0]

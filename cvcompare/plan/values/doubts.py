@@ -7,7 +7,7 @@ import numpy as np
 from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of
 from cvcompare.plan.names import Name, parse, plain, words
@@ -19,7 +19,7 @@ from cvcompare.table import Column, Holds
 _TELLING_ROWS = 30  # Among so many errors, some are sure to be small.
 
 
-def holds_predictions(draft: Draft, asked: Asked | None, target: Draft, options: ReadOptions) -> bool:
+def holds_predictions(draft: Draft, asked: Asked | None, target: Draft, options: Options) -> bool:
     """Beside a `target`, in any input, values are predictions unless they are named as scores."""
     picked = picked_columns(draft, options)
     pool, computed = picked or draft.free, asked.computed if asked else None
@@ -113,7 +113,7 @@ def _is_grade_of(
     return has_many_classes
 
 
-def refuse_named_predictions(draft: Draft, column: Column, options: ReadOptions) -> None:
+def refuse_named_predictions(draft: Draft, column: Column, options: Options) -> None:
     """With no target, nothing that is named as predictions is averaged."""
     name, stem = parse(column.header), parse(draft.sources[0].name or "")
     is_suspect = name.is_prediction or (stem.is_prediction and not name.metric and not options.better)

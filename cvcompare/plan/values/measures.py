@@ -10,7 +10,7 @@ from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import COMPUTED, Metric
 from cvcompare.metrics.custom import function_metric, load_function, names_a_function
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan.names import has_words, parse, plain
 
 TRUTH_HINT = "If they are predictions, give the true values with --truth FILE, and a --metric."
@@ -103,7 +103,7 @@ def matching_names(names: Sequence[str], asked: Asked | None) -> list[str]:
     )
 
 
-def wrong_metric(label: str, names: Sequence[str], asked: Asked, options: ReadOptions) -> InputError:
+def wrong_metric(label: str, names: Sequence[str], asked: Asked, options: Options) -> InputError:
     """For an input that holds other metrics than the one asked for."""
     return InputError(
         f"{label} has no {asked.name}. It has {listing(names)}.",
@@ -122,9 +122,7 @@ def one_of_several(label: str, names: Sequence[str], by: str, example: str = "")
     )
 
 
-def agreed_metric(
-    found: dict[str, Metric | None], asked: Asked | None, options: ReadOptions
-) -> Metric | None:
+def agreed_metric(found: dict[str, Metric | None], asked: Asked | None, options: Options) -> Metric | None:
     """The metric that each model's column names, given by the place that it is from."""
     places = {
         metric: place
@@ -152,7 +150,7 @@ def agreed_metric(
     return replace(asked.metric, better=asked.metric.better or (vague.better if vague else None))
 
 
-def directed(metric: Metric, label: str, options: ReadOptions, *, among_several: bool) -> Metric:
+def directed(metric: Metric, label: str, options: Options, *, among_several: bool) -> Metric:
     """Among several metrics, --better is for those whose names give no direction."""
     if options.better and not (among_several and metric.better):
         return replace(metric, better=options.better)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.lines.summaries import summaries_only, sums_up_other_models, without_totals
@@ -40,9 +40,7 @@ def check_count(label: str, count: int) -> None:
         )
 
 
-def lines_by_model(
-    draft: Draft, table: Table, values: ModelColumns, options: ReadOptions
-) -> dict[str, Table]:
+def lines_by_model(draft: Draft, table: Table, values: ModelColumns, options: Options) -> dict[str, Table]:
     """Each model's lines, by its name. The name is empty where no column names models."""
     naming = _naming_columns(draft, table, may_be_feature=values.predicts and not draft.is_alone)
     lines = {"": table}
@@ -112,7 +110,7 @@ def _marks_runs(column: Column, has_models: bool) -> bool:
 
 
 def _without_summary_models(
-    draft: Draft, lines: dict[str, Table], value: Column, options: ReadOptions
+    draft: Draft, lines: dict[str, Table], value: Column, options: Options
 ) -> dict[str, Table]:
     """Also leaves out a line called Difference, where the splits are across."""
     kept = dict(lines)
@@ -129,7 +127,7 @@ def _without_summary_models(
 
 
 def models_of(
-    draft: Draft, lines: dict[str, Table], values: list[ModelColumns], options: ReadOptions
+    draft: Draft, lines: dict[str, Table], values: list[ModelColumns], options: Options
 ) -> list[Model]:
     """A model for each of the draft's sets of lines, or for each of its columns. Settles its layout."""
     check_count(draft.label, len(values))

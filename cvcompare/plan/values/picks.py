@@ -8,7 +8,7 @@ import numpy as np
 from cvcompare._util.names import short_names
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import parse
 from cvcompare.plan.plans import ModelColumns
@@ -54,7 +54,7 @@ def _name(model: Model, number: int, only_one: bool, is_unique: bool) -> str:
     return model.inner_name if model.inner_name and is_unique and speaks_for_itself else outside
 
 
-def choose_models(models: list[Model], options: ReadOptions) -> list[Model]:
+def choose_models(models: list[Model], options: Options) -> list[Model]:
     """The baseline, then the candidates."""
     if len(models) < 2:
         raise _only_one(models[0])
@@ -120,7 +120,7 @@ def _is_like(draft: Draft, column: Column, values: ModelColumns) -> bool:
     return not is_another_measure and draft.holds(column) is draft.holds(values.columns[0])
 
 
-def without_failed_fits(models: list[Model], options: ReadOptions) -> tuple[list[Model], list[Model]]:
+def without_failed_fits(models: list[Model], options: Options) -> tuple[list[Model], list[Model]]:
     """In a ranking, --drop-incomplete drops a model with no value at all, and not every split."""
     if not options.drop_incomplete or options.picks or len(models) < 3:
         return models, []

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import parse, words
@@ -19,7 +19,7 @@ Found = Sequence[tuple[Draft, ModelColumns]]
 
 
 def with_positive_class(
-    found: Found, names: list[str], metric: Metric, options: ReadOptions
+    found: Found, names: list[str], metric: Metric, options: Options
 ) -> tuple[list[ModelColumns], str]:
     """The columns, each lone one with its class, and the positive class."""
     lone = [(draft, values) for draft, values in found if values.is_one_score]
@@ -34,7 +34,7 @@ def _named_class(
     values: ModelColumns,
     lone: Found,
     names: list[str],
-    options: ReadOptions,
+    options: Options,
 ) -> str | None:
     """The class that a lone column of probabilities is named after."""
     column = values.columns[0]
@@ -72,7 +72,7 @@ def _class_in_name(column: Column, names: list[str]) -> str | None:
     return next((each for each in names if each != best), None) if is_denied else best
 
 
-def _positive(names: list[str], named: set[str | None], metric: Metric, options: ReadOptions) -> str:
+def _positive(names: list[str], named: set[str | None], metric: Metric, options: Options) -> str:
     if options.positive is not None:
         positive = canonical(labels.to_list(labels.to_labels(labels.texts([options.positive])))[0])
         if positive not in names and len(names) > 1:

@@ -8,7 +8,7 @@ import numpy as np
 from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.names import parse, plain, words
@@ -35,7 +35,7 @@ def prediction_columns(
     metric: Metric,
     targets: Sequence[str],
     classes: Classes | None,
-    options: ReadOptions,
+    options: Options,
 ) -> list[ModelColumns]:
     """`classes` is None where the target is a number."""
     picked = picked_columns(draft, options)
@@ -66,7 +66,7 @@ def prediction_columns(
     return name_models(draft.label, sorted(values, key=lambda each: each.columns[0].place))
 
 
-def _offered(draft: Draft, options: ReadOptions) -> list[Column]:
+def _offered(draft: Draft, options: Options) -> list[Column]:
     free = draft.submitted or [c for c in draft.free if c in draft.flags or not parse(c.header).metric]
     free = without_details(draft, free)
     draft.table.prefetch(free)

@@ -8,7 +8,7 @@ import numpy as np
 from cvcompare._util.arrays import Floats
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import ReadOptions
+from cvcompare.options import Options
 from cvcompare.plan.plans import OwnMetrics
 from cvcompare.plan.values.models import Model
 
@@ -19,9 +19,7 @@ _NEGATED = "(scikit-learn negates losses, so that higher is better.)"
 Ranges = Mapping[str, tuple[float, float]]  # The least and the greatest score, by the place that they are in.
 
 
-def check_scales(
-    models: Sequence[Model], metric: Metric, own: OwnMetrics | None, options: ReadOptions
-) -> None:
+def check_scales(models: Sequence[Model], metric: Metric, own: OwnMetrics | None, options: Options) -> None:
     """--better says that the user knows the range, but it cannot join two signs."""
     scores = {m: m.table.numbers(m.values.columns[0]) for m in models if not m.values.grades}
     _check_percent_signs(scores)

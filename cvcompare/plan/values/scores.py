@@ -9,7 +9,7 @@ from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.lazy import lazy
 from cvcompare.metrics import Metric
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft, find, names_of, repeated_name
 from cvcompare.plan.lines.summaries import summaries_only
@@ -71,7 +71,7 @@ def without_details(draft: Draft, columns: list[Column]) -> list[Column]:
     return [column for column in columns if column in draft.flags or not is_detail(column.header)] or columns
 
 
-def picked_columns(draft: Draft, options: ReadOptions) -> list[Column]:
+def picked_columns(draft: Draft, options: Options) -> list[Column]:
     """Those that --column names or, in a wide table, -a and -b."""
     if chosen := draft.flagged(None):
         return chosen
@@ -82,7 +82,7 @@ def picked_columns(draft: Draft, options: ReadOptions) -> list[Column]:
     return list(dict.fromkeys(found[0] for found in by_name)) if is_clear else []
 
 
-def offered_metrics(draft: Draft, options: ReadOptions) -> list[Metric]:
+def offered_metrics(draft: Draft, options: Options) -> list[Metric]:
     """The metrics with a direction that its columns name. In a wide table, every model must have one."""
     picked, measured = picked_columns(draft, options), measured_columns(draft, None)
     summaries = [] if picked else summary_columns(draft, list(measured), options)
@@ -96,7 +96,7 @@ def offered_metrics(draft: Draft, options: ReadOptions) -> list[Metric]:
     return [metric for metric in counts if counts[metric] >= fewest and (options.per_split or metric.per_row)]
 
 
-def score_columns(draft: Draft, asked: Asked | None, options: ReadOptions) -> list[ModelColumns]:
+def score_columns(draft: Draft, asked: Asked | None, options: Options) -> list[ModelColumns]:
     """The columns of the first rule that finds any."""
     search = _Search(draft, asked, options, measured_columns(draft, asked))
     for rule, reason in _RULES:
@@ -112,7 +112,7 @@ def score_columns(draft: Draft, asked: Asked | None, options: ReadOptions) -> li
 class _Search:
     draft: Draft
     asked: Asked | None
-    options: ReadOptions
+    options: Options
     measured: dict[Column, Name]
 
     @lazy

@@ -1,7 +1,7 @@
 """Columns whose names suit a target and a prediction alike."""
 
 from cvcompare.errors import InputError
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.names import is_known, is_remark, parse, plain
 from cvcompare.plan.vocabulary import KEY_KINDS, Kind
@@ -10,7 +10,7 @@ from cvcompare.table import Column, Holds
 _NO_PREDICTION = (*KEY_KINDS, Kind.USAGE, Kind.MODEL, Kind.SETTING, Kind.EMPTY, Kind.STAGE)
 
 
-def settle_targets(draft: Draft, truth: Draft | None, options: ReadOptions) -> None:
+def settle_targets(draft: Draft, truth: Draft | None, options: Options) -> None:
     """Decide for each such column which of the two it is."""
     if options.per_split:
         _settle_on_splits(draft)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan import vocabulary
 from cvcompare.plan.draft import Draft
 from cvcompare.plan.lines.summaries import adds_up, summaries_only
@@ -11,14 +11,14 @@ from cvcompare.plan.vocabulary import Kind
 from cvcompare.table import Column
 
 
-def without_summaries(draft: Draft, columns: list[Column], options: ReadOptions) -> list[Column]:
+def without_summaries(draft: Draft, columns: list[Column], options: Options) -> list[Column]:
     """The summaries get a caution, unless -a or -b chose the models anyway."""
     summaries = summary_columns(draft, [column for column in columns if not draft.is_text(column)], options)
     draft.note_summaries(column.name for column in summaries if not options.picks)
     return [column for column in columns if column not in summaries]
 
 
-def summary_columns(draft: Draft, numeric: list[Column], options: ReadOptions) -> list[Column]:
+def summary_columns(draft: Draft, numeric: list[Column], options: Options) -> list[Column]:
     """Those of the columns of numbers that only sum up the others."""
     named = [column for column in numeric if column not in draft.flags and summary_word(column.header)[1]]
     if not named:

@@ -7,7 +7,7 @@ import numpy as np
 from cvcompare._util.text import flag
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
-from cvcompare.options import ReadOptions, Role
+from cvcompare.options import Options, Role
 from cvcompare.plan.draft import Draft, names_of
 from cvcompare.plan.names import is_remark, plain
 from cvcompare.plan.plans import ModelColumns, TargetPlan
@@ -22,7 +22,7 @@ _NO_TARGET = (Kind.INDEX, Kind.ID, Kind.FOLD, Kind.USAGE, Kind.EMPTY)
 
 
 def plan_predictions(
-    drafts: Sequence[Draft], truth: Draft | None, metric: Metric, options: ReadOptions
+    drafts: Sequence[Draft], truth: Draft | None, metric: Metric, options: Options
 ) -> tuple[list[list[ModelColumns]], tuple[TargetPlan, ...]]:
     """The models' columns in each draft, and the targets."""
     targets = _find_targets(drafts, truth, metric)
