@@ -11,6 +11,8 @@ from typing import Any, Literal, TypeVar
 
 from cvcompare._util.text import flag, listing
 from cvcompare._util.writing import create_all
+from cvcompare.analysis.demo import demo_study, files_to_try
+from cvcompare.analysis.reporting import study, study_log
 from cvcompare.data import Measured
 from cvcompare.errors import InputError
 from cvcompare.metrics import Takes
@@ -18,8 +20,6 @@ from cvcompare.option_kinds import flag_of
 from cvcompare.options import Direction, Options, Role, make_options, options_of
 from cvcompare.report import Report, explanation
 from cvcompare.result import Result
-from cvcompare.study.demo import demo_study, files_to_try
-from cvcompare.study.reporting import study, study_log
 
 __all__ = ["Result", "compare_rows", "compare_splits", "demo", "power", "track"]
 

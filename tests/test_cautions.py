@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cvcompare import compare_rows, compare_splits
-from cvcompare.study.cautions import CAUTIONS
+from cvcompare.analysis.cautions import CAUTIONS
 from tests.support import A, B, codes, losses
 
 X, Y, Z = np.random.default_rng(9).normal(5, 1, (3, 400))

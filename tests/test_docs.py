@@ -6,11 +6,11 @@ from dataclasses import is_dataclass
 import pytest
 
 from cvcompare import report
+from cvcompare.analysis.cautions import CAUTIONS
+from cvcompare.analysis.checks import CHECKS
 from cvcompare.cli.commands import COMMANDS
 from cvcompare.data import ColumnRole, InputReading
 from cvcompare.metrics import COMPUTED
-from cvcompare.stats.checks import CHECKS
-from cvcompare.study.cautions import CAUTIONS
 from tests.examples import GOLDEN, PAGES, examples, output_of
 from tests.support import ROOT
 

@@ -9,7 +9,7 @@ from scipy import stats
 from statsmodels.stats.power import NormalIndPower
 
 import cvcompare
-from cvcompare.stats import power
+from cvcompare.analysis import power
 from tests.support import codes, losses, refused
 
 RNG = np.random.default_rng(8)

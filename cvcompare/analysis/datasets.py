@@ -7,11 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from cvcompare._util.arrays import Floats, Ints
+from cvcompare.analysis.paired import TIE
 from cvcompare.data import ModelValues, PairedData, Unit, UnitColumn
 from cvcompare.metrics import Metric
 from cvcompare.report import Comparison, Test, Verdict
 from cvcompare.stats import inference
-from cvcompare.stats.paired import TIE
 
 # Up to this many data sets the signed-rank test is exact, as scipy's is: without ties, and with them.
 _MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13

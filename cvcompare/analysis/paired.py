@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cvcompare._util.arrays import Array, Floats, pieces
+from cvcompare.analysis.scoring import ModelScore, RunSpread
 from cvcompare.report import Pattern, Wins
 from cvcompare.stats.estimate import Estimate, Linear
-from cvcompare.stats.scoring import ModelScore, RunSpread
 
 TIE = 1e-12
 

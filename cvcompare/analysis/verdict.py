@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from cvcompare.analysis.checks import Check, Level
 from cvcompare.options import Margin, Requirement
 from cvcompare.report import CheckInterval, Comparison, Doubt, Test, Verdict
 from cvcompare.stats import inference
-from cvcompare.stats.checks import Check, Level
 from cvcompare.stats.inference import Adjusted, Inference, Interval
 
 ENOUGH_UNTIED = 30

@@ -7,17 +7,17 @@ from functools import partial
 import numpy as np
 
 from cvcompare._util.parallel import side_by_side
+from cvcompare.analysis import datasets, leaderboard, power
+from cvcompare.analysis.design import Splitting, design_of_splits
+from cvcompare.analysis.evidence import ScoredData, gather_evidence, gather_sides, score_data, worst_rows
+from cvcompare.analysis.scoring import BOOTSTRAP_DRAWS, Scoring, size_for_threads
+from cvcompare.analysis.segments import compare_segments
+from cvcompare.analysis.verdict import Decision, decide_verdicts
 from cvcompare.data import PairedData, ReadNotes, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Undefined
 from cvcompare.options import Options
 from cvcompare.report import Comparison, Gap, Segment, Split
-from cvcompare.stats import datasets, leaderboard, power
-from cvcompare.stats.compare import ScoredData, gather_evidence, gather_sides, score_data, worst_rows
-from cvcompare.stats.design import Splitting, design_of_splits
-from cvcompare.stats.scoring import BOOTSTRAP_DRAWS, Scoring, size_for_threads
-from cvcompare.stats.segments import compare_segments
-from cvcompare.stats.verdict import Decision, decide_verdicts
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,16 @@ import numpy as np
 from cvcompare._util import progress
 from cvcompare._util.arrays import PIECE, Floats
 from cvcompare._util.parallel import in_threads
+from cvcompare.analysis import paired
+from cvcompare.analysis.evidence import ScoredData
+from cvcompare.analysis.leaderboard import gain_noise
+from cvcompare.analysis.verdict import ENOUGH_UNTIED
 from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.report import Comparison, Power, RowsNeeded, Size
-from cvcompare.stats import inference, paired
-from cvcompare.stats.compare import ScoredData
+from cvcompare.stats import inference
 from cvcompare.stats.estimate import Linear
 from cvcompare.stats.histogram import histogram
-from cvcompare.stats.leaderboard import gain_noise
-from cvcompare.stats.verdict import ENOUGH_UNTIED
 
 DRAWS = 2000
 WANTED = 0.8

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from cvcompare._util.text import flag, listing
+from cvcompare.analysis.verdict import Decision
 from cvcompare.data import Measured, PairedData, Unit
 from cvcompare.errors import InputError
 from cvcompare.options import Margin, Options
-from cvcompare.stats.verdict import Decision
 
 
 def decisions_for(measured: Sequence[Measured], options: Options) -> list[Decision]:

@@ -7,11 +7,11 @@ from statistics import median, quantiles
 
 import numpy as np
 
+from cvcompare.analysis.evidence import ScoredData, gather_evidence
+from cvcompare.analysis.leaderboard import gain_gap, hidden_board
 from cvcompare.data import LogLine
 from cvcompare.metrics import COMPUTED, Predictions, Undefined
 from cvcompare.report import Submission, Track
-from cvcompare.stats.compare import ScoredData, gather_evidence
-from cvcompare.stats.leaderboard import gain_gap, hidden_board
 
 
 def follow_gap(

@@ -9,17 +9,17 @@ import numpy as np
 
 from cvcompare._util.arrays import Ints, Mask
 from cvcompare._util.parallel import in_threads
+from cvcompare.analysis import checks, paired
+from cvcompare.analysis.design import Design, Splitting, design_of_rows, design_of_splits
+from cvcompare.analysis.paired import Pair
+from cvcompare.analysis.scoring import ModelScore, Scoring, score_models, size_for_threads
+from cvcompare.analysis.verdict import ENOUGH_UNTIED, Evidence
 from cvcompare.data import PairedData, Unit
 from cvcompare.metrics import Undefined
 from cvcompare.report import Comparison, Split
-from cvcompare.stats import checks, paired
-from cvcompare.stats.design import Design, Splitting, design_of_rows, design_of_splits
 from cvcompare.stats.estimate import Linear
 from cvcompare.stats.histogram import histogram
 from cvcompare.stats.inference import Noise
-from cvcompare.stats.paired import Pair
-from cvcompare.stats.scoring import ModelScore, Scoring, score_models, size_for_threads
-from cvcompare.stats.verdict import ENOUGH_UNTIED, Evidence
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,18 +8,18 @@ import numpy as np
 from cvcompare._util import progress
 from cvcompare._util.names import short_names
 from cvcompare._util.text import counted, listing
+from cvcompare.analysis import power
+from cvcompare.analysis.cautions import find_cautions
+from cvcompare.analysis.comparing import Outcome, compare_models
+from cvcompare.analysis.gates import gate_failures
+from cvcompare.analysis.request_checks import check_fit, decisions_for
+from cvcompare.analysis.track import follow_gap
+from cvcompare.analysis.verdict import Decision
 from cvcompare.data import InputReading, LogLine, Measured, PairedData, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options
 from cvcompare.report import DesignSummary, Gate, Measure, Model, Report, Run
-from cvcompare.stats import power
-from cvcompare.stats.gates import gate_failures
-from cvcompare.stats.track import follow_gap
-from cvcompare.stats.verdict import Decision
-from cvcompare.study.cautions import find_cautions
-from cvcompare.study.comparing import Outcome, compare_models
-from cvcompare.study.fit import check_fit, decisions_for
 
 
 def study(

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from cvcompare.analysis import competition, power
+from cvcompare.analysis.evidence import gather_evidence, score_data
+from cvcompare.analysis.reporting import measure_of
+from cvcompare.analysis.scoring import Scoring
 from cvcompare.data import PairedData
 from cvcompare.options import Options
 from cvcompare.report import DesignSummary, Model, Report
-from cvcompare.stats import competition, power
-from cvcompare.stats.compare import gather_evidence, score_data
-from cvcompare.stats.scoring import Scoring
-from cvcompare.study.reporting import measure_of
 
 _WRITTEN_PUBLIC_ROWS = 1000
 

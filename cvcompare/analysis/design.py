@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cvcompare._util.arrays import Ints
+from cvcompare.analysis.paired import Pair, common_size
+from cvcompare.analysis.scoring import ModelScore, RunSpread
 from cvcompare.data import PairedData, Unit
 from cvcompare.stats import inference
 from cvcompare.stats.estimate import Estimate, Resampled
 from cvcompare.stats.inference import Inference, Noise
-from cvcompare.stats.paired import Pair, common_size
-from cvcompare.stats.scoring import ModelScore, RunSpread
 
 FEWEST_WEIGHTED_DF = 15
 _GROUPINGS = {Unit.GROUP: "grouped", Unit.BLOCK: "blocks", Unit.REPEAT: "repeated"}

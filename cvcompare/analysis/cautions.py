@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cvcompare._util.text import counted, flag, format_number, listing
+from cvcompare.analysis.constant import constant_score
+from cvcompare.analysis.evidence import ScoredData
+from cvcompare.analysis.paired import TIE
+from cvcompare.analysis.scoring import score_run
 from cvcompare.data import ReadNotes, Unit
 from cvcompare.metrics import Takes, Undefined
 from cvcompare.report import Caution, Comparison, Doubt, Report, Segment
-from cvcompare.stats.compare import ScoredData
-from cvcompare.stats.constant import constant_score
-from cvcompare.stats.paired import TIE
-from cvcompare.stats.scoring import score_run
 
 
 @dataclass(frozen=True)

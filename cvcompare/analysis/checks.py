@@ -14,12 +14,12 @@ import numpy as np
 from cvcompare._util.arrays import pieces
 from cvcompare._util.parallel import in_threads
 from cvcompare._util.text import flag, listing
+from cvcompare.analysis.design import Design
+from cvcompare.analysis.paired import Pair
 from cvcompare.data import PairedData, Unit, UnitColumn
 from cvcompare.stats import inference
-from cvcompare.stats.design import Design
 from cvcompare.stats.estimate import Linear, Shape
 from cvcompare.stats.inference import Inference, Interval, Noise, critical
-from cvcompare.stats.paired import Pair
 
 _PIECE = 1 << 13  # Rows, each of which has a loss for every label.
 _CHANCE_OF_COUNTING = 0.2  # That some undeclared column counts, where none matters.

@@ -8,11 +8,11 @@ from decimal import Decimal
 import numpy as np
 
 from cvcompare._util.arrays import Mask
+from cvcompare.analysis.evidence import ScoredData
+from cvcompare.analysis.paired import TIE
 from cvcompare.report import Comparison, Gap
 from cvcompare.stats import inference
-from cvcompare.stats.compare import ScoredData
 from cvcompare.stats.inference import Noise
-from cvcompare.stats.paired import TIE
 
 
 @dataclass(frozen=True)

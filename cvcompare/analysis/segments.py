@@ -9,11 +9,11 @@ import numpy as np
 from cvcompare._util import progress
 from cvcompare._util.arrays import Ints, lines_by_code
 from cvcompare._util.parallel import in_threads
+from cvcompare.analysis.evidence import ScoredData, gather_sides
+from cvcompare.analysis.scoring import size_for_threads
+from cvcompare.analysis.verdict import Decision, Evidence, decide_verdicts
 from cvcompare.data import PairedData, Unit, UnitColumn
 from cvcompare.report import Comparison, Segment
-from cvcompare.stats.compare import ScoredData, gather_sides
-from cvcompare.stats.scoring import size_for_threads
-from cvcompare.stats.verdict import Decision, Evidence, decide_verdicts
 
 FEWEST_ROWS = 30
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from cvcompare._util.arrays import Array
+from cvcompare.analysis.scoring import score_run
 from cvcompare.data import PairedData
 from cvcompare.metrics import Takes, Undefined
-from cvcompare.stats.scoring import score_run
 
 _SAMPLE = 20_000  # Rows enough to choose the constant on.
 
