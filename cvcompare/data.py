@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from cvcompare._util.arrays import Array, Ints, Mask, selected
+from cvcompare._util.arrays import Array, Ints, Mask
 from cvcompare.metrics import Metric
 from cvcompare.options import Role
 
@@ -83,9 +83,10 @@ class PairedData:
 
     def take(self, units: Mask | Ints) -> "PairedData":
         """Some of the units: a fold, a segment, the public rows or a bootstrap's draw."""
+        places = np.flatnonzero(units) if units.dtype == bool else units
 
         def part(values: Array) -> Array:
-            return selected(values, units.view(bool)) if units.dtype == bool else values.take(units, axis=0)
+            return values.take(places, axis=0)
 
         return replace(
             self,

@@ -153,7 +153,7 @@ class Comparison:
     not_worse: bool = _private(False)
     gate_doubts: tuple[Doubt, ...] = _private(())  # What alone kept it from being not worse.
     span: tuple[float, float] | None = _private(None)  # The interval that allows for checks and other models.
-    unit_noise: tuple[float, float | None] | None = _private(None)  # SE and df, less the luck of training.
+    unit_error: tuple[float, float | None] | None = _private(None)  # SE and df, less the luck of training.
     deciding_rows: float | None = _private(None)  # Set where a few rows carry the variance.
     histogram: Histogram | None = _private(None)
 

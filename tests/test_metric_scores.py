@@ -32,7 +32,7 @@ def test_average_precision_has_the_exact_jackknife(rows):
     left_out = np.array(
         [metrics.average_precision_score(np.delete(y, row), np.delete(scores, row)) for row in range(len(y))]
     )
-    assert found.influence - found.value == pytest.approx(
+    assert found.pseudo_values - found.value == pytest.approx(
         (len(y) - 1) * (left_out.mean() - left_out), abs=1e-9
     )
 
@@ -57,4 +57,4 @@ def test_a_cell_has_the_influence_of_leaving_out_one_of_its_rows(name, reference
         [reference(np.delete(padded_y, row), np.delete(padded_called, row)) for row in range(40)]
     )
     expected = 43 * (left_out.mean() - left_out) * np.sqrt(40 * 39 / (44 * 43))
-    assert found.influence - found.value == pytest.approx(expected)
+    assert found.pseudo_values - found.value == pytest.approx(expected)

@@ -16,7 +16,7 @@ from cvcompare.report import Caution, Comparison, Doubt, Report, Segment
 
 
 @dataclass(frozen=True)
-class Facts:
+class CautionInput:
     report: Report
     scored: ScoredData
     notes: ReadNotes
@@ -33,7 +33,7 @@ class Facts:
         return self.report.shown(comparison.candidate if gain > 0 else comparison.baseline)
 
 
-Trigger = Callable[[Facts], str | None]
+Trigger = Callable[[CautionInput], str | None]
 CAUTIONS: dict[str, Trigger] = {}
 
 _CAUSES = (
@@ -47,8 +47,8 @@ def _caution(code: str) -> Callable[[Trigger], Trigger]:
 
 
 def find_cautions(report: Report, scored: ScoredData, notes: ReadNotes) -> tuple[Caution, ...]:
-    facts = Facts(report, scored, notes)
-    messages = {code: trigger(facts) for code, trigger in CAUTIONS.items()}
+    given = CautionInput(report, scored, notes)
+    messages = {code: trigger(given) for code, trigger in CAUTIONS.items()}
     return tuple(Caution(code, message) for code, message in messages.items() if message)
 
 
@@ -57,26 +57,26 @@ def _reverses(comparison: Comparison, gain: float) -> bool:
 
 
 @_caution("identical")
-def _identical(facts: Facts) -> str | None:
-    same = [comparison for comparison in facts.report.comparisons if comparison.verdict == "identical"]
+def _identical(given: CautionInput) -> str | None:
+    same = [comparison for comparison in given.report.comparisons if comparison.verdict == "identical"]
     if not same:
         return None
     return (
-        f"{facts.names([same[0].baseline])} and {facts.names(each.candidate for each in same)} score the "
+        f"{given.names([same[0].baseline])} and {given.names(each.candidate for each in same)} score the "
         "same throughout, though they may differ on other data. Check that the same results were not saved "
         "twice."
     )
 
 
 @_caution("unscored")
-def _unscored(facts: Facts) -> str | None:
-    data = facts.scored.data
+def _unscored(given: CautionInput) -> str | None:
+    data = given.scored.data
     if data.target is None:
         names = [
             model.name for model in data.models if any(not run[0] and not run.any() for run in model.runs)
         ]
         return (
-            f"Every {data.metric.label} of {facts.names(names)} is zero{_in_a_run(facts, names)}, which is "
+            f"Every {data.metric.label} of {given.names(names)} is zero{_in_a_run(given, names)}, which is "
             "how some tools record a score that failed. Check that it was really computed."
             if names
             else None
@@ -94,30 +94,30 @@ def _unscored(facts: Facts) -> str | None:
     )
 
 
-def _in_a_run(facts: Facts, names: list[str]) -> str:
-    return " in a run" if any(model.runs > 1 and model.name in names for model in facts.report.models) else ""
+def _in_a_run(given: CautionInput, names: list[str]) -> str:
+    return " in a run" if any(model.runs > 1 and model.name in names for model in given.report.models) else ""
 
 
 @_caution("worse-than-constant")
-def _worse_than_constant(facts: Facts) -> str | None:
-    metric, constant = facts.scored.data.metric, constant_score(facts.scored.data, facts.scored.scoring.clip)
+def _worse_than_constant(given: CautionInput) -> str | None:
+    metric, constant = given.scored.data.metric, constant_score(given.scored.data, given.scored.scoring.clip)
     if constant is None:
         return None
     slack = 1e-9 * max(1, abs(constant))
-    names = [model.name for model in facts.scored.models if metric.sign * (constant - model.value) > slack]
+    names = [model.name for model in given.scored.models if metric.sign * (constant - model.value) > slack]
     if not names:
         return None
     cause = "predictions on a log scale" if metric.takes is Takes.NUMBERS else "classes in the wrong order"
     return (
         f"Predicting the same for every row would score {format_number(constant)}, and beat "
-        f"{facts.names(names)}. Look for {cause}, a reversed score, or a feature taken for a model "
+        f"{given.names(names)}. Look for {cause}, a reversed score, or a feature taken for a model "
         "(--role COL=unused leaves one out)."
     )
 
 
 @_caution("one-split-decides")
-def _one_split_decides(facts: Facts) -> str | None:
-    found, report = [], facts.report
+def _one_split_decides(given: CautionInput) -> str | None:
+    found, report = [], given.report
     for comparison in report.comparisons if report.command == "splits" and not report.design.by else ():
         if comparison.n > 1 and comparison.splits and not report.design.weight:
             gains = [split.gain or 0 for split in comparison.splits]
@@ -130,19 +130,19 @@ def _one_split_decides(facts: Facts) -> str | None:
     comparison, split, without = found[0]
     if len(found) > 1:
         return (
-            f"{facts.about(each[0] for each in found)}one split decides the mean, so the order is not firm."
+            f"{given.about(each[0] for each in found)}one split decides the mean, so the order is not firm."
         )
     name = split if split.lower().startswith(("fold", "split")) else f"Split {split}"
     return (
-        f"{facts.about([comparison])}{name} decides the mean. Without it the difference is "
-        f"{format_number(without, signed=True)}, favouring {facts.favoured(comparison, without)}. "
+        f"{given.about([comparison])}{name} decides the mean. Without it the difference is "
+        f"{format_number(without, signed=True)}, favouring {given.favoured(comparison, without)}. "
         "Look at what sets it apart."
     )
 
 
 @_caution("unequal-sizes")
-def _unequal_sizes(facts: Facts) -> str | None:
-    data, unit = facts.scored.data, "split" if facts.report.command == "splits" else "row"
+def _unequal_sizes(given: CautionInput) -> str | None:
+    data, unit = given.scored.data, "split" if given.report.command == "splits" else "row"
     if data.columns(Unit.WEIGHT) or data.metric.takes is Takes.AS_SAVED:
         return None
     for column in data.columns(Unit.SIZE):
@@ -150,33 +150,33 @@ def _unequal_sizes(facts: Facts) -> str | None:
         try:
             baseline, *candidates = (
                 float(
-                    np.mean([score_run(weighted, run, facts.scored.scoring.clip).value for run in model.runs])
+                    np.mean([score_run(weighted, run, given.scored.scoring.clip).value for run in model.runs])
                 )
                 for model in data.models
             )
         except Undefined:
             continue
-        for comparison, score in zip(facts.report.comparisons, candidates, strict=True):
+        for comparison, score in zip(given.report.comparisons, candidates, strict=True):
             if _reverses(comparison, gain := data.metric.sign * (score - baseline)):
                 return (
-                    f"{facts.about([comparison])}Each {unit} counts equally here. Weighted by "
+                    f"{given.about([comparison])}Each {unit} counts equally here. Weighted by "
                     f"{column.name}, the difference is {format_number(gain, signed=True)}, favouring "
-                    f"{facts.favoured(comparison, gain)}. If that is how you are scored, pass "
+                    f"{given.favoured(comparison, gain)}. If that is how you are scored, pass "
                     f"{flag('--weight', column.name)}."
                 )
     return None
 
 
 @_caution("unlike-scales")
-def _unlike_scales(facts: Facts) -> str | None:
-    if facts.report.design.method != "independent":
+def _unlike_scales(given: CautionInput) -> str | None:
+    if given.report.design.method != "independent":
         return None
-    sizes = np.abs([model.runs[0] for model in facts.scored.data.models]).max(axis=0)
-    if not sizes.max() > 10 * sizes.min() or facts.scored.data.metric.high == 1:
+    sizes = np.abs([model.runs[0] for model in given.scored.data.models]).max(axis=0)
+    if not sizes.max() > 10 * sizes.min() or given.scored.data.metric.high == 1:
         return None
     by = (
-        flag("--by", facts.notes.paired_by[0])
-        if len(facts.notes.paired_by) == 1
+        flag("--by", given.notes.paired_by[0])
+        if len(given.notes.paired_by) == 1
         else "--by with their column"
     )
     return (
@@ -186,9 +186,9 @@ def _unlike_scales(facts: Facts) -> str | None:
 
 
 @_caution("overlapping-splits")
-def _overlapping_splits(facts: Facts) -> str | None:
-    design = facts.report.design
-    if facts.report.command != "splits":
+def _overlapping_splits(given: CautionInput) -> str | None:
+    design = given.report.design
+    if given.report.command != "splits":
         return None
     if design.folds or design.test_fraction:
         return (
@@ -198,7 +198,7 @@ def _overlapping_splits(facts: Facts) -> str | None:
     if design.method or design.within:
         return None
     advice = "say how they were made, with --folds K for cross-validation or --test-fraction F for hold-outs."
-    if facts.notes.split_by_seed:
+    if given.notes.split_by_seed:
         advice = "pass --runs if each seed had the same test set, or --test-fraction F if each drew its own."
     if design.by:
         advice += " For a test across separate data sets, add --independent."
@@ -209,8 +209,8 @@ def _overlapping_splits(facts: Facts) -> str | None:
 
 
 @_caution("one-test-set")
-def _one_test_set(facts: Facts) -> str | None:
-    if "welch" not in (facts.report.design.method, facts.report.design.within):
+def _one_test_set(given: CautionInput) -> str | None:
+    if "welch" not in (given.report.design.method, given.report.design.within):
         return None
     return (
         "This covers the luck of training, and speaks of that one test set alone. To cover the choice of "
@@ -219,21 +219,21 @@ def _one_test_set(facts: Facts) -> str | None:
 
 
 @_caution("not-confirmed")
-def _not_confirmed(facts: Facts) -> str | None:
+def _not_confirmed(given: CautionInput) -> str | None:
     # One doubt for each model is enough to act on, and the JSON has every check.
     found: dict[tuple[Doubt, str], list[str]] = {}
-    for comparison in facts.report.comparisons:
+    for comparison in given.report.comparisons:
         claim = "as good" if comparison.by_test == "equivalent" else str(comparison.by_test)
         for doubt in comparison.doubts[:1]:
             found.setdefault((doubt, claim), []).append(comparison.candidate)
-    for failure in facts.report.gate_failures:
+    for failure in given.report.gate_failures:
         comparison = failure.comparison
         if failure.require == "not-worse" and not comparison.doubts and not isinstance(comparison, Segment):
             for doubt in comparison.gate_doubts[:1]:
                 found.setdefault((doubt, "no worse"), []).append(comparison.candidate)
-    units = "results" if facts.report.command == "splits" else "rows"
+    units = "results" if given.report.command == "splits" else "rows"
     seen = [
-        f"{facts.names(names)} {'looks' if len(names) == 1 else 'look'} {claim} on these {units}, but "
+        f"{given.names(names)} {'looks' if len(names) == 1 else 'look'} {claim} on these {units}, but "
         f"{doubt.doubt}."
         for (doubt, claim), names in found.items()
     ]
@@ -241,28 +241,28 @@ def _not_confirmed(facts: Facts) -> str | None:
 
 
 @_caution("few-rows-decide")
-def _few_rows_decide(facts: Facts) -> str | None:
-    found = [comparison for comparison in facts.report.comparisons if comparison.deciding_rows]
+def _few_rows_decide(given: CautionInput) -> str | None:
+    found = [comparison for comparison in given.report.comparisons if comparison.deciding_rows]
     if not found:
         return None
     rows = counted(round(found[0].deciding_rows or 0), "row")
     advice = " To see the largest losses, pass --worst 10." if found[0].wins and not found[0].worst else ""
     return (
-        f"{facts.about(found)}Most of the spread comes from about {rows} of {found[0].n:,}, so other rows "
+        f"{given.about(found)}Most of the spread comes from about {rows} of {found[0].n:,}, so other rows "
         f"could give quite another answer.{advice}"
     )
 
 
 @_caution("small-sample")
-def _small_sample(facts: Facts) -> str | None:
-    data, design = facts.scored.data, facts.report.design
-    if facts.report.command == "splits":
+def _small_sample(given: CautionInput) -> str | None:
+    data, design = given.scored.data, given.report.design
+    if given.report.command == "splits":
         return None
     few = [counted(len(data), "row")] if len(data) < 30 else []
     if design.groups is not None and design.groups < 10:
         few.append(counted(design.groups, "group" if design.group else "block"))
     of_classes = data.metric.takes not in (Takes.NUMBERS, Takes.AS_SAVED)
-    if data.target and of_classes and not facts.scored.models[0].score.is_mean:
+    if data.target and of_classes and not given.scored.models[0].score.is_mean:
         counts = [np.bincount(column) for column in data.target.y_true.reshape(len(data), -1).T]
         rarest = round(min(each[each > 0].min() for each in counts) / data.lines_per_row)
         few += [f"{counted(rarest, 'row')} of the rarest class"] if rarest < 50 else []
@@ -274,34 +274,34 @@ def _small_sample(facts: Facts) -> str | None:
 
 
 @_caution("picked-best")
-def _picked_best(facts: Facts) -> str | None:
-    models = facts.report.models
-    if not facts.report.design.ranked:
+def _picked_best(given: CautionInput) -> str | None:
+    models = given.report.models
+    if not given.report.design.ranked:
         return None
     return (
-        f"{facts.names([models[0].name])} was picked as the best of {len(models):,} on this same data, so "
+        f"{given.names([models[0].name])} was picked as the best of {len(models):,} on this same data, so "
         "expect a smaller lead on fresh data."
     )
 
 
 @_caution("gap-beyond-noise")
-def _gap_beyond_noise(facts: Facts) -> str | None:
-    names = [model.name for model in facts.report.models if model.gap and model.gap.beyond_noise]
+def _gap_beyond_noise(given: CautionInput) -> str | None:
+    names = [model.name for model in given.report.models if model.gap and model.gap.beyond_noise]
     if not names:
         return None
     return (
-        f"For {facts.names(names)}, the public and the {facts.notes.local_name} score differ by more than "
+        f"For {given.names(names)}, the public and the {given.notes.local_name} score differ by more than "
         f"luck explains. {_CAUSES}"
     )
 
 
 @_caution("gain-shift")
-def _gain_shift(facts: Facts) -> str | None:
-    report = facts.report
+def _gain_shift(given: CautionInput) -> str | None:
+    report = given.report
     if report.track and report.track.reference:
         names = [each.name for each in report.track.submissions if each.beyond_noise]
         return (
-            f"For {facts.names(names)}, the gap differs from that of {report.shown(report.track.reference)} "
+            f"For {given.names(names)}, the gap differs from that of {report.shown(report.track.reference)} "
             f"by more than luck explains. {_CAUSES}"
             if names
             else None
@@ -311,16 +311,16 @@ def _gain_shift(facts: Facts) -> str | None:
     ]
     if not found:
         return None
-    causes = "The likely causes are the same." if _gap_beyond_noise(facts) else _CAUSES
+    causes = "The likely causes are the same." if _gap_beyond_noise(given) else _CAUSES
     return (
-        f"{facts.about(found)}The difference between the models changes from the {facts.notes.local_name} "
+        f"{given.about(found)}The difference between the models changes from the {given.notes.local_name} "
         f"rows to the public ones by more than luck explains. {causes}"
     )
 
 
 @_caution("different-folds")
-def _different_folds(facts: Facts) -> str | None:
-    if not facts.notes.different_folds:
+def _different_folds(given: CautionInput) -> str | None:
+    if not given.notes.different_folds:
         return None
     return (
         "The inputs put the rows in different folds, so the result could not be checked fold by fold. "
@@ -329,33 +329,33 @@ def _different_folds(facts: Facts) -> str | None:
 
 
 @_caution("clipped")
-def _clipped(facts: Facts) -> str | None:
+def _clipped(given: CautionInput) -> str | None:
     found = [
-        f"{counted(model.score.clipped, 'row')} of {facts.report.shown(model.name)}"
-        for model in facts.scored.models
+        f"{counted(model.score.clipped, 'row')} of {given.report.shown(model.name)}"
+        for model in given.scored.models
         if model.score.clipped
     ]
     if not found:
         return None
     return (
-        f"On {listing(found, 3)}, the true class has a probability below {facts.scored.scoring.clip:g}, and "
+        f"On {listing(found, 3)}, the true class has a probability below {given.scored.scoring.clip:g}, and "
         "was raised to that. The log loss depends on this limit: try another --clip."
     )
 
 
 @_caution("by-position")
-def _by_position(facts: Facts) -> str | None:
-    if not facts.notes.by_position:
+def _by_position(given: CautionInput) -> str | None:
+    if not given.notes.by_position:
         return None
     return (
-        f"Paired by line order: {'; '.join(facts.notes.by_position)}. If that order differs, the result is "
+        f"Paired by line order: {'; '.join(given.notes.by_position)}. If that order differs, the result is "
         "wrong. To be sure, save an id with each value."
     )
 
 
 @_caution("dropped")
-def _dropped(facts: Facts) -> str | None:
-    if not (dropped := facts.notes.dropped):
+def _dropped(given: CautionInput) -> str | None:
+    if not (dropped := given.notes.dropped):
         return None
     more = "; and more" if len(dropped) > 4 else ""
     return (
@@ -365,7 +365,7 @@ def _dropped(facts: Facts) -> str | None:
 
 
 @_caution("skipped-summary")
-def _skipped_summary(facts: Facts) -> str | None:
-    if not (summaries := facts.notes.summaries):
+def _skipped_summary(given: CautionInput) -> str | None:
+    if not (summaries := given.notes.summaries):
         return None
     return f"Skipped as summaries: {'; '.join(summaries[:3])}. If any of these is real data, rename it."

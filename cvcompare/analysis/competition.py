@@ -68,4 +68,4 @@ def _fit(x: Floats, y: Mask) -> Floats:
 
 def _losses(x: Floats, y: Mask, weights: Floats) -> Floats:
     assert LOG_LOSS.score is not None
-    return np.asarray(LOG_LOSS.score(Predictions(y, _chances(x, weights))).influence)
+    return np.asarray(LOG_LOSS.score(Predictions(y, _chances(x, weights))).pseudo_values)

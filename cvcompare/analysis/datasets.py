@@ -80,7 +80,7 @@ def _signed_rank(gains: Floats, slack: float) -> tuple[float, float]:
     lean = float((ranks * np.sign(gains)).sum())
     has_ties = len(np.unique(ranks)) < n or not gains.all()
     if n > (_MOST_EXACT_WITH_TIES if has_ties else _MOST_EXACT):
-        return 2 * inference.below(-abs(lean) / float(np.sqrt(np.square(ranks).sum()))), lean
+        return 2 * inference.cdf(-abs(lean) / float(np.sqrt(np.square(ranks).sum()))), lean
     doubled: Ints = np.rint(2 * ranks[gains != 0]).astype(int)
     smaller_side = round((int(doubled.sum()) - 2 * abs(lean)) / 2)
     return min(1.0, 2 * float(_chances_of_sums(tuple(np.sort(doubled).tolist()))[smaller_side])), lean

@@ -9,8 +9,8 @@ from cvcompare.analysis.paired import Pair, common_size
 from cvcompare.analysis.scoring import ModelScore, RunSpread
 from cvcompare.data import PairedData, Unit
 from cvcompare.stats import inference
-from cvcompare.stats.estimate import Estimate, Resampled
-from cvcompare.stats.inference import Inference, Noise
+from cvcompare.stats.estimates import BootstrapEstimate, Estimate
+from cvcompare.stats.inference import StandardError, TestResult
 
 FEWEST_WEIGHTED_DF = 15
 _GROUPINGS = {Unit.GROUP: "grouped", Unit.BLOCK: "blocks", Unit.REPEAT: "repeated"}
@@ -33,46 +33,46 @@ class Design:
     overlap: float = 0.0  # What Nadeau and Bengio add to 1/n.
     groups: tuple[Ints, ...] = ()
 
-    def noise(self, estimate: Estimate) -> Noise | None:
+    def standard_error(self, estimate: Estimate) -> StandardError | None:
         """How far the estimate would move on other units, with the fitted models held as they are."""
         if self.method is None:
             return None
         if len(self.groups) == 1:
-            return estimate.noise(self.groups[0])
-        plain = estimate.noise()
+            return estimate.standard_error(self.groups[0])
+        plain = estimate.standard_error()
         if plain is None:
             return None
         if not self.groups:
             se = plain.se * math.sqrt(1 + estimate.n * self.overlap)
-            return Noise(se, None if self.method == "delong" else plain.df)
-        by_columns = [noise for groups in self.groups if (noise := estimate.noise(groups))]
+            return StandardError(se, None if self.method == "delong" else plain.df)
+        by_columns = [error for groups in self.groups if (error := estimate.standard_error(groups))]
         return (
             inference.with_structure(plain, plain, by_columns)
             if len(by_columns) == len(self.groups)
             else None
         )
 
-    def test(self, pair: Pair, noise: Noise | None) -> Inference | None:
-        """The test of the gain, given its `noise` under this design. None where the data allows none."""
+    def test(self, pair: Pair, error: StandardError | None) -> TestResult | None:
+        """The test of the gain, given its standard `error` under this design. None where the data allows none."""
         gain, spreads = pair.gain, pair.run_spreads
         if self.method == "welch":
-            noise = _with_runs(Noise(0, None), spreads) if len(spreads) == 2 else None
-        elif noise is None or not pair.testable or _has_few_weights(gain):
+            error = _with_runs(StandardError(0, None), spreads) if len(spreads) == 2 else None
+        elif error is None or not pair.testable or _has_few_weights(gain):
             return None
         elif (
             self.method == "paired-t" and not spreads and gain.weights is None and (size := common_size(pair))
         ):
             assert pair.wins is not None
-            return inference.sign_test(pair.wins, size, noise.se)
+            return inference.sign_test(pair.wins, size, error.se)
         elif spreads:
-            noise = _with_runs(noise, spreads)
-        if noise is None or self.method is None or noise.se * math.sqrt(gain.n) <= pair.rounding:
+            error = _with_runs(error, spreads)
+        if error is None or self.method is None or error.se * math.sqrt(gain.n) <= pair.rounding:
             return None
-        if isinstance(gain, Resampled) and not spreads and len(self.groups) < 2:
+        if isinstance(gain, BootstrapEstimate) and not spreads and len(self.groups) < 2:
             draws = gain.draws(*self.groups)
-            return None if draws is None else inference.bootstrap_test(gain.value, noise, draws)
+            return None if draws is None else inference.bootstrap_test(gain.value, error, draws)
         method = "runs" if spreads and self.method != "welch" else self.method
-        return inference.t_test(method, gain.value, noise)
+        return inference.t_test(method, gain.value, error)
 
 
 def design_of_splits(splitting: Splitting) -> Design:
@@ -86,7 +86,7 @@ def design_of_splits(splitting: Splitting) -> Design:
 def design_of_rows(data: PairedData, model: ModelScore) -> Design:
     columns = data.columns(*_GROUPINGS)
     groups = tuple(column.values for column in columns)
-    if isinstance(model.estimate, Resampled):
+    if isinstance(model.estimate, BootstrapEstimate):
         return Design("bootstrap", groups=groups)
     if columns:
         return Design(_GROUPINGS[columns[0].kind], groups=groups)
@@ -97,12 +97,11 @@ def _has_few_weights(gain: Estimate) -> bool:
     return gain.weights is not None and inference.kish_df(gain.weights) < FEWEST_WEIGHTED_DF
 
 
-def _with_runs(rows: Noise, spreads: Sequence[RunSpread]) -> Noise:
+def _with_runs(rows: StandardError, spreads: Sequence[RunSpread]) -> StandardError:
     """Add the luck of training to that of the rows, on Satterthwaite's degrees of freedom."""
     variance = rows.se**2 + sum(max(runs.variance - runs.from_rows, 0) / runs.count for runs in spreads)
     if not variance:
-        return Noise(0.0, None)
-    below = (rows.se**2 / variance) ** 2 / rows.df if rows.df else 0.0
-    for runs in spreads:
-        below += (max(runs.variance, runs.from_rows) / runs.count / variance) ** 2 / (runs.count - 1)
-    return Noise(math.sqrt(variance), max(1.0, 1 / below) if below else None)
+        return StandardError(0.0, None)
+    components = [(max(runs.variance, runs.from_rows) / runs.count, runs.count - 1.0) for runs in spreads]
+    components.append((rows.se**2, rows.df or math.inf))
+    return StandardError(math.sqrt(variance), inference.satterthwaite_df(variance, components))

@@ -17,9 +17,9 @@ from cvcompare.analysis.verdict import ENOUGH_UNTIED, Evidence
 from cvcompare.data import PairedData, Unit
 from cvcompare.metrics import Undefined
 from cvcompare.report import Comparison, Split
-from cvcompare.stats.estimate import Linear
+from cvcompare.stats.estimates import MeanEstimate
 from cvcompare.stats.histogram import histogram
-from cvcompare.stats.inference import Noise
+from cvcompare.stats.inference import StandardError
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +49,8 @@ class ScoredData:
         design = self.design if self.design.per_split else design_of_rows(data, models[0])
         return ScoredData(data, models, design, self.scoring)
 
-    def own_noise(self, model: ModelScore) -> Noise | None:
-        return self.design.noise(model.estimate) if model.score.testable else None
+    def own_error(self, model: ModelScore) -> StandardError | None:
+        return self.design.standard_error(model.estimate) if model.score.testable else None
 
 
 def score_data(data: PairedData, scoring: Scoring, splitting: Splitting | None) -> ScoredData:
@@ -101,30 +101,30 @@ def _evidence(scored: ScoredData, drawn: bool, candidate: ModelScore) -> Evidenc
     pair = paired.pair_models(scored.models[0], candidate, data.metric.sign)
     unpaired = design.method == "welch"
     identical = pair.baseline.run_scores == candidate.run_scores if unpaired else pair.untied == 0
-    noise = design.noise(pair.gain) if pair.testable and not identical else None
-    test = None if identical else design.test(pair, noise)
-    trial = test and checks.Trial(data, design, pair, noise, test)
-    found = checks.run_checks(trial) if trial and not (design.per_split and not unpaired) else {}
+    error = design.standard_error(pair.gain) if pair.testable and not identical else None
+    test = None if identical else design.test(pair, error)
+    given = test and checks.CheckInput(data, design, pair, error, test)
+    found = checks.run_checks(given) if given and not (design.per_split and not unpaired) else {}
     enough_untied = (
         design.per_split
         or pair.untied >= ENOUGH_UNTIED
-        or all(paired.zero_or_one(model.score.influence) for model in (pair.baseline, candidate))
+        or all(paired.zero_or_one(model.score.pseudo_values) for model in (pair.baseline, candidate))
     )
     # Under the sign test, the wins say all that a histogram could.
     drawn = drawn and not unpaired and not (test and test.method == "sign")
     bins = histogram(pair.differences.values) if drawn and pair.differences else None
-    deciding_rows = checks.deciding_rows(trial.shape, len(data)) if trial else None
+    deciding_rows = checks.deciding_rows(given.shape, len(data)) if given else None
     described = _describe_runs(pair) if unpaired else _describe(data, pair)
     comparison = replace(
-        described, histogram=bins, deciding_rows=deciding_rows, unit_noise=_unit_noise(noise, pair)
+        described, histogram=bins, deciding_rows=deciding_rows, unit_error=_unit_error(error, pair)
     )
     return Evidence(comparison, identical, test, found, enough_untied)
 
 
-def _unit_noise(noise: Noise | None, pair: Pair) -> tuple[float, float | None] | None:
-    if noise is None:
+def _unit_error(error: StandardError | None, pair: Pair) -> tuple[float, float | None] | None:
+    if error is None:
         return (0.0, None) if pair.untied == 0 and pair.testable and pair.gain.n > 1 else None
-    return paired.unless_rounding(noise.se, pair.rounding / math.sqrt(pair.gain.n)), noise.df
+    return paired.unless_rounding(error.se, pair.rounding / math.sqrt(pair.gain.n)), error.df
 
 
 def _describe_runs(pair: Pair) -> Comparison:
@@ -144,13 +144,13 @@ def _describe_runs(pair: Pair) -> Comparison:
 
 def _describe(data: PairedData, pair: Pair) -> Comparison:
     a, b, gain, found = pair.baseline, pair.candidate, pair.gain, pair.differences
-    plain = gain.noise() if pair.testable else None
-    own = [model.estimate.noise() for model in (a, b)] if plain else []
+    plain = gain.standard_error() if pair.testable else None
+    own = [model.estimate.standard_error() for model in (a, b)] if plain else []
     sd = None
-    if plain and found and isinstance(gain, Linear) and gain.weights is None:
+    if plain and found and isinstance(gain, MeanEstimate) and gain.weights is None:
         sd = paired.unless_rounding(gain.sd, pair.rounding)
     splits = _splits(data, pair)
-    paired_se = _unit_noise(plain if pair.untied else None, pair)
+    paired_se = _unit_error(plain if pair.untied else None, pair)
     return Comparison(
         baseline=a.name,
         candidate=b.name,
@@ -164,9 +164,9 @@ def _describe(data: PairedData, pair: Pair) -> Comparison:
         max=found.max if found else None,
         sd=sd,
         paired_se=paired_se[0] if paired_se else None,
-        unpaired_se=math.hypot(*(noise.se for noise in own if noise)) if plain else None,
+        unpaired_se=math.hypot(*(error.se for error in own if error)) if plain else None,
         splits=splits,
-        median=paired.median_by_reordering(found) if found else None,
+        median=paired.median(found) if found else None,
     )
 
 
@@ -176,7 +176,7 @@ def _splits(data: PairedData, pair: Pair) -> tuple[Split, ...] | None:
     if column is None:
         return None
     if column.kind is Unit.SPLIT:
-        a, b = pair.baseline.score.influence, pair.candidate.score.influence
+        a, b = pair.baseline.score.pseudo_values, pair.candidate.score.pseudo_values
         ids = [column.labels[code] for code in column.values.tolist()]
     else:
         a, b, ids = pair.baseline.fold_scores, pair.candidate.fold_scores, list(column.labels)
@@ -194,7 +194,9 @@ def worst_rows(
 ) -> list[tuple[int, float, float, float]] | None:
     """The rows on which the candidate loses most: the place, each model's own figure, and the gain."""
     before, after, sign = scored.models[0].score, candidate.score, scored.data.metric.sign
-    a, b = (before.influence, after.influence) if before.is_mean else (before.row_loss, after.row_loss)
+    a, b = (
+        (before.pseudo_values, after.pseudo_values) if before.is_mean else (before.row_loss, after.row_loss)
+    )
     if a is None or b is None:
         return None
     gains = paired.differences(a, b, sign if before.is_mean else -1).values

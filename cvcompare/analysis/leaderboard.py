@@ -12,7 +12,7 @@ from cvcompare.analysis.evidence import ScoredData
 from cvcompare.analysis.paired import TIE
 from cvcompare.report import Comparison, Gap
 from cvcompare.stats import inference
-from cvcompare.stats.inference import Noise
+from cvcompare.stats.inference import StandardError
 
 
 @dataclass(frozen=True)
@@ -24,28 +24,28 @@ class Board:
     local_rows: int
     alpha: float
 
-    def gap(self, public: float | None, local: float, noise: Noise | None, rounding: float) -> Gap:
+    def gap(self, public: float | None, local: float, error: StandardError | None, rounding: float) -> Gap:
         gap = None if public is None else public - local
-        if noise is None:
+        if error is None:
             return Gap(public, local, gap, None, None, None, None)
-        spread = noise.se * math.sqrt(self.n)
+        spread = error.se * math.sqrt(self.n)
         public_se, local_se = spread / math.sqrt(self.public_rows), spread / math.sqrt(self.local_rows)
         se = math.hypot(public_se, local_se)
-        reach = inference.critical(self.alpha, noise.df) * se + rounding
+        reach = inference.critical(self.alpha, error.df) * se + rounding
         beyond_noise = None if gap is None else abs(gap) > reach
         return Gap(public, local, gap, public_se, local_se, se, beyond_noise, reach)
 
     def looks_worse(self, comparison: Comparison) -> float | None:
-        noise = gain_noise(comparison)
-        if not comparison.gain or noise is None:
+        error = gain_error(comparison)
+        if not comparison.gain or error is None:
             return None
-        public_se = noise.se * math.sqrt(self.n / self.public_rows)
-        return inference.below(-abs(comparison.gain) / public_se) if public_se else 0.0
+        public_se = error.se * math.sqrt(self.n / self.public_rows)
+        return inference.cdf(-abs(comparison.gain) / public_se) if public_se else 0.0
 
 
-def gain_noise(comparison: Comparison) -> Noise | None:
+def gain_error(comparison: Comparison) -> StandardError | None:
     """Zero where the differences do not vary, and unknown where there are too few to tell."""
-    return comparison.unit_noise and Noise(*comparison.unit_noise)
+    return comparison.unit_error and StandardError(*comparison.unit_error)
 
 
 def hidden_board(scored: ScoredData, public_size: int, alpha: float) -> Board:
@@ -66,13 +66,13 @@ def with_public_rows(
         gap = None
         if on_public and on_local:
             float_noise = TIE * max(abs(comparison.baseline_score), abs(comparison.candidate_score))
-            gap = board.gap(on_public.gain, on_local.gain, gain_noise(comparison), float_noise)
+            gap = board.gap(on_public.gain, on_local.gain, gain_error(comparison), float_noise)
         looks_worse = board.looks_worse(comparison) if count else None
         found.append(replace(comparison, public=on_public, local=on_local, gap=gap, looks_worse=looks_worse))
     if not publics or not locals_:
         return found, [None] * len(scored.models)
     scores = zip(scored.models, _scores(publics), _scores(locals_), strict=True)
-    return found, [board.gap(a, b, scored.own_noise(model), TIE * abs(b)) for model, a, b in scores]
+    return found, [board.gap(a, b, scored.own_error(model), TIE * abs(b)) for model, a, b in scores]
 
 
 def _scores(side: list[Comparison]) -> list[float]:
@@ -91,14 +91,14 @@ def with_public_size(
     gaps: list[Gap | None] = []
     for place, model in enumerate(scored.models):
         public, rounding = (float(typed[place]), half_a_digit(typed[place])) if typed else (None, 0.0)
-        gaps.append(board.gap(public, model.value, scored.own_noise(model), rounding))
+        gaps.append(board.gap(public, model.value, scored.own_error(model), rounding))
     return found, gaps
 
 
 def gain_gap(board: Board, comparison: Comparison, sign: int, typed: Sequence[Decimal]) -> Gap:
     """The public gain less the local one. `typed` are the baseline's and the candidate's public scores."""
     public_gain = float(sign * (typed[1] - typed[0])) + 0.0 if typed else None
-    return board.gap(public_gain, comparison.gain, gain_noise(comparison), sum(map(half_a_digit, typed)))
+    return board.gap(public_gain, comparison.gain, gain_error(comparison), sum(map(half_a_digit, typed)))
 
 
 def half_a_digit(score: Decimal) -> float:

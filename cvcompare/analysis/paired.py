@@ -8,7 +8,7 @@ import numpy as np
 from cvcompare._util.arrays import Array, Floats, pieces
 from cvcompare.analysis.scoring import ModelScore, RunSpread
 from cvcompare.report import Pattern, Wins
-from cvcompare.stats.estimate import Estimate, Linear
+from cvcompare.stats.estimates import Estimate, MeanEstimate
 
 TIE = 1e-12
 
@@ -69,24 +69,24 @@ def differences(baseline: Floats, candidate: Floats, sign: int) -> Differences:
 def pair_models(baseline: ModelScore, candidate: ModelScore, sign: int) -> Pair:
     before, after = baseline.score, candidate.score
     found, gain = None, (candidate if sign > 0 else baseline).estimate
-    if before.influence is None or after.influence is None:
+    if before.pseudo_values is None or after.pseudo_values is None:
         gain = gain.minus((baseline if sign > 0 else candidate).estimate)
         untied, rounding = gain.n, TIE * max(abs(before.value), abs(after.value))
     else:
-        found = differences(before.influence, after.influence, sign)
+        found = differences(before.pseudo_values, after.pseudo_values, sign)
         untied, rounding = found.untied, found.rounding
         mean = (
             found.total / gain.n if gain.weights is None else np.average(found.values, weights=gain.weights)
         )
         mean = unless_rounding(float(mean), rounding * untied / gain.n)
-        gain = Linear(mean, found.values, gain.weights, _padding_variance(baseline, candidate))
+        gain = MeanEstimate(mean, found.values, gain.weights, _padding_variance(baseline, candidate))
     if found and before.is_mean:
         return Pair(baseline, candidate, gain, found, found.wins, untied, rounding)
     if before.row_loss is not None and after.row_loss is not None:
         by_loss = differences(before.row_loss, after.row_loss, -1)
         return Pair(baseline, candidate, gain, None, by_loss.wins, by_loss.untied, rounding)
-    if before.calls is not None and after.calls is not None:
-        untied = min(untied, _rows_that_differ(before.calls, after.calls))
+    if before.y_pred is not None and after.y_pred is not None:
+        untied = min(untied, _rows_that_differ(before.y_pred, after.y_pred))
     return Pair(baseline, candidate, gain, None, None, untied, rounding)
 
 
@@ -132,10 +132,9 @@ def common_size(pair: Pair) -> float | None:
     return size or None
 
 
-def median_by_reordering(found: Differences) -> float:
-    """Works in place to spare a copy, so call it last."""
-    values, middle = found.values, len(found.values) // 2
-    values.partition(middle)
+def median(found: Differences) -> float:
+    middle = len(found.values) // 2
+    values = np.partition(found.values, middle)
     lower = values[middle] if len(values) % 2 else values[:middle].max()
     return unless_rounding(float(lower + values[middle]) / 2, found.rounding)
 

@@ -12,13 +12,13 @@ from cvcompare._util.arrays import PIECE, Floats
 from cvcompare._util.parallel import in_threads
 from cvcompare.analysis import paired
 from cvcompare.analysis.evidence import ScoredData
-from cvcompare.analysis.leaderboard import gain_noise
+from cvcompare.analysis.leaderboard import gain_error
 from cvcompare.analysis.verdict import ENOUGH_UNTIED
 from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.report import Comparison, Power, RowsNeeded, Size
 from cvcompare.stats import inference
-from cvcompare.stats.estimate import Linear
+from cvcompare.stats.estimates import MeanEstimate
 from cvcompare.stats.histogram import histogram
 
 DRAWS = 2000
@@ -58,33 +58,33 @@ def population(scored: ScoredData, comparison: Comparison, stated_gain: float | 
     """These rows, as the population that public samples are drawn from."""
     data, (baseline, candidate) = scored.data, scored.models
     rows = len(data) / data.lines_per_row
-    noise = gain_noise(comparison)
-    if noise is None or (stated_gain is not None and not noise.se):
+    error = gain_error(comparison)
+    if error is None or (stated_gain is not None and not error.se):
         raise InputError(
             "These rows do not show how the difference between the models varies, "
             "so there is nothing to plan from.",
             "Give power more rows, with enough of each class, on which the models differ.",
         )
     own = [
-        found.se * math.sqrt(rows) if (found := scored.own_noise(model)) else 0.0 for model in scored.models
+        found.se * math.sqrt(rows) if (found := scored.own_error(model)) else 0.0 for model in scored.models
     ]
     pair = paired.pair_models(baseline, candidate, data.metric.sign)
     units = sizes = None
     # A bootstrap, or groups that cross, leave no units to draw. The normal formula serves there.
     if (
-        isinstance(pair.gain, Linear)
-        and isinstance(baseline.estimate, Linear)
+        isinstance(pair.gain, MeanEstimate)
+        and isinstance(baseline.estimate, MeanEstimate)
         and len(scored.design.groups) < 2
     ):
         centred = [each.unweighted.values - each.value for each in (baseline.estimate, pair.gain)]
-        centred[1] *= bool(noise.se)
+        centred[1] *= bool(error.se)
         for groups in scored.design.groups:
             totals = [inference.group_totals(column, groups) for column in centred]
             centred, sizes = [sums for sums, _ in totals], totals[0][1]
         units = np.column_stack(centred)
     return Population(
         gain=comparison.gain if stated_gain is None else stated_gain,
-        spread=noise.se * math.sqrt(rows),
+        spread=error.se * math.sqrt(rows),
         baseline_spread=own[0],
         unpaired_spread=math.hypot(*own),
         units=units,
@@ -160,7 +160,7 @@ def _size(
         else:
             gains.append(each.gain + paired_se * _normal_sample())
             margins = (-lead, lead - z * paired_se, lead - z * unpaired_se)
-            chances = [inference.below(m / paired_se) if paired_se else float(m > 0) for m in margins]
+            chances = [inference.cdf(m / paired_se) if paired_se else float(m > 0) for m in margins]
             gap_spread = each.baseline_spread / root
         figures.append((gap_spread, paired_se, unpaired_se, *chances))
     gap_spread, paired_se, unpaired_se, *chances = map(_mean, zip(*figures, strict=True))

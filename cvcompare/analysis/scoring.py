@@ -12,7 +12,7 @@ from cvcompare._util.arrays import Array, Floats, Ints, lines_by_code
 from cvcompare._util.parallel import in_threads
 from cvcompare.data import ModelValues, PairedData, Unit
 from cvcompare.metrics import Padding, Predictions, Score, Takes, Undefined
-from cvcompare.stats.estimate import Estimate, Linear, Resampled
+from cvcompare.stats.estimates import BootstrapEstimate, Estimate, MeanEstimate
 
 LARGEST = 1e140  # Squares of sums must stay finite.
 BOOTSTRAP_DRAWS = 400
@@ -106,15 +106,17 @@ def _score_model(
     weights = data.values(Unit.WEIGHT)
     estimate: Estimate
     runs: Sequence[Estimate]
-    if score.influence is None:
+    if score.pseudo_values is None:
         estimate, runs = _resample(data, model, scores, scoring)
         size = 0.0
     else:
-        estimate = Linear(score.value, score.influence, weights)
-        runs = [Linear(each.value, np.asarray(each.influence), weights) for each in scores]
-        size = max(float(score.influence.max()), -float(score.influence.min()))
+        estimate = MeanEstimate(score.value, score.pseudo_values, weights)
+        runs = [MeanEstimate(each.value, np.asarray(each.pseudo_values), weights) for each in scores]
+        size = max(float(score.pseudo_values.max()), -float(score.pseudo_values.min()))
     if not abs(score.value) + size < LARGEST:
         raise Undefined(f"the values of {model.name} are too large to work with")
+    if score.pseudo_values is not None and not score.is_mean:
+        _check_mean(data.metric.name, score.value, _mean(score.pseudo_values, weights), size)
     return ModelScore(
         model=model,
         score=score,
@@ -123,6 +125,15 @@ def _score_model(
         run_spread=_run_spread(estimate, runs),
         fold_scores=_fold_scores(data, model, score, scoring, fold_rows),
     )
+
+
+def _check_mean(metric: str, value: float, mean: float, size: float) -> None:
+    """The gain is taken from the pseudo-values, so a metric that gets them wrong would get it wrong."""
+    if abs(mean - value) > 1e-6 * size:
+        raise ValueError(
+            f"The pseudo-values of {metric} have a mean of {mean:g}, and its score is {value:g}. "
+            "For an influence function, whose mean is zero, return with_influence(value, influence)."
+        )
 
 
 def _mean_of(arrays: Sequence[Array | None]) -> Floats | None:
@@ -147,9 +158,9 @@ def _mean_score(scores: Sequence[Score]) -> Score:
     return replace(
         first,
         value=math.fsum(score.value for score in scores) / len(scores),
-        influence=_mean_of([score.influence for score in scores]),
+        pseudo_values=_mean_of([score.pseudo_values for score in scores]),
         row_loss=_mean_of([score.row_loss for score in scores]),
-        calls=_mean_of([score.calls for score in scores]),
+        y_pred=_mean_of([score.y_pred for score in scores]),
         padding=padding,
         testable=all(score.testable for score in scores),
         clipped=max(score.clipped for score in scores),
@@ -173,8 +184,8 @@ def _joined_padding(scores: Sequence[Score]) -> Padding | None:
 def _run_spread(mean: Estimate, runs: Sequence[Estimate]) -> RunSpread | None:
     if len(runs) < 2:
         return None
-    residuals = [run.minus(mean).noise() for run in runs]
-    from_rows = sum(noise.se**2 for noise in residuals if noise) / (len(runs) - 1)
+    residuals = [run.minus(mean).standard_error() for run in runs]
+    from_rows = sum(error.se**2 for error in residuals if error) / (len(runs) - 1)
     return RunSpread(len(runs), float(np.var([run.value for run in runs], ddof=1)), from_rows)
 
 
@@ -186,9 +197,11 @@ def _fold_scores(
         return None
     if not score.is_mean:
         return np.array([np.mean(_values_on(data, model, scoring, rows)) for rows in fold_rows()])
-    assert score.influence is not None
+    assert score.pseudo_values is not None
     weights, count = data.values(Unit.WEIGHT), len(folds.labels)
-    sums = np.bincount(folds.values, score.influence if weights is None else score.influence * weights, count)
+    sums = np.bincount(
+        folds.values, score.pseudo_values if weights is None else score.pseudo_values * weights, count
+    )
     with np.errstate(invalid="ignore"):
         return np.asarray(sums / np.bincount(folds.values, weights, count))
 
@@ -205,7 +218,7 @@ def _values_on(data: PairedData, model: ModelValues, scoring: Scoring, rows: Int
 
 def _resample(
     data: PairedData, model: ModelValues, scores: Sequence[Score], scoring: Scoring
-) -> tuple[Resampled, list[Resampled]]:
+) -> tuple[BootstrapEstimate, list[BootstrapEstimate]]:
     """The model's estimate and those of its runs. Nothing is drawn until it is asked for."""
     drawn: dict[int, Floats] = {}
 
@@ -214,9 +227,9 @@ def _resample(
             drawn[id(groups)] = _bootstrap(data, model, scoring, groups)
         return np.asarray(drawn[id(groups)][:, runs].mean(axis=1))
 
-    def estimate(runs: slice) -> Resampled:
+    def estimate(runs: slice) -> BootstrapEstimate:
         value = float(np.mean([score.value for score in scores[runs]]))
-        return Resampled(value, len(data), partial(draw, runs), data.values(Unit.WEIGHT))
+        return BootstrapEstimate(value, len(data), partial(draw, runs), data.values(Unit.WEIGHT))
 
     return estimate(slice(None)), [estimate(slice(run, run + 1)) for run in range(len(scores))]
 

@@ -8,7 +8,7 @@ from cvcompare.analysis.checks import Check, Level
 from cvcompare.options import Margin, Requirement
 from cvcompare.report import CheckInterval, Comparison, Doubt, Test, Verdict
 from cvcompare.stats import inference
-from cvcompare.stats.inference import Adjusted, Inference, Interval
+from cvcompare.stats.inference import Adjusted, Interval, TestResult
 
 ENOUGH_UNTIED = 30
 _FEW_UNTIED = Doubt(
@@ -33,7 +33,7 @@ class Evidence:
 
     comparison: Comparison
     identical: bool = False
-    test: Inference | None = None
+    test: TestResult | None = None
     checks: Mapping[str, Check] = field(default_factory=dict)
     enough_untied: bool = True
 
@@ -89,7 +89,7 @@ def decide_verdict(evidence: Evidence, adjusted: Adjusted, level: float, margin:
     verdict: Verdict = "undecided" if against_verdict else by_test
     return replace(
         comparison,
-        test=Test(found.method, level, found.noise.se, found.noise.df, low, high, found.p, adjusted.p),
+        test=Test(found.method, level, found.error.se, found.error.df, low, high, found.p, adjusted.p),
         checks=tuple(CheckInterval(name, *check.interval(alone)) for name, check in evidence.checks.items()),
         verdict=verdict,
         margin=margin,

@@ -44,7 +44,7 @@ class Predictions:
     weights: Floats | None = None
     clip: float = 1e-15
     parameter: float = 0.0  # The Q of pinball@Q, or the K of map@K.
-    value_only: bool = False  # A metric may then spare itself the influence values.
+    value_only: bool = False  # A metric may then spare itself the pseudo-values.
 
     def mean(self, values: Array) -> float:
         """The mean over the rows, weighted if there are weights."""
@@ -61,23 +61,42 @@ class Padding:
 
 @dataclass(frozen=True)
 class Score:
+    """A metric's value on some rows, and what it takes to say how far that would move on others.
+
+    Attributes:
+        value: The score.
+        pseudo_values: A figure for each row. Their weighted mean must be the value, and their spread gives
+            its standard error. None asks for a bootstrap. See `mean_of` and `with_influence`.
+        is_mean: Whether those figures are the rows' own scores, so that each depends on its row alone.
+        row_loss: Where they are not: a loss that tells a win from a defeat on one row.
+        y_pred: Failing that too: the predictions, which tell whether two models differ on a row.
+        padding: For a metric of the confusion matrix, the rows that its standard error imagines.
+        is_delong: Whether the pseudo-values are DeLong's, whose test takes the normal distribution.
+        testable: False where the rows are too few for the standard error to be trusted.
+        clipped: For log loss, how many probabilities were raised to `clip`.
+        loss_by_label: For log loss, what a slice of the rows would have lost, with a line for each label.
+    """
+
     value: float
-    # A figure for each row, whose mean is the value and whose spread gives its SE. None asks for a bootstrap.
-    influence: Floats | None = None
-    is_mean: bool = False  # Those figures are the rows' own scores.
-    row_loss: Floats | None = None  # Where they are not: what tells a win from a loss on one row.
-    calls: Array | None = None  # Failing that too: what tells whether two models differ on a row.
+    pseudo_values: Floats | None = None
+    is_mean: bool = False
+    row_loss: Floats | None = None
+    y_pred: Array | None = None
     padding: Padding | None = None
     is_delong: bool = False
     testable: bool = True
     clipped: int = 0
-    # Where a loss has no bound: what these rows would have lost, with a line for each label.
     loss_by_label: Callable[[slice], Floats] | None = None
 
 
 def mean_of(rows: Predictions, values: Floats) -> Score:
     """The score of a metric that is the mean of one figure a row."""
     return Score(rows.mean(values), values, is_mean=True)
+
+
+def with_influence(value: float, influence: Floats, **more: Any) -> Score:
+    """A score from each row's influence function, as a textbook gives it: with a mean of zero."""
+    return Score(value, value + influence, **more)
 
 
 class Undefined(Exception):
@@ -101,6 +120,8 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Metric:
+    """A metric's names, direction and range and, if it can be computed, what it `takes` and its `score`."""
+
     name: str
     label: str
     better: Direction | None

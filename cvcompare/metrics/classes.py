@@ -14,7 +14,7 @@ def _chance_of_truth(rows: Predictions) -> Floats:
     return np.take_along_axis(rows.y_pred, rows.y_true[:, None], axis=1)[:, 0]
 
 
-def _surprise(chances: Floats, clip: float) -> Floats:
+def _neg_log_prob(chances: Floats, clip: float) -> Floats:
     losses = np.clip(chances, clip, 1 - clip)
     np.log(losses, out=losses)
     return np.negative(losses, out=losses)
@@ -22,12 +22,12 @@ def _surprise(chances: Floats, clip: float) -> Floats:
 
 def _log_loss_by_label(rows: Predictions, piece: slice) -> Floats:
     chances = rows.y_pred[piece]
-    return _surprise(np.array([1 - chances, chances]) if chances.ndim == 1 else chances.T, rows.clip)
+    return _neg_log_prob(np.array([1 - chances, chances]) if chances.ndim == 1 else chances.T, rows.clip)
 
 
 def _log_loss(rows: Predictions) -> Score:
     chances = _chance_of_truth(rows)
-    losses = _surprise(chances, rows.clip)
+    losses = _neg_log_prob(chances, rows.clip)
     return Score(
         rows.mean(losses),
         losses,

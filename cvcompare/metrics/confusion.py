@@ -14,7 +14,7 @@ OfClass = Callable[[Classes], Floats]
 
 
 def _precision(classes: Classes) -> Floats:
-    return ratio(classes.hit, classes.called)
+    return ratio(classes.hit, classes.predicted)
 
 
 def _recall(classes: Classes) -> Floats:
@@ -22,7 +22,7 @@ def _recall(classes: Classes) -> Floats:
 
 
 def _f1(classes: Classes) -> Floats:
-    return ratio(2 * classes.hit, classes.true + classes.called)
+    return ratio(2 * classes.hit, classes.true + classes.predicted)
 
 
 def _of_positive_class(of_class: OfClass, rows: Predictions) -> Score:
@@ -32,7 +32,7 @@ def _of_positive_class(of_class: OfClass, rows: Predictions) -> Score:
 
 
 def _macro(of_class: OfClass, matrix: Confusion) -> Floats:
-    return matrix.sum(of_class) / matrix.sum(lambda c: c.true + c.called > 0)
+    return matrix.sum(of_class) / matrix.sum(lambda c: c.true + c.predicted > 0)
 
 
 def _weighted(of_class: OfClass, matrix: Confusion) -> Floats:
@@ -44,20 +44,20 @@ def _balanced_accuracy(matrix: Confusion) -> Floats:
 
 
 def _mcc(matrix: Confusion) -> Floats:
-    agreement = matrix.n * matrix.sum(lambda c: c.hit) - matrix.sum(lambda c: c.true * c.called)
+    agreement = matrix.n * matrix.sum(lambda c: c.hit) - matrix.sum(lambda c: c.true * c.predicted)
     true_spread = matrix.n**2 - matrix.sum(lambda c: c.true**2)
-    called_spread = matrix.n**2 - matrix.sum(lambda c: c.called**2)
-    return ratio(agreement, np.sqrt(np.maximum(true_spread * called_spread, 0)))
+    predicted_spread = matrix.n**2 - matrix.sum(lambda c: c.predicted**2)
+    return ratio(agreement, np.sqrt(np.maximum(true_spread * predicted_spread, 0)))
 
 
 def _kappa(matrix: Confusion) -> Floats:
-    expected_misses = matrix.n - matrix.sum(lambda c: c.true * c.called) / matrix.n
+    expected_misses = matrix.n - matrix.sum(lambda c: c.true * c.predicted) / matrix.n
     return 1 - ratio(matrix.n - matrix.sum(lambda c: c.hit), expected_misses)
 
 
 def _quadratic_kappa(matrix: Confusion) -> Floats:
-    squares = matrix.sum(lambda c: (c.true + c.called) * c.number**2)
-    product = matrix.sum(lambda c: c.true * c.number) * matrix.sum(lambda c: c.called * c.number)
+    squares = matrix.sum(lambda c: (c.true + c.predicted) * c.number**2)
+    product = matrix.sum(lambda c: c.true * c.number) * matrix.sum(lambda c: c.predicted * c.number)
     return 1 - ratio(matrix.squared_distance(), squares - 2 * product / matrix.n)
 
 

@@ -57,7 +57,7 @@ def _score(function: Function, name: str, rows: Predictions) -> Score:
         value = float(function(rows.y_true.copy(), rows.y_pred.copy(), **keywords))
     if not math.isfinite(value):
         raise Undefined(f"your function returned {value}")
-    return Score(value, calls=rows.y_pred)
+    return Score(value, y_pred=rows.y_pred)
 
 
 @contextmanager

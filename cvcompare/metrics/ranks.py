@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from cvcompare._util.arrays import Array, Floats, ratio, sort_with_order
-from cvcompare.metrics.base import Predictions, Score, Takes, Undefined, share
+from cvcompare.metrics.base import Predictions, Score, Takes, Undefined, share, with_influence
 
 FEWEST_POSITIVES = 20  # For a test of average precision.
 
@@ -29,10 +29,10 @@ class _Ranking:
     def weight_below(self, weights: Floats | None) -> Floats:
         """For each row, the weight of the rows below it. A tie counts half."""
         totals = np.bincount(self.levels, None if weights is None else weights.take(self.order))
-        return self.restored(_below(totals).take(self.levels))
+        return self.restored(_weight_below(totals).take(self.levels))
 
 
-def _below(totals: Array) -> Floats:
+def _weight_below(totals: Array) -> Floats:
     return np.asarray(totals.cumsum() - totals / 2)
 
 
@@ -61,20 +61,20 @@ def _binary_auc(rows: Predictions) -> Score:
     ranked, n = _RankedClasses(rows), len(rows.y_true)
     sizes = float(ranked.positives.sum()), float(ranked.negatives.sum())
     # A row's placement is the share of the other class that it is ranked rightly against.
-    as_positive = _below(ranked.negatives) / sizes[1]
+    as_positive = _weight_below(ranked.negatives) / sizes[1]
     auc = float(np.einsum("i,i", as_positive, ranked.positives) / sizes[0])
     if rows.value_only:
         return Score(auc)
-    as_negative = 1 - _below(ranked.positives) / sizes[0]
+    as_negative = 1 - _weight_below(ranked.positives) / sizes[0]
     if rows.weights is None:  # These make SD / sqrt(n) DeLong's SE, which divides by n-1 within each class.
         scales = [math.sqrt(n * (n - 1) / (size * max(1, size - 1))) for size in sizes]
     else:
         scales = [sum(sizes) / size for size in sizes]
-    influence = ranked.for_each_row(
+    pseudo_values = ranked.for_each_row(
         auc + (as_positive - auc) * scales[0], auc + (as_negative - auc) * scales[1]
     )
     testable = bool(1 < np.count_nonzero(rows.y_true) < n - 1)
-    return Score(auc, influence, calls=rows.y_pred, is_delong=rows.weights is None, testable=testable)
+    return Score(auc, pseudo_values, y_pred=rows.y_pred, is_delong=rows.weights is None, testable=testable)
 
 
 def _auc(rows: Predictions) -> Score:
@@ -82,20 +82,20 @@ def _auc(rows: Predictions) -> Score:
     if rows.y_pred.ndim == 1:
         return _binary_auc(rows)
     present, rows = np.flatnonzero(np.bincount(rows.y_true)), replace(rows, value_only=False)
-    value, influence, testable = 0.0, np.zeros(len(rows.y_true)), True
+    value, pseudo_values, testable = 0.0, np.zeros(len(rows.y_true)), True
     for number in present:
         score = _binary_auc(replace(rows, y_true=rows.y_true == number, y_pred=rows.y_pred[:, number]))
-        assert score.influence is not None
+        assert score.pseudo_values is not None
         value += score.value
-        influence += score.influence
+        pseudo_values += score.pseudo_values
         testable &= score.testable
-    return Score(value / len(present), influence / len(present), testable=testable)
+    return Score(value / len(present), pseudo_values / len(present), testable=testable)
 
 
 def _gini(rows: Predictions) -> Score:
     auc = _binary_auc(rows)
-    influence = None if auc.influence is None else 2 * auc.influence - 1
-    return replace(auc, value=2 * auc.value - 1, influence=influence)
+    pseudo_values = None if auc.pseudo_values is None else 2 * auc.pseudo_values - 1
+    return replace(auc, value=2 * auc.value - 1, pseudo_values=pseudo_values)
 
 
 def _average_precision(rows: Predictions) -> Score:
@@ -107,7 +107,7 @@ def _average_precision(rows: Predictions) -> Score:
     total, count = float(terms.sum()), float(hits[0])
     testable = bool(np.count_nonzero(rows.y_true) >= FEWEST_POSITIVES)
     if rows.weights is not None or rows.value_only:
-        return Score(total / count, calls=rows.y_pred, testable=testable)
+        return Score(total / count, y_pred=rows.y_pred, testable=testable)
 
     # The exact jackknife. Leaving out a row changes the precision on its level and those below.
     above = total - terms.cumsum()
@@ -115,8 +115,8 @@ def _average_precision(rows: Predictions) -> Score:
     without_negative = (above + (positives * ratio(hits, called - 1)).cumsum()) / count
     without_positive = (above + (positives * with_one_less).cumsum() - with_one_less) / max(1, count - 1)
     left_out = ranked.for_each_row(without_positive, without_negative)
-    influence = total / count + (len(left_out) - 1) * (left_out.mean() - left_out)
-    return Score(total / count, influence, calls=rows.y_pred, testable=testable)
+    influence = (len(left_out) - 1) * (left_out.mean() - left_out)
+    return with_influence(total / count, influence, y_pred=rows.y_pred, testable=testable)
 
 
 def _standardised(rows: Predictions, values: Floats, what: str) -> tuple[Floats, float]:
@@ -133,9 +133,9 @@ def _pearson(rows: Predictions) -> Score:
     v, _ = _standardised(rows, rows.y_pred, "prediction")
     r, n = rows.mean(u * v), len(u)
     if rows.weights is not None:
-        return Score(r, calls=v)
+        return Score(r, y_pred=v)
     left_out = ratio((n - 1) * r - u * v, np.sqrt(np.maximum((n - 1 - u * u) * (n - 1 - v * v), 0)))
-    return Score(r, r + (n - 1) * (left_out.mean() - left_out), testable=n > 3)
+    return with_influence(r, (n - 1) * (left_out.mean() - left_out), testable=n > 3)
 
 
 def _spearman(rows: Predictions) -> Score:
@@ -144,11 +144,11 @@ def _spearman(rows: Predictions) -> Score:
     v, predicted_sd = _standardised(rows, by_prediction.weight_below(rows.weights), "prediction")
     r = rows.mean(u * v)
     if rows.weights is not None:
-        return Score(r, calls=v)
+        return Score(r, y_pred=v)
     # Pearson's influence on the ranks, less what the row does to the ranks of the others.
     moved = by_truth.weight_below(v - r * u) / true_sd + by_prediction.weight_below(u - r * v) / predicted_sd
-    influence = r + u * v - r * (u * u + v * v) / 2 - (moved - moved.mean())
-    return Score(r, influence, calls=v, testable=len(u) > 3)
+    influence = u * v - r * (u * u + v * v) / 2 - (moved - moved.mean())
+    return with_influence(r, influence, y_pred=v, testable=len(u) > 3)
 
 
 _of_ranks = partial(share, per_row=False, takes=Takes.BINARY_SCORES)

@@ -17,6 +17,7 @@ from cvcompare.metrics.base import (
     loss,
     mean_of,
     share,
+    with_influence,
 )
 
 
@@ -45,8 +46,8 @@ def _pinball(rows: Predictions) -> Score:
 def _rmse(rows: Predictions) -> Score:
     squares = np.square(rows.y_pred - rows.y_true)
     root = math.sqrt(rows.mean(squares))
-    influence = squares / (2 * root) + root / 2 if root else squares
-    return Score(root, influence, row_loss=squares)
+    pseudo_values = squares / (2 * root) + root / 2 if root else squares
+    return Score(root, pseudo_values, row_loss=squares)
 
 
 def _logged(rows: Predictions) -> Predictions:
@@ -68,8 +69,8 @@ def _r2(rows: Predictions) -> Score:
     if rows.y_true.min() == rows.y_true.max() or not variance:
         raise Undefined("the target never varies")
     unexplained = rows.mean(squares) / variance
-    influence = 1 - unexplained + (unexplained * deviations - squares) / variance
-    return Score(1 - unexplained, influence, row_loss=squares)
+    influence = (unexplained * deviations - squares) / variance
+    return with_influence(1 - unexplained, influence, row_loss=squares)
 
 
 def _medae(rows: Predictions) -> Score:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from cvcompare._util.text import decimals_for, format_number, listing
-from cvcompare.lazy import lazy
 from cvcompare.render.blocks import Block, Tone, Words, note
 from cvcompare.report import Comparison, Report, Segment
 
@@ -67,11 +67,11 @@ class Page:
     def brief(self) -> bool:
         return self.room.lines is not None
 
-    @lazy
+    @cached_property
     def decimals(self) -> int:
         return decimals_of(self.report.comparisons) if self.places is None else self.places
 
-    @lazy
+    @cached_property
     def headings(self) -> tuple[str, str]:
         """The two models, or A and B where their names would crowd a table."""
         a, b = (self.name(model.name) for model in self.report.models[:2])

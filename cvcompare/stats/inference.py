@@ -15,21 +15,21 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Noise:
+class StandardError:
     se: float
     df: float | None  # None stands for the normal distribution.
 
     def interval(self, centre: float, alpha: float) -> Interval:
-        reach = critical(alpha, self.df) * self.se
-        return centre - reach, centre + reach
+        half_width = critical(alpha, self.df) * self.se
+        return centre - half_width, centre + half_width
 
 
 @dataclass(frozen=True)
-class Inference:
+class TestResult:
     """A test of the gain. `interval` takes alpha, which is 1 - level."""
 
     method: str
-    noise: Noise
+    error: StandardError
     p: float
     interval: Callable[[float], Interval]
 
@@ -41,7 +41,7 @@ class Adjusted:
 
 
 def special() -> Any:
-    """scipy's special functions. Splits that are only described are spared the import."""
+    """scipy's special functions. Splits that are only described are spared its 0.06 s of import."""
     from scipy import special
 
     return special
@@ -57,7 +57,7 @@ def critical(alpha: float, df: float | None = None) -> float:
     return -quantile(alpha / 2, df)
 
 
-def below(value: float, df: float | None = None) -> float:
+def cdf(value: float, df: float | None = None) -> float:
     return float(special().ndtr(value) if df is None else special().stdtr(df, value))
 
 
@@ -65,8 +65,8 @@ def outer(*intervals: Interval) -> Interval:
     return min(low for low, _ in intervals), max(high for _, high in intervals)
 
 
-def least_df(*noises: Noise) -> float | None:
-    return min((noise.df for noise in noises if noise.df is not None), default=None)
+def least_df(*errors: StandardError) -> float | None:
+    return min((error.df for error in errors if error.df is not None), default=None)
 
 
 def kish_df(sizes: Floats) -> float:
@@ -91,27 +91,29 @@ def jackknife_se(sums: Floats, sizes: Floats) -> Array:
     return np.asarray(np.sqrt((count - 1) / count * np.square(shifts).sum(axis=-1)))
 
 
-def with_structure(whole: Noise, plain: Noise, by_columns: Sequence[Noise]) -> Noise:
+def with_structure(
+    whole: StandardError, plain: StandardError, by_columns: Sequence[StandardError]
+) -> StandardError:
     """`whole`, plus the variance that each way of grouping adds to that of `plain`."""
-    added = sum(max(noise.se**2 - plain.se**2, 0) for noise in by_columns)
-    return Noise(math.sqrt(whole.se**2 + added), least_df(whole, *by_columns))
+    added = sum(max(error.se**2 - plain.se**2, 0) for error in by_columns)
+    return StandardError(math.sqrt(whole.se**2 + added), least_df(whole, *by_columns))
 
 
-def t_test(method: str, gain: float, noise: Noise) -> Inference:
-    p = 2 * below(-abs(gain) / noise.se, noise.df)
-    return Inference(method, noise, p, lambda alpha: noise.interval(gain, alpha))
+def t_test(method: str, gain: float, error: StandardError) -> TestResult:
+    p = 2 * cdf(-abs(gain) / error.se, error.df)
+    return TestResult(method, error, p, lambda alpha: error.interval(gain, alpha))
 
 
-def bootstrap_test(gain: float, noise: Noise, draws: Floats) -> Inference:
+def bootstrap_test(gain: float, error: StandardError, draws: Floats) -> TestResult:
     """The outer ends of the percentile interval and of Student's."""
 
     def interval(alpha: float) -> Interval:
         low, high = np.quantile(draws, [alpha / 2, 1 - alpha / 2])
-        return outer((float(low), float(high)), noise.interval(gain, alpha))
+        return outer((float(low), float(high)), error.interval(gain, alpha))
 
     crossing = float(np.mean(draws * gain <= 0))
-    p = min(1.0, max(2 * crossing, t_test("bootstrap", gain, noise).p))
-    return Inference("bootstrap", noise, p, interval)
+    p = min(1.0, max(2 * crossing, t_test("bootstrap", gain, error).p))
+    return TestResult("bootstrap", error, p, interval)
 
 
 def sign_p(wins: Array | int, losses: Array | int) -> Any:
@@ -120,7 +122,7 @@ def sign_p(wins: Array | int, losses: Array | int) -> Any:
     return np.minimum(1.0, 2 * special().betainc(most, fewest + 1, 0.5))
 
 
-def sign_test(wins: Wins, size: float, se: float) -> Inference:
+def sign_test(wins: Wins, size: float, se: float) -> TestResult:
     """McNemar's exact p, with the outer ends of Clopper and Pearson's interval and Bonett and Price's."""
     b, c = wins.candidate, wins.baseline
     n = b + c + wins.ties
@@ -130,11 +132,17 @@ def sign_test(wins: Wins, size: float, se: float) -> Inference:
         share_high = 1 - float(special().betaincinv(c, b + 1, alpha / 2)) if c else 1.0
         exact = (2 * share_low - 1) * (b + c) / n, (2 * share_high - 1) * (b + c) / n
         u, v = (b + 1) / (n + 2), (c + 1) / (n + 2)
-        wald = Noise(math.sqrt((u + v - (u - v) ** 2) / (n + 2)), None).interval(u - v, alpha)
+        wald = StandardError(math.sqrt((u + v - (u - v) ** 2) / (n + 2)), None).interval(u - v, alpha)
         low, high = outer(exact, wald)
         return size * low, size * high
 
-    return Inference("sign", Noise(se, None), float(sign_p(b, c)), interval)
+    return TestResult("sign", StandardError(se, None), float(sign_p(b, c)), interval)
+
+
+def satterthwaite_df(variance: float, components: Sequence[tuple[float, float]]) -> float | None:
+    """The degrees of freedom of a variance made of independent (variance, df) components."""
+    denominator = sum((each / variance) ** 2 / df for each, df in components)
+    return max(1.0, 1 / denominator) if denominator else None
 
 
 def holm(p_values: Sequence[float]) -> list[Adjusted]:
