@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from cvcompare.data import InputReading
 from cvcompare.errors import Choice, InputError
 from cvcompare.options import Direction, Requirement
+from cvcompare.stats.histogram import Histogram as Histogram
 
 Pattern = Literal["identical", "consistent", "mixed", "conflicting", "majority"]
 Verdict = Literal["identical", "untested", "better", "worse", "equivalent", "undecided"]
@@ -104,20 +105,6 @@ class Gap:
     se: float | None
     beyond_noise: bool | None
     reach: float | None = _private(None)  # The largest gap that noise and rounding explain.
-
-
-@dataclass(frozen=True)
-class Histogram:
-    """Counts in bins of one width. Zero is an edge; zeros, and values past the ends, are counted apart."""
-
-    FINE: ClassVar[int] = 5  # This many bins together have round edges.
-
-    start: float
-    width: float
-    counts: tuple[int, ...]
-    below: int
-    above: int
-    zeros: int
 
 
 @dataclass(frozen=True, kw_only=True)

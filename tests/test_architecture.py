@@ -16,8 +16,8 @@ MAY_IMPORT = {
     "plan": {"metrics", "data", "table", "files"},
     "pair": {"metrics", "data", "table", "plan"},
     "reading": {"metrics", "data", "plan", "pair"},
-    "report": {"data"},
-    "stats": {"metrics", "data", "report"},
+    "report": {"data", "stats"},
+    "stats": set(),
     "analysis": {"metrics", "data", "report", "stats"},
     "render": {"data", "report"},
     "result": {"report", "render"},
@@ -75,3 +75,7 @@ def test_pairing_sees_only_the_finished_plan():
         parts[2] for path in ROOT.glob("cvcompare/pair/*.py") for parts in imported(path) if "plan" in parts
     }
     assert used == {"plans"}
+
+
+def test_the_statistics_know_nothing_of_the_options():
+    assert "stats" not in importers("options") != set()

@@ -8,11 +8,11 @@ import numpy as np
 from cvcompare._util.text import counted, flag, format_number, listing
 from cvcompare.analysis.constant import constant_score
 from cvcompare.analysis.evidence import ScoredData
-from cvcompare.analysis.paired import TIE
 from cvcompare.analysis.scoring import score_run
 from cvcompare.data import ReadNotes, Unit
 from cvcompare.metrics import Takes, Undefined
 from cvcompare.report import Caution, Comparison, Doubt, Report, Segment
+from cvcompare.stats.differences import TIE
 
 
 @dataclass(frozen=True)

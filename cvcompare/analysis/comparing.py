@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from cvcompare._util.parallel import side_by_side
-from cvcompare.analysis import datasets, leaderboard, power
+from cvcompare.analysis import datasets, leaderboard
 from cvcompare.analysis.design import Splitting, design_of_splits
 from cvcompare.analysis.evidence import ScoredData, gather_evidence, gather_sides, score_data, worst_rows
 from cvcompare.analysis.scoring import BOOTSTRAP_DRAWS, Scoring, size_for_threads
@@ -18,6 +18,7 @@ from cvcompare.errors import InputError
 from cvcompare.metrics import Undefined
 from cvcompare.options import Options
 from cvcompare.report import Comparison, Gap, Segment, Split
+from cvcompare.stats import power
 
 
 @dataclass(frozen=True)

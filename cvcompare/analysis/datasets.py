@@ -1,20 +1,18 @@
 """Many data sets as one whole: each counts once, by its mean, and the tests go by ranks and signs."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 
-from cvcompare._util.arrays import Floats, Ints
-from cvcompare.analysis.paired import TIE
+from cvcompare._util.arrays import Floats
 from cvcompare.data import ModelValues, PairedData, Unit, UnitColumn
 from cvcompare.metrics import Metric
 from cvcompare.report import Comparison, Test, Verdict
 from cvcompare.stats import inference
+from cvcompare.stats.differences import TIE
+from cvcompare.stats.ranks import midranks, signed_rank_test
 
-# Up to this many data sets the signed-rank test is exact, as scipy's is: without ties, and with them.
-_MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13
 _MIXED = Metric("score", "score (losses negated)", "higher")
 
 
@@ -41,19 +39,9 @@ def _table(means: PairedData) -> Floats:
     return np.asarray(np.rint(scores / step) * step)
 
 
-def _midranks(values: Floats, slack: float = 0.0) -> Floats:
-    """Ranks from 1, where values within `slack` of their neighbour share the mean of theirs."""
-    order = np.argsort(values)
-    levels = np.concatenate(([0], np.cumsum(np.diff(values[order]) > slack)))
-    sizes = np.bincount(levels)
-    ranks = np.empty(len(values))
-    ranks[order] = (sizes.cumsum() - (sizes - 1) / 2)[levels]
-    return ranks
-
-
 def mean_ranks(means: PairedData) -> list[float]:
     """Each model's rank within a data set, 1 for the best, averaged over the data sets."""
-    return [float(rank) for rank in np.mean([_midranks(-scores) for scores in _table(means).T], axis=0)]
+    return [float(rank) for rank in np.mean([midranks(-scores) for scores in _table(means).T], axis=0)]
 
 
 def method_for(means: PairedData) -> str:
@@ -62,28 +50,6 @@ def method_for(means: PairedData) -> str:
     is_unknown = np.isinf(metric.low) and np.isinf(metric.high) and metric.better == "higher"
     is_share = metric.high == 1 or (is_unknown and scores.max() <= 1)
     return "signed-rank" if is_share and scores.min() >= 0 and not means.segment_metrics else "sign-datasets"
-
-
-@lru_cache(maxsize=256)
-def _chances_of_sums(doubled_ranks: tuple[int, ...]) -> Floats:
-    """The chance that each sum, or a lower one, is that of the ranks with a plus, were the signs random."""
-    chances = np.zeros(sum(doubled_ranks) + 1)
-    chances[0] = 1
-    for rank in doubled_ranks:
-        chances = (chances + np.roll(chances, rank)) / 2
-    return np.asarray(chances.cumsum())
-
-
-def _signed_rank(gains: Floats, slack: float) -> tuple[float, float]:
-    """Wilcoxon's p, with the ranks of zeros split between the sides, and which way the ranks lean."""
-    ranks, n = _midranks(np.abs(gains), slack), len(gains)
-    lean = float((ranks * np.sign(gains)).sum())
-    has_ties = len(np.unique(ranks)) < n or not gains.all()
-    if n > (_MOST_EXACT_WITH_TIES if has_ties else _MOST_EXACT):
-        return 2 * inference.cdf(-abs(lean) / float(np.sqrt(np.square(ranks).sum()))), lean
-    doubled: Ints = np.rint(2 * ranks[gains != 0]).astype(int)
-    smaller_side = round((int(doubled.sum()) - 2 * abs(lean)) / 2)
-    return min(1.0, 2 * float(_chances_of_sums(tuple(np.sort(doubled).tolist()))[smaller_side])), lean
 
 
 @dataclass(frozen=True)
@@ -97,16 +63,7 @@ def test_across(means: PairedData, described: list[Comparison], level: float) ->
     table, method, count = _table(means), method_for(means), len(means.models)
     pairs = list(combinations(range(count), 2)) if means.ranked else [(0, other) for other in range(1, count)]
     slack = 8 * TIE * float(np.abs(table).max())
-    results = []
-    for first, second in pairs:
-        gains = table[second] - table[first]
-        wins, losses = np.count_nonzero(gains > 0), np.count_nonzero(gains < 0)
-        by_signs = method == "sign-datasets"
-        results.append(
-            (float(inference.sign_p(int(wins), int(losses))), float(wins - losses))
-            if by_signs
-            else _signed_rank(gains, slack)
-        )
+    results = [_test(method, table[second] - table[first], slack) for first, second in pairs]
     adjusted = inference.holm([p for p, _ in results])
 
     comparisons = []
@@ -118,6 +75,14 @@ def test_across(means: PairedData, described: list[Comparison], level: float) ->
         comparisons.append(comparison)
     apart = {pair for pair, holm in zip(pairs, adjusted, strict=True) if holm.p < 1 - level}
     return AcrossDataSets(comparisons, _cliques(count, apart) if means.ranked else ())
+
+
+def _test(method: str, gains: Floats, slack: float) -> tuple[float, float]:
+    """The p-value, and a number whose sign says which way the test leans."""
+    if method == "signed-rank":
+        return signed_rank_test(gains, slack)
+    wins, losses = int(np.count_nonzero(gains > 0)), int(np.count_nonzero(gains < 0))
+    return float(inference.sign_p(wins, losses)), wins - losses
 
 
 def _cliques(count: int, apart: set[tuple[int, int]]) -> tuple[tuple[int, int], ...]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cvcompare._util.arrays import Ints
-from cvcompare.analysis.paired import Pair, common_size
+from cvcompare.analysis.paired import Pair
 from cvcompare.analysis.scoring import ModelScore, RunSpread
 from cvcompare.data import PairedData, Unit
 from cvcompare.stats import inference
+from cvcompare.stats.differences import common_size
 from cvcompare.stats.estimates import BootstrapEstimate, Estimate
 from cvcompare.stats.inference import StandardError, TestResult
 
@@ -53,26 +54,30 @@ class Design:
         )
 
     def test(self, pair: Pair, error: StandardError | None) -> TestResult | None:
-        """The test of the gain, given its standard `error` under this design. None where the data allows none."""
-        gain, spreads = pair.gain, pair.run_spreads
+        """The test of the gain, given its standard `error` here. None where the data allows none."""
         if self.method == "welch":
-            error = _with_runs(StandardError(0, None), spreads) if len(spreads) == 2 else None
-        elif error is None or not pair.testable or _has_few_weights(gain):
+            return _t_test("welch", pair, StandardError(0, None)) if len(pair.run_spreads) == 2 else None
+        gain, found = pair.gain, pair.differences
+        if self.method is None or error is None or _has_few_weights(gain):
             return None
-        elif (
-            self.method == "paired-t" and not spreads and gain.weights is None and (size := common_size(pair))
-        ):
-            assert pair.wins is not None
-            return inference.sign_test(pair.wins, size, error.se)
-        elif spreads:
-            error = _with_runs(error, spreads)
-        if error is None or self.method is None or error.se * math.sqrt(gain.n) <= pair.rounding:
-            return None
-        if isinstance(gain, BootstrapEstimate) and not spreads and len(self.groups) < 2:
+        if pair.run_spreads:
+            return _t_test("runs", pair, error)
+        if self.method == "paired-t" and found and gain.weights is None and (size := common_size(found)):
+            return inference.sign_test(found.wins, found.losses, gain.n, size, error.se)
+        test = _t_test(self.method, pair, error)
+        if test and isinstance(gain, BootstrapEstimate) and len(self.groups) < 2:
             draws = gain.draws(*self.groups)
             return None if draws is None else inference.bootstrap_test(gain.value, error, draws)
-        method = "runs" if spreads and self.method != "welch" else self.method
-        return inference.t_test(method, gain.value, error)
+        return test
+
+
+def _t_test(method: str, pair: Pair, error: StandardError) -> TestResult | None:
+    """None where the differences vary by float noise alone."""
+    if pair.run_spreads:
+        error = _with_runs(error, pair.run_spreads)
+    if error.se * math.sqrt(pair.gain.n) <= pair.rounding:
+        return None
+    return inference.t_test(method, pair.gain.value, error)
 
 
 def design_of_splits(splitting: Splitting) -> Design:

@@ -17,6 +17,7 @@ from cvcompare.analysis.verdict import ENOUGH_UNTIED, Evidence
 from cvcompare.data import PairedData, Unit
 from cvcompare.metrics import Undefined
 from cvcompare.report import Comparison, Split
+from cvcompare.stats.differences import differences, median, unless_rounding, zero_or_one
 from cvcompare.stats.estimates import MeanEstimate
 from cvcompare.stats.histogram import histogram
 from cvcompare.stats.inference import StandardError
@@ -108,7 +109,7 @@ def _evidence(scored: ScoredData, drawn: bool, candidate: ModelScore) -> Evidenc
     enough_untied = (
         design.per_split
         or pair.untied >= ENOUGH_UNTIED
-        or all(paired.zero_or_one(model.score.pseudo_values) for model in (pair.baseline, candidate))
+        or all(zero_or_one(model.score.pseudo_values) for model in (pair.baseline, candidate))
     )
     # Under the sign test, the wins say all that a histogram could.
     drawn = drawn and not unpaired and not (test and test.method == "sign")
@@ -124,7 +125,7 @@ def _evidence(scored: ScoredData, drawn: bool, candidate: ModelScore) -> Evidenc
 def _unit_error(error: StandardError | None, pair: Pair) -> tuple[float, float | None] | None:
     if error is None:
         return (0.0, None) if pair.untied == 0 and pair.testable and pair.gain.n > 1 else None
-    return paired.unless_rounding(error.se, pair.rounding / math.sqrt(pair.gain.n)), error.df
+    return unless_rounding(error.se, pair.rounding / math.sqrt(pair.gain.n)), error.df
 
 
 def _describe_runs(pair: Pair) -> Comparison:
@@ -148,7 +149,7 @@ def _describe(data: PairedData, pair: Pair) -> Comparison:
     own = [model.estimate.standard_error() for model in (a, b)] if plain else []
     sd = None
     if plain and found and isinstance(gain, MeanEstimate) and gain.weights is None:
-        sd = paired.unless_rounding(gain.sd, pair.rounding)
+        sd = unless_rounding(gain.sd, pair.rounding)
     splits = _splits(data, pair)
     paired_se = _unit_error(plain if pair.untied else None, pair)
     return Comparison(
@@ -166,7 +167,7 @@ def _describe(data: PairedData, pair: Pair) -> Comparison:
         paired_se=paired_se[0] if paired_se else None,
         unpaired_se=math.hypot(*(error.se for error in own if error)) if plain else None,
         splits=splits,
-        median=paired.median(found) if found else None,
+        median=median(found) if found else None,
     )
 
 
@@ -183,7 +184,7 @@ def _splits(data: PairedData, pair: Pair) -> tuple[Split, ...] | None:
     if a is None or b is None:
         return None
     is_whole = column.kind is Unit.SPLIT and pair.differences
-    gains = pair.differences if is_whole else paired.differences(a, b, data.metric.sign)
+    gains = pair.differences if is_whole else differences(a, b, data.metric.sign)
     assert gains is not None
     lines = zip(ids, a.tolist(), b.tolist(), gains.values.tolist(), strict=True)
     return tuple(Split(line[0], None, None, None) if math.isnan(line[3]) else Split(*line) for line in lines)
@@ -199,7 +200,7 @@ def worst_rows(
     )
     if a is None or b is None:
         return None
-    gains = paired.differences(a, b, sign if before.is_mean else -1).values
+    gains = differences(a, b, sign if before.is_mean else -1).values
     rows: Ints = np.argpartition(gains, min(count, len(gains)) - 1)[:count]
     rows = rows[np.lexsort((rows, gains[rows]))]
     return [(row, float(a[row]), float(b[row]), float(gains[row])) for row in rows.tolist() if gains[row] < 0]

@@ -9,9 +9,9 @@ import numpy as np
 
 from cvcompare._util.arrays import Mask
 from cvcompare.analysis.evidence import ScoredData
-from cvcompare.analysis.paired import TIE
 from cvcompare.report import Comparison, Gap
 from cvcompare.stats import inference
+from cvcompare.stats.differences import TIE
 from cvcompare.stats.inference import StandardError
 
 

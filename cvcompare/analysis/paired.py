@@ -1,30 +1,14 @@
-"""The paired differences of two models, and the figures that describe them."""
+"""Two scored models as a pair: the gain of one over the other, and who wins where."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from cvcompare._util.arrays import Array, Floats, pieces
+from cvcompare._util.arrays import Array
 from cvcompare.analysis.scoring import ModelScore, RunSpread
 from cvcompare.report import Pattern, Wins
+from cvcompare.stats.differences import TIE, Differences, differences, unless_rounding
 from cvcompare.stats.estimates import Estimate, MeanEstimate
-
-TIE = 1e-12
-
-
-@dataclass(frozen=True, eq=False)
-class Differences:
-    values: Floats
-    wins: Wins
-    total: float
-    min: float
-    max: float
-    rounding: float  # Anything smaller, beside the models' typical values, is float noise.
-
-    @property
-    def untied(self) -> int:
-        return self.wins.baseline + self.wins.candidate
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,26 +30,6 @@ class Pair:
         return [model.run_spread for model in (self.baseline, self.candidate) if model.run_spread]
 
 
-def differences(baseline: Floats, candidate: Floats, sign: int) -> Differences:
-    """Positive favours the candidate, and a tie is exactly zero."""
-    n = len(baseline)
-    values = np.empty(n)
-    wins = losses = 0
-    low, high, total, total_size = math.inf, -math.inf, 0.0, 0.0
-    for piece in pieces(n):
-        a, b, d = baseline[piece], candidate[piece], values[piece]
-        np.subtract(*((b, a) if sign > 0 else (a, b)), out=d)
-        size = np.abs(a)
-        np.maximum(size, np.abs(b), out=size)
-        total_size += float(size.sum())
-        size *= TIE
-        np.copyto(d, 0.0, where=np.abs(d) <= size)
-        wins += int(np.count_nonzero(d > 0))
-        losses += int(np.count_nonzero(d < 0))
-        low, high, total = min(low, float(d.min())), max(high, float(d.max())), total + float(d.sum())
-    return Differences(values, Wins(losses, wins, n - wins - losses), total, low, high, TIE * total_size / n)
-
-
 def pair_models(baseline: ModelScore, candidate: ModelScore, sign: int) -> Pair:
     before, after = baseline.score, candidate.score
     found, gain = None, (candidate if sign > 0 else baseline).estimate
@@ -81,13 +45,17 @@ def pair_models(baseline: ModelScore, candidate: ModelScore, sign: int) -> Pair:
         mean = unless_rounding(float(mean), rounding * untied / gain.n)
         gain = MeanEstimate(mean, found.values, gain.weights, _padding_variance(baseline, candidate))
     if found and before.is_mean:
-        return Pair(baseline, candidate, gain, found, found.wins, untied, rounding)
+        return Pair(baseline, candidate, gain, found, _wins(found), untied, rounding)
     if before.row_loss is not None and after.row_loss is not None:
         by_loss = differences(before.row_loss, after.row_loss, -1)
-        return Pair(baseline, candidate, gain, None, by_loss.wins, by_loss.untied, rounding)
+        return Pair(baseline, candidate, gain, None, _wins(by_loss), by_loss.untied, rounding)
     if before.y_pred is not None and after.y_pred is not None:
         untied = min(untied, _rows_that_differ(before.y_pred, after.y_pred))
     return Pair(baseline, candidate, gain, None, None, untied, rounding)
+
+
+def _wins(found: Differences) -> Wins:
+    return Wins(found.losses, found.wins, len(found.values) - found.untied)
 
 
 def _padding_variance(baseline: ModelScore, candidate: ModelScore) -> float:
@@ -104,10 +72,6 @@ def _rows_that_differ(a: Array, b: Array) -> int:
     return int(np.count_nonzero((a != b).reshape(len(a), -1).any(axis=1)))
 
 
-def unless_rounding(value: float, rounding: float) -> float:
-    return 0.0 if abs(value) <= rounding else value
-
-
 def pattern(wins: Wins, gain: float) -> Pattern:
     if not wins.baseline and not wins.candidate:
         return "identical"
@@ -116,30 +80,3 @@ def pattern(wins: Wins, gain: float) -> Pattern:
     if wins.baseline == wins.candidate or gain == 0:
         return "mixed"
     return "majority" if (wins.candidate > wins.baseline) == (gain > 0) else "conflicting"
-
-
-def common_size(pair: Pair) -> float | None:
-    """The size of the untied differences, where they all have the same."""
-    found = pair.differences
-    if found is None:
-        return None
-    size = max(found.max, -found.min)
-    slack = 2 * max(found.rounding, TIE * size)
-    for piece in pieces(len(found.values)):
-        sizes = np.abs(found.values[piece])
-        if np.any((sizes > 0) & (sizes < size - slack)):
-            return None
-    return size or None
-
-
-def median(found: Differences) -> float:
-    middle = len(found.values) // 2
-    values = np.partition(found.values, middle)
-    lower = values[middle] if len(values) % 2 else values[:middle].max()
-    return unless_rounding(float(lower + values[middle]) / 2, found.rounding)
-
-
-def zero_or_one(values: Floats | None) -> bool:
-    if values is None:
-        return False
-    return all(np.all((values[piece] == 0) | (values[piece] == 1)) for piece in pieces(len(values)))

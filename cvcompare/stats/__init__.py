@@ -1,1 +1,1 @@
-"""Arrays in, numbers out."""
+"""Arrays in, numbers out. Nothing here knows of options, metrics or the report."""

@@ -1,13 +1,28 @@
 """Counts of differences, in bins with round edges."""
 
 import math
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from cvcompare._util.arrays import Floats, Ints, pieces
-from cvcompare.report import Histogram
 
 BINS = 10
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Counts in bins of one width. Zero is an edge; zeros, and values past the ends, are counted apart."""
+
+    FINE: ClassVar[int] = 5  # This many bins together have round edges.
+
+    start: float
+    width: float
+    counts: tuple[int, ...]
+    below: int
+    above: int
+    zeros: int
 
 
 def histogram(values: Floats) -> Histogram | None:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from cvcompare._util.arrays import Array, Floats, Ints
-from cvcompare.report import Wins
 
 Interval = tuple[float, float]
 
@@ -122,10 +121,9 @@ def sign_p(wins: Array | int, losses: Array | int) -> Any:
     return np.minimum(1.0, 2 * special().betainc(most, fewest + 1, 0.5))
 
 
-def sign_test(wins: Wins, size: float, se: float) -> TestResult:
+def sign_test(wins: int, losses: int, n: int, size: float, se: float) -> TestResult:
     """McNemar's exact p, with the outer ends of Clopper and Pearson's interval and Bonett and Price's."""
-    b, c = wins.candidate, wins.baseline
-    n = b + c + wins.ties
+    b, c = wins, losses
 
     def interval(alpha: float) -> Interval:
         share_low = float(special().betaincinv(b, c + 1, alpha / 2)) if b else 0.0
