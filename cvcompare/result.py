@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cvcompare.render import data
-from cvcompare.render.formats import FORMATS
+from cvcompare.render.formats import FORMATS, data
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report, as_data
 
@@ -41,7 +40,7 @@ class Result(Report):
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """The matplotlib figure, also saved if a path that ends in .png, .svg or .pdf is given."""
-        from cvcompare.render.plot_files import plot
+        from cvcompare.render.plots import plot
 
         return plot(self, None if path is None else Path(path))
 
@@ -49,6 +48,6 @@ class Result(Report):
         return FORMATS["table"](self, Screen()).rstrip("\n")
 
     def _repr_html_(self) -> str:
-        from cvcompare.render.markup import html
+        from cvcompare.render.formats.markup import html
 
         return html(self)

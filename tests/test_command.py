@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import cvcompare
-from cvcompare.render import plot_files
+from cvcompare.render import plots
 from cvcompare.render.formats import FORMATS
 from tests.support import SAMPLES, A, per_split, story
 
@@ -205,7 +205,7 @@ def test_a_plot_that_cannot_be_written_changes_nothing(command, write, plot):
 
 
 def test_without_matplotlib_the_error_says_how_to_get_it(command, monkeypatch):
-    monkeypatch.setattr(plot_files, "find_spec", lambda name: None)
+    monkeypatch.setattr(plots, "find_spec", lambda name: None)
     assert '".[plot]"' in command(*REPORTS["splits"], "--plot", "p.png").err
 
 

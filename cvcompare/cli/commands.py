@@ -68,13 +68,13 @@ def _run(
             "--public-scores takes two scores. For more submissions, use `cvcompare track`."
         )
     if plot is not None:
-        from cvcompare.render.plot_files import check_plot
+        from cvcompare.render.plots import check_plot
 
         check_plot(Path(plot))
     with showing_progress():
         result = _result(command, files or ("-",), keywords)
         if get:
-            from cvcompare.render.data import bare_values
+            from cvcompare.render.formats.data import bare_values
 
             text = bare_values(result, get)
         else:

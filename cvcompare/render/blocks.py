@@ -35,7 +35,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Table:
     kinds: str  # A letter a column: n names, t text, f figures, v figures among words, s spans.
     rows: list[list[Cell]]
     header: list[str] | None = None
@@ -51,7 +51,7 @@ class Grid:
         return self.axis or (min([0.0, *(s.low for s in spans)]), max([0.0, *(s.high for s in spans)]))
 
 
-Block = Paragraph | Grid
+Block = Paragraph | Table
 
 
 def say(text: str, tone: Tone = "plain", *, marker: str = "", tight: bool = False) -> Paragraph:
@@ -96,12 +96,12 @@ class Ruler:
         return self.left + (min(steps, self.right) if value > 0 else -min(steps, self.left))
 
 
-def ruler(grid: Grid, width: int, *, ascii_only: bool = False) -> Ruler:
-    low, high = grid.reach
+def ruler(table: Table, width: int, *, ascii_only: bool = False) -> Ruler:
+    low, high = table.reach
     glyphs = "#|-o" if ascii_only else "█│─●"
-    if grid.sides is None:
+    if table.sides is None:
         return Ruler(0, width, high / width or 1.0, False, glyphs, "")
-    sides = [printable(side) for side in grid.sides]
+    sides = [printable(side) for side in table.sides]
     if len(sides[0]) + len(sides[1]) + 3 > width or not "".join(sides).isascii():
         sides = ["-", "+"]
     room = width - 1

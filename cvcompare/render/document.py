@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from cvcompare._util.text import counted, listing
 from cvcompare.data import InputReading
 from cvcompare.options import Role
-from cvcompare.render import answers, tables
-from cvcompare.render.blocks import Block, Grid, Paragraph, line, say
-from cvcompare.render.gate import gate_line
-from cvcompare.render.page import Page, Room
-from cvcompare.render.pair import pair_body, rows_needed
-from cvcompare.render.power import power_body, power_method, power_tables, power_terms
-from cvcompare.render.track import track_headline, track_table
+from cvcompare.render.blocks import Block, Paragraph, Table, line, say
+from cvcompare.render.formatter import Formatter, Limits
+from cvcompare.render.sentences import answers
+from cvcompare.render.sentences.gate import gate_line
+from cvcompare.render.tables import models as tables
+from cvcompare.render.tables.pair import pair_body, rows_needed
+from cvcompare.render.tables.power import power_body, power_method, power_tables, power_terms
+from cvcompare.render.tables.track import track_headline, track_table
 from cvcompare.report import Report
 
 
@@ -29,60 +30,60 @@ class Document:
         return [*self.answer, *self.key, *self.body, *self.method, *self.cautions]
 
 
-def document(report: Report, room: Room) -> Document:
+def document(report: Report, limits: Limits) -> Document:
     """With little room, it shows only the top of long tables, and only the main table of a breakdown."""
-    page = Page(report, room)
+    form = Formatter(report, limits)
     if report.explains:
         plans = [block for reading in report.reading for block in _plan(reading)]
         return Document([], [], plans, plans, cautions=_cautions(report))
     main: list[Block]
     if report.track:
-        answer, main = [track_headline(page, report.track)], track_table(page, report.track)
+        answer, main = [track_headline(form, report.track)], track_table(form, report.track)
         body = main
     elif report.power:
         answer, main = [answers.headline(each) for each in report.metrics], power_tables(report)
-        body = [*main, power_terms(page)] if report.other_metrics else power_body(page, report.power)
+        body = [*main, power_terms(form)] if report.other_metrics else power_body(form, report.power)
     else:
-        answer, main = [answers.headline(report)], tables.main_table(page)
+        answer, main = [answers.headline(report)], tables.main_table(form)
         if len(report.comparisons) == 1 and not report.other_metrics:
-            answer += answers.of_leaderboard(page, report.comparisons[0])
-        answer += answers.of_stray_runs(page)
-        body = _body(page, main)
-    key = say(_key(page), "quiet", tight=True)
+            answer += answers.of_leaderboard(form, report.comparisons[0])
+        answer += answers.of_stray_runs(form)
+        body = _body(form, main)
+    key = say(_key(form), "quiet", tight=True)
     return Document(
-        [answer[0], *gate_line(report), *answer[1:]], [key], main, body, _method(page), _cautions(report)
+        [answer[0], *gate_line(report), *answer[1:]], [key], main, body, _method(form), _cautions(report)
     )
 
 
-def _body(page: Page, main: list[Block]) -> list[Block]:
-    report, first = page.report, page.report.comparisons[0]
+def _body(form: Formatter, main: list[Block]) -> list[Block]:
+    report, first = form.report, form.report.comparisons[0]
     if len(report.comparisons) == 1 and not first.segments and not report.other_metrics:
-        return [*pair_body(page, first), *tables.run_scores(page), *tables.worst_rows(page)]
-    blocks = [*main, *tables.run_scores(page), *tables.worst_rows(page)]
+        return [*pair_body(form, first), *tables.run_scores(form), *tables.worst_rows(form)]
+    blocks = [*main, *tables.run_scores(form), *tables.worst_rows(form)]
     if len(report.comparisons) == 1 and not report.other_metrics:
-        blocks += rows_needed(page, first)
-    if page.brief:
+        blocks += rows_needed(form, first)
+    if form.brief:
         return blocks
     for each in report.metrics:
-        details = [block for block in _details(Page(each, page.room)) if block not in main]
+        details = [block for block in _details(Formatter(each, form.limits)) if block not in main]
         heading = [say(each.metric.label, "strong")] if report.other_metrics and details else []
         blocks += [*heading, *details]
     return blocks
 
 
-def _details(page: Page) -> list[Block]:
+def _details(form: Formatter) -> list[Block]:
     """What the main table of a breakdown leaves out."""
-    report, first = page.report, page.report.comparisons[0]
+    report, first = form.report, form.report.comparisons[0]
     if report.across_data_sets:
-        return tables.by_data_set(page) if len(report.comparisons) > 1 else tables.by_segment(page, first)
-    blocks = pair_body(page, first) if len(report.comparisons) == 1 else []
+        return tables.by_data_set(form) if len(report.comparisons) > 1 else tables.by_segment(form, first)
+    blocks = pair_body(form, first) if len(report.comparisons) == 1 else []
     for comparison in report.comparisons:
-        blocks += tables.by_segment(page, comparison) if comparison.segments else []
+        blocks += tables.by_segment(form, comparison) if comparison.segments else []
     return blocks
 
 
-def _key(page: Page) -> str:
-    report, metric = page.report, page.report.metric
+def _key(form: Formatter) -> str:
+    report, metric = form.report, form.report.metric
     measure = f"{metric.label}{f' in {metric.units}' if metric.units else ''}, {metric.better} is better."
     measure = measure[0].upper() + measure[1:] if measure.split()[0].islower() else measure
     if report.track:
@@ -90,7 +91,7 @@ def _key(page: Page) -> str:
     if report.other_metrics and report.design.ranked:
         lower = [each.metric.label for each in report.metrics if each.metric.better == "lower"]
         return f"Lower is better for {listing(lower)}." if lower else "Higher is better."
-    baseline = page.name(report.models[0].name)
+    baseline = form.name(report.models[0].name)
     if len(report.models) > 2:
         beats = f"A positive difference beats {baseline}."
         if report.across_data_sets:
@@ -98,8 +99,8 @@ def _key(page: Page) -> str:
         elif report.design.ranked:
             beats = "Differences are from the leader."
         return beats if report.other_metrics else f"{measure} {beats}"
-    a, b = page.headings
-    legend = f"A is {baseline}, and B is {page.name(report.models[1].name)}. " if a != baseline else ""
+    a, b = form.headings
+    legend = f"A is {baseline}, and B is {form.name(report.models[1].name)}. " if a != baseline else ""
     positive = f"{legend}A positive {'gain' if report.power else 'difference'} favours {b}."
     return positive if report.other_metrics else f"{measure} {positive}"
 
@@ -120,10 +121,10 @@ def _cautions(report: Report) -> list[Paragraph]:
     return [say(text, marker=f"[{number}]", tight=number > 1) for number, text in enumerate(texts, 1)]
 
 
-def _method(page: Page) -> list[Paragraph]:
+def _method(form: Formatter) -> list[Paragraph]:
     """What was read and what was assumed."""
-    report = page.report
-    sentences = [_sources(page), *_assumptions(report)] if report.comparisons else []
+    report = form.report
+    sentences = [_sources(form), *_assumptions(report)] if report.comparisons else []
     if report.command != "demo":
         sentences += dict.fromkeys(note for each in report.metrics for note in each.notes)
     if report.power:
@@ -131,8 +132,8 @@ def _method(page: Page) -> list[Paragraph]:
     return [say(" ".join(sentences), "quiet")] if sentences else []
 
 
-def _sources(page: Page) -> str:
-    report = page.report
+def _sources(form: Formatter) -> str:
+    report = form.report
     names = dict.fromkeys(model.column or "the values" for each in report.metrics for model in each.models)
     files = dict.fromkeys(model.file for model in report.models if model.file)
     if not report.track and any(model.runs > 1 for model in report.models):
@@ -148,7 +149,7 @@ def _sources(page: Page) -> str:
         return f"Read {listing(names, 3)}{source}, with each value as one training run."
     paired = f"on {listing(report.paired_by)}" if report.paired_by else "by position"
     return (
-        f"Read {listing(names, 3)}{source}{against}: {counted(report.comparisons[0].n, page.unit)}, paired "
+        f"Read {listing(names, 3)}{source}{against}: {counted(report.comparisons[0].n, form.unit)}, paired "
         f"{paired}."
     )
 
@@ -189,4 +190,4 @@ def _plan(reading: InputReading) -> list[Block]:
     key = f"keyed on {listing(reading.key)}" if reading.key else "no key"
     facts = "; ".join(filter(None, (reading.dialect, reading.layout, key)))
     rows = [line(column.name, column.role.value, column.reason) for column in reading.columns]
-    return [say(f"{reading.file}: {facts}.", "strong"), Grid("ntt", rows, ["Column", "Role", "Why"])]
+    return [say(f"{reading.file}: {facts}.", "strong"), Table("ntt", rows, ["Column", "Role", "Why"])]

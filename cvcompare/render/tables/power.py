@@ -1,10 +1,10 @@
 """The body of a power study, and the demo's lesson."""
 
 from cvcompare._util.text import format_number, listing, percent
-from cvcompare.render import charts
-from cvcompare.render.answers import focus
-from cvcompare.render.blocks import Block, Grid, bar, line, say
-from cvcompare.render.page import Page
+from cvcompare.render.blocks import Block, Table, bar, line, say
+from cvcompare.render.formatter import Formatter
+from cvcompare.render.sentences.answers import focus
+from cvcompare.render.tables import charts
 from cvcompare.report import Power, Report
 
 
@@ -18,31 +18,31 @@ def power_tables(report: Report) -> list[Block]:
     return blocks
 
 
-def power_terms(page: Page) -> Block:
+def power_terms(form: Formatter) -> Block:
     return say(
         "Score wanders: how far luck typically moves the baseline's public score. Finds: the better "
-        f"model leads by more than its {page.level} noise. Least gain: the smallest that pairing finds "
+        f"model leads by more than its {form.level} noise. Least gain: the smallest that pairing finds "
         "80% of the time.",
         "quiet",
     )
 
 
-def power_body(page: Page, power: Power) -> list[Block]:
-    report, size, needed = page.report, focus(power), power.rows_needed
+def power_body(form: Formatter, power: Power) -> list[Block]:
+    report, size, needed = form.report, focus(power), power.rows_needed
     blocks = [] if power.local_spread is None else _lesson(report, power)
-    blocks += [charts.sizes(power), power_terms(page)]
+    blocks += [charts.sizes(power), power_terms(form)]
     if size.histogram:
         blocks.append(
             charts.histogram(size.histogram, (f"Gain on {size.size:,} rows", "Samples"), power.gain)
         )
     if size.looks_worse is not None:
         bars = [line(name, percent(share), bar(share, tone)) for name, share, tone in charts.chances(size)]
-        blocks.append(Grid("tfs", bars, [f"On {size.size:,} public rows", "Chance", ""], axis=(0, 1)))
+        blocks.append(Table("tfs", bars, [f"On {size.size:,} public rows", "Chance", ""], axis=(0, 1)))
     if needed.paired and needed.unpaired:
         text = f"Rows needed for an 80% chance: {needed.paired:,} paired, or {needed.unpaired:,} unpaired."
         if report.comparisons and not power.stated:
             test = report.comparisons[0].test
-            interval = f" ({page.level} interval {page.between(test.low, test.high)})" if test else ""
+            interval = f" ({form.level} interval {form.between(test.low, test.high)})" if test else ""
             text += (
                 f" The gain seen here is itself an estimate{interval}. To plan for another, pass --gain X."
             )

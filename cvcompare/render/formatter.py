@@ -11,7 +11,7 @@ from cvcompare.report import Comparison, Report, Segment
 
 
 @dataclass(frozen=True)
-class Room:
+class Limits:
     """How much a format can show."""
 
     lines: int | None = None  # Of a long table. None is all of them.
@@ -19,9 +19,9 @@ class Room:
     rest: str = ""  # Where to find the lines that were left out.
 
 
-SCREEN = Room(12, 20, "--format json has them all.")
-COMMENT = Room(5, None, "The details have them all.")
-PAPER = Room()
+SCREEN = Limits(12, 20, "--format json has them all.")
+COMMENT = Limits(5, None, "The details have them all.")
+PAPER = Limits()
 
 
 def favouring(gain: float | None) -> Tone:
@@ -58,14 +58,14 @@ def segment_names(segments: Iterable[Segment], most: int = 3) -> str:
 
 
 @dataclass(frozen=True)
-class Page:
+class Formatter:
     report: Report
-    room: Room = SCREEN
+    limits: Limits = SCREEN
     places: int | None = None  # For a line that is on a scale of its own.
 
     @property
     def brief(self) -> bool:
-        return self.room.lines is not None
+        return self.limits.lines is not None
 
     @cached_property
     def decimals(self) -> int:
@@ -75,7 +75,7 @@ class Page:
     def headings(self) -> tuple[str, str]:
         """The two models, or A and B where their names would crowd a table."""
         a, b = (self.name(model.name) for model in self.report.models[:2])
-        return ("A", "B") if max(len(a), len(b)) > (self.room.heading or math.inf) else (a, b)
+        return ("A", "B") if max(len(a), len(b)) > (self.limits.heading or math.inf) else (a, b)
 
     @property
     def unit(self) -> str:
@@ -136,4 +136,4 @@ class Page:
     def left_out(self, count: int, noun: str, more: str = "") -> list[Block]:
         if count <= 0:
             return []
-        return [note(f"Not shown: {count:,} more {noun}{more}. {self.room.rest}")]
+        return [note(f"Not shown: {count:,} more {noun}{more}. {self.limits.rest}")]

@@ -8,13 +8,13 @@ from rich import box
 from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from cvcompare._util.text import printable
-from cvcompare.render.blocks import Cell, Grid, Paragraph, Span, Tone, Words, ruler
+from cvcompare.render.blocks import Cell, Paragraph, Span, Table, Tone, Words, ruler
 from cvcompare.render.document import document
-from cvcompare.render.page import SCREEN
+from cvcompare.render.formatter import SCREEN
 from cvcompare.render.screen import Screen
 from cvcompare.render.wrapping import broken, pieces
 from cvcompare.report import Report
@@ -80,30 +80,30 @@ class _Layout:
         text = Text(self.safe(block.words.text), _STYLES[block.words.tone], overflow="fold")
         if not block.marker:
             return text
-        hanging = Table.grid(padding=(0, 1))
+        hanging = RichTable.grid(padding=(0, 1))
         hanging.add_column(no_wrap=True)
         hanging.add_column(overflow="fold")
         hanging.add_row(Text(block.marker), text)
         return hanging
 
-    def tables(self, grid: Grid) -> list[RenderableType]:
-        needs = [self.need(grid, place) for place in range(len(grid.kinds))]
+    def tables(self, table: Table) -> list[RenderableType]:
+        needs = [self.need(table, place) for place in range(len(table.kinds))]
         return [
             Padding(
-                self.table(grid, self.widths(grid, {at: needs[at] for at in places})),
+                self.table(table, self.widths(table, {at: needs[at] for at in places})),
                 (0, 0, 0, 1),
                 expand=False,
             )
-            for places in self.column_groups(grid, needs)
+            for places in self.column_groups(table, needs)
         ]
 
-    def need(self, grid: Grid, place: int) -> _Need:
-        kind = grid.kinds[place]
+    def need(self, table: Table, place: int) -> _Need:
+        kind = table.kinds[place]
         if kind == "s":
             return _Need(_NARROWEST_SPAN, _NARROWEST_SPAN, _WIDEST_SPAN)
-        cells = [row[place] for row in (*grid.rows, *([grid.footer] if grid.footer else []))]
+        cells = [row[place] for row in (*table.rows, *([table.footer] if table.footer else []))]
         texts = [self.safe(cell.text) for cell in cells if isinstance(cell, Words)]
-        heading = self.safe(grid.header[place]) if grid.header else ""
+        heading = self.safe(table.header[place]) if table.header else ""
         word = max((cell_len(word) for text in (*texts, heading) for word in text.split()), default=1)
         usual = max(word, *map(cell_len, texts))
         least = usual if kind == "f" or (kind == "t" and usual <= _SHORT_PHRASE) else word
@@ -113,7 +113,7 @@ class _Layout:
         least = min(least, usual, self.width // 2 - 1)
         return _Need(least, usual, max(usual, cell_len(heading)))
 
-    def column_groups(self, grid: Grid, needs: list[_Need]) -> list[list[int]]:
+    def column_groups(self, table: Table, needs: list[_Need]) -> list[list[int]]:
         """The columns of each table. Where they do not fit, bars and optional ones go; then it is split."""
 
         def fits(places: list[int], *, wrapping: bool) -> bool:
@@ -121,10 +121,10 @@ class _Layout:
             return 1 + sum(widths) + _GAP * (len(places) - 1) <= self.width
 
         places = list(range(len(needs)))
-        for spare in [*(at for at in places if grid.kinds[at] == "s"), *grid.optional]:
+        for spare in [*(at for at in places if table.kinds[at] == "s"), *table.optional]:
             if not fits(places, wrapping=False):
                 places.remove(spare)
-        for spare in grid.spare:
+        for spare in table.spare:
             if not fits(places, wrapping=True):
                 places.remove(spare)
         groups = [[0]]
@@ -134,7 +134,7 @@ class _Layout:
             groups[-1].append(place)
         return groups
 
-    def widths(self, grid: Grid, needs: dict[int, _Need]) -> dict[int, int]:
+    def widths(self, table: Table, needs: dict[int, _Need]) -> dict[int, int]:
         """Spare room goes first to figures, then to names, words, headings and bars."""
         widths = {place: need.least for place, need in needs.items()}
         spare = self.width - 1 - sum(widths.values()) - _GAP * (len(widths) - 1)
@@ -142,7 +142,7 @@ class _Layout:
             wanted = {
                 at: need.full if is_full else need.usual
                 for at, need in needs.items()
-                if grid.kinds[at] in kinds
+                if table.kinds[at] in kinds
             }
             for place in sorted(wanted, key=lambda at: wanted[at] - widths[at]):
                 more = max(0, min(spare, wanted[place] - widths[place]))
@@ -150,19 +150,19 @@ class _Layout:
                 spare -= more
         return widths
 
-    def table(self, grid: Grid, widths: dict[int, int]) -> Table:
-        span_width = next((width for at, width in widths.items() if grid.kinds[at] == "s"), _WIDEST_SPAN)
-        scale = ruler(grid, span_width, ascii_only=self.ascii_only)
+    def table(self, table: Table, widths: dict[int, int]) -> RichTable:
+        span_width = next((width for at, width in widths.items() if table.kinds[at] == "s"), _WIDEST_SPAN)
+        scale = ruler(table, span_width, ascii_only=self.ascii_only)
 
         def drawn(cell: Cell, width: int) -> Text:
             text = scale.drawn(cell) if isinstance(cell, Span) else broken(self.safe(cell.text), width)
             return Text(text, _STYLES[cell.tone])
 
         rules = box.Box(_RULES.replace("─", "-") if self.ascii_only else _RULES, ascii=True)
-        table = Table(
+        drawing = RichTable(
             box=rules,
-            show_header=grid.header is not None,
-            show_footer=grid.footer is not None,
+            show_header=table.header is not None,
+            show_footer=table.footer is not None,
             show_edge=False,
             pad_edge=False,
             padding=(0, 0, 0, _GAP - 1),
@@ -170,14 +170,14 @@ class _Layout:
             footer_style="",
         )
         for place, width in widths.items():
-            heading = Words(grid.header[place] if grid.header else "")
-            table.add_column(
-                Text(scale.heading) if grid.kinds[place] == "s" else drawn(heading, width),
-                drawn(grid.footer[place], width) if grid.footer else "",
-                justify="right" if grid.kinds[place] == "f" else "left",
+            heading = Words(table.header[place] if table.header else "")
+            drawing.add_column(
+                Text(scale.heading) if table.kinds[place] == "s" else drawn(heading, width),
+                drawn(table.footer[place], width) if table.footer else "",
+                justify="right" if table.kinds[place] == "f" else "left",
                 overflow="fold",
                 width=width,
             )
-        for row in grid.rows:
-            table.add_row(*(drawn(row[place], width) for place, width in widths.items()))
-        return table
+        for row in table.rows:
+            drawing.add_row(*(drawn(row[place], width) for place, width in widths.items()))
+        return drawing

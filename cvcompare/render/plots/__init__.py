@@ -43,7 +43,7 @@ def plot(report: Report, path: Path | None) -> "Figure":
         raise InputError("--explain compares nothing, so there is nothing to plot.", "Leave one of them out.")
     from matplotlib import rc_context
 
-    from cvcompare.render.plots import figure_of
+    from cvcompare.render.plots.figures import figure_of
 
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")

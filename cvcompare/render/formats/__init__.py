@@ -14,7 +14,7 @@ Format = Callable[["Report", Screen], str]
 
 def _on_demand(module: str, function: str) -> Format:
     """--help lists the formats, and should not wait for their libraries."""
-    return lambda report, screen: getattr(import_module(f"cvcompare.render.{module}"), function)(
+    return lambda report, screen: getattr(import_module(f"cvcompare.render.formats.{module}"), function)(
         report, screen
     )
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cvcompare._util.text import decimals_for, listing, p_value
-from cvcompare.render.blocks import Block, Cell, Grid, Span, Tone, Words, line, note, say
-from cvcompare.render.page import Page, favouring, line_decimals
+from cvcompare.render.blocks import Block, Cell, Span, Table, Tone, Words, line, note, say
+from cvcompare.render.formatter import Formatter, favouring, line_decimals
 from cvcompare.report import Comparison, Model, Report, Segment
 
 _SPARE_LINES = 3  # A table may run this far over, for lines that matter or to save a "not shown".
@@ -16,14 +16,14 @@ _TESTS = {"signed-rank": "Wilcoxon's signed-rank test", "sign-datasets": "the si
 _VERDICT_TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "contender": "strong"}
 
 
-def main_table(page: Page) -> list[Block]:
+def main_table(form: Formatter) -> list[Block]:
     """The table, and the lines that explain it."""
-    report = page.report
+    report = form.report
     if report.other_metrics:
-        return _ranking_by_metric(page) if report.design.ranked else _by_metric(page)
+        return _ranking_by_metric(form) if report.design.ranked else _by_metric(form)
     if len(report.comparisons) == 1 and report.comparisons[0].segments:
-        return by_segment(page, report.comparisons[0])
-    return _by_model(page)
+        return by_segment(form, report.comparisons[0])
+    return _by_model(form)
 
 
 def _must_be_no_worse(report: Report, comparison: Comparison) -> bool:
@@ -46,15 +46,15 @@ def verdict_cell(report: Report, comparison: Comparison) -> Words:
     )
 
 
-def _interval(page: Page, comparison: Comparison) -> str:
+def _interval(form: Formatter, comparison: Comparison) -> str:
     """The interval that tells the same story as the verdict beside it."""
     test = comparison.test
-    if test and test.low is not None and test.high is not None and _must_be_no_worse(page.report, comparison):
+    if test and test.low is not None and test.high is not None and _must_be_no_worse(form.report, comparison):
         checks = comparison.checks
-        return page.between(
+        return form.between(
             min([test.low, *(c.low for c in checks)]), max([test.high, *(c.high for c in checks)])
         )
-    return page.between(*comparison.span) if comparison.span else "-"
+    return form.between(*comparison.span) if comparison.span else "-"
 
 
 def _allowing(report: Report, comparison: Comparison, family: str) -> str:
@@ -63,11 +63,11 @@ def _allowing(report: Report, comparison: Comparison, family: str) -> str:
     return f"The intervals allow for {family}."
 
 
-def _why_not_confirmed(page: Page, segments: Sequence[Segment]) -> str:
+def _why_not_confirmed(form: Formatter, segments: Sequence[Segment]) -> str:
     for each in segments:
-        if verdict_cell(page.report, each).text == "not confirmed":
+        if verdict_cell(form.report, each).text == "not confirmed":
             looks = "as good" if each.by_test == "equivalent" else each.by_test
-            return f"For {page.segment(each)} it looks {looks}, but {each.doubts[0].doubt}."
+            return f"For {form.segment(each)} it looks {looks}, but {each.doubts[0].doubt}."
     return ""
 
 
@@ -76,61 +76,61 @@ def _record(comparison: Comparison) -> str:
     return f"{wins.candidate:,}-{wins.baseline:,}-{wins.ties:,}" if wins else "-"
 
 
-def must_show(page: Page, name: str) -> bool:
+def must_show(form: Formatter, name: str) -> bool:
     """A model that a caution or the gate names is never left out of a table."""
-    if page.report.gate and name in page.report.gate.failed[:5]:
+    if form.report.gate and name in form.report.gate.failed[:5]:
         return True
-    shown = page.name(name)
-    messages = [caution.message for each in page.report.metrics for caution in each.cautions]
+    shown = form.name(name)
+    messages = [caution.message for each in form.report.metrics for caution in each.cautions]
     pattern = rf"(?<![\w.=]){re.escape(shown)}(?![\w=]|\.\w)"
     return any(shown in message and re.search(pattern, message) for message in messages)
 
 
-def _by_model(page: Page) -> list[Block]:
-    report = page.report
+def _by_model(form: Formatter) -> list[Block]:
+    report = form.report
     lines = list(zip(report.models[1:], report.comparisons, strict=True))
     if not report.design.ranked:
         lines.sort(key=lambda each: each[0].mean_rank or -each[1].gain)
-    lines, hidden = _models_to_show(page, lines)
+    lines, hidden = _models_to_show(form, lines)
     if len(lines) == 1:
-        page = replace(page, places=line_decimals(lines[0][1]))
-    cells = [_model_cells(page, report.models[0], None), *(_model_cells(page, *each) for each in lines)]
+        form = replace(form, places=line_decimals(lines[0][1]))
+    cells = [_model_cells(form, report.models[0], None), *(_model_cells(form, *each) for each in lines)]
     columns = {heading: kind for each in cells[::-1] for heading, (kind, _) in each.items()}
     rows = [[each[heading][1] if heading in each else Words("") for heading in columns] for each in cells]
-    has_interval = f"{page.level} interval" in columns
+    has_interval = f"{form.level} interval" in columns
     spare = (list(columns).index("Difference"),) if has_interval else ()
-    grid = Grid("".join(columns.values()), rows, list(columns), sides=("worse", "better"), spare=spare)
-    return [grid, *_left_out(page, hidden, "models"), *_notes(*_on_models(page), _margins(report))]
+    table = Table("".join(columns.values()), rows, list(columns), sides=("worse", "better"), spare=spare)
+    return [table, *_left_out(form, hidden, "models"), *_notes(*_on_models(form), _margins(report))]
 
 
 _Lines = list[tuple[Model, Comparison]]
 
 
-def _models_to_show(page: Page, lines: _Lines) -> tuple[_Lines, list[Comparison]]:
+def _models_to_show(form: Formatter, lines: _Lines) -> tuple[_Lines, list[Comparison]]:
     """The top lines, and those further down that the headline speaks of. Then the rest."""
-    if page.room.lines is None:
+    if form.limits.lines is None:
         return lines, []
-    top = _lines_for(page, [page.name(model.name) for model, _ in lines[: page.room.lines]]) - 1
-    ranked = page.report.design.ranked
+    top = _lines_for(form, [form.name(model.name) for model, _ in lines[: form.limits.lines]]) - 1
+    ranked = form.report.design.ranked
     telling = [model.name for model, each in lines[top:] if (each.verdict == "worse") != ranked]
     chosen = {model.name for model, _ in lines[:top]} | set(telling[:_SPARE_LINES])
-    chosen |= {model.name for model, _ in lines[top:] if must_show(page, model.name)}
+    chosen |= {model.name for model, _ in lines[top:] if must_show(form, model.name)}
     shown = [(model, each) for model, each in lines if model.name in chosen]
     return shown, [each for model, each in lines if model.name not in chosen]
 
 
-def _lines_for(page: Page, names: Sequence[str]) -> int:
+def _lines_for(form: Formatter, names: Sequence[str]) -> int:
     """Fewer on a screen, where long names take two lines each."""
-    lines = page.room.lines or len(names)
-    return lines // 2 if page.room.heading and any(len(name) > 26 for name in names) else lines
+    lines = form.limits.lines or len(names)
+    return lines // 2 if form.limits.heading and any(len(name) > 26 for name in names) else lines
 
 
-def _left_out(page: Page, hidden: Sequence[Comparison], noun: str) -> list[Block]:
-    verdicts = Counter(verdict_cell(page.report, each).text for each in hidden)
+def _left_out(form: Formatter, hidden: Sequence[Comparison], noun: str) -> list[Block]:
+    verdicts = Counter(verdict_cell(form.report, each).text for each in hidden)
     tally = ", ".join(f"{count:,} {word}" for word, count in verdicts.most_common())
     if len(verdicts) == 1:
         tally = f"each {'a ' * ('contender' in verdicts)}{next(iter(verdicts))}"
-    return page.left_out(len(hidden), noun, f" ({tally})" if any(each.test for each in hidden) else "")
+    return form.left_out(len(hidden), noun, f" ({tally})" if any(each.test for each in hidden) else "")
 
 
 def _notes(*sentences: str) -> list[Block]:
@@ -141,7 +141,8 @@ def _notes(*sentences: str) -> list[Block]:
 def _margins(report: Report) -> str:
     """A verdict cannot be read from its interval without the margin."""
     found = [
-        Page(each).amount(each.design.margin) + (f" in {each.metric.label}" if report.other_metrics else "")
+        Formatter(each).amount(each.design.margin)
+        + (f" in {each.metric.label}" if report.other_metrics else "")
         for each in report.metrics
         if each.design.margin
     ]
@@ -158,8 +159,8 @@ def _margins(report: Report) -> str:
     return f"The margin is {listing(found)}{share}." if found else ""
 
 
-def _on_models(page: Page) -> list[str]:
-    report, sentences = page.report, []
+def _on_models(form: Formatter) -> list[str]:
+    report, sentences = form.report, []
     tests = [each.test for each in report.comparisons if each.test]
     if len(report.comparisons) == 1 or not tests:
         return []
@@ -175,27 +176,27 @@ def _on_models(page: Page) -> list[str]:
     return sentences
 
 
-def _model_cells(page: Page, model: Model, comparison: Comparison | None) -> dict[str, tuple[str, Cell]]:
+def _model_cells(form: Formatter, model: Model, comparison: Comparison | None) -> dict[str, tuple[str, Cell]]:
     """One line, as the kind and the cell under each heading. The baseline has no comparison."""
-    report = page.report
+    report = form.report
     tested = any(each.test for each in report.comparisons)
-    cells: dict[str, tuple[str, Cell]] = {"Model": ("n", Words(page.name(model.name)))}
+    cells: dict[str, tuple[str, Cell]] = {"Model": ("n", Words(form.name(model.name)))}
     if model.mean_rank is None:
-        cells[report.metric.label] = ("f", Words(page.score(model.score)))
+        cells[report.metric.label] = ("f", Words(form.score(model.score)))
     else:
         cells["Mean rank"] = ("f", Words(f"{model.mean_rank:.2f}"))
     if model.gap and model.gap.gap is not None:
-        mark = page.marks("gap-beyond-noise") if model.gap.beyond_noise else ""
-        cells["Public gap"] = ("f", Words(page.gain(model.gap.gap).text + mark))
+        mark = form.marks("gap-beyond-noise") if model.gap.beyond_noise else ""
+        cells["Public gap"] = ("f", Words(form.gain(model.gap.gap).text + mark))
     if comparison is None:
         role = Words("leader" if report.design.ranked else "baseline", "strong")
         return cells | {"Verdict" if tested else "Won-lost-tied": ("t" if tested else "f", role)}
     if model.mean_rank is None:
-        cells["Difference"] = ("f", page.aligned(comparison.gain))
+        cells["Difference"] = ("f", form.aligned(comparison.gain))
     if not tested or model.mean_rank is not None:
         cells["Won-lost-tied"] = ("f", Words(_record(comparison)))
     if tested and model.mean_rank is None:
-        cells[f"{page.level} interval"] = ("f", Words(_interval(page, comparison)))
+        cells[f"{form.level} interval"] = ("f", Words(_interval(form, comparison)))
     elif tested:
         cells["Adjusted p"] = ("f", Words(p_value(comparison.test.p_adjusted) if comparison.test else "-"))
     if tested:
@@ -217,9 +218,9 @@ def _worse_for(comparison: Comparison) -> str:
     return listing(worse) if len(worse) < 3 else f"{len(worse):,} of {len(comparison.segments or ()):,}"
 
 
-def by_segment(page: Page, comparison: Comparison) -> list[Block]:
-    report, segments = page.report, comparison.segments or ()
-    shown = _segments_to_show(page, segments)
+def by_segment(form: Formatter, comparison: Comparison) -> list[Block]:
+    report, segments = form.report, comparison.segments or ()
+    shown = _segments_to_show(form, segments)
     tested = any(each.test for each in (comparison, *segments) if each.span)
     noun = "data sets" if report.across_data_sets else "segments"
     has_several_columns = len(report.design.by) > 1
@@ -230,25 +231,25 @@ def by_segment(page: Page, comparison: Comparison) -> list[Block]:
         places = max(wanted) if max(wanted) - min(wanted) <= 1 else None
 
     def row(name: str, each: Comparison) -> list[Cell]:
-        own = replace(page, places=line_decimals(each) if places is None else places)
+        own = replace(form, places=line_decimals(each) if places is None else places)
         scores = own.score(each.baseline_score), own.score(each.candidate_score)
         judged = [_interval(own, each), verdict_cell(report, each)] if tested else [_record(each)]
         return line(name, f"{each.n:,}", *scores, own.aligned(each.gain), *judged)
 
     names = (
-        page.headings
+        form.headings
         if len(report.models) == 2
-        else map(page.name, (comparison.baseline, comparison.candidate))
+        else map(form.name, (comparison.baseline, comparison.candidate))
     )
-    grid = Grid(
+    table = Table(
         "nfffff" + "t" * tested,
-        [row(page.segment(each) if has_several_columns else each.value, each) for each in shown],
+        [row(form.segment(each) if has_several_columns else each.value, each) for each in shown],
         [
             "Segment" if has_several_columns else report.design.by[0],
             "Splits" if report.command == "splits" else "Rows",
             *names,
             "Difference",
-            *([f"{page.level} interval", "Verdict"] if tested else ["Won-lost-tied"]),
+            *([f"{form.level} interval", "Verdict"] if tested else ["Won-lost-tied"]),
         ],
         None if report.across_data_sets else row("All", comparison),
         optional=(3, 2) if not report.across_data_sets else (1, 3),
@@ -260,25 +261,25 @@ def by_segment(page: Page, comparison: Comparison) -> list[Block]:
     if comparison.test and report.across_data_sets:
         test = comparison.test
         notes.append(f"Across them, {_TESTS[test.method]} gives a p-value of {p_value(test.p_adjusted)}.")
-    notes.append(_why_not_confirmed(page, shown))
+    notes.append(_why_not_confirmed(form, shown))
     hidden = [each for each in segments if id(each) not in seen]
-    return [grid, *_left_out(page, hidden, noun), *_notes(*notes, _margins(report))]
+    return [table, *_left_out(form, hidden, noun), *_notes(*notes, _margins(report))]
 
 
 def _failing(report: Report) -> set[int]:
     return {id(failure.comparison) for failure in report.gate_failures}
 
 
-def _segments_to_show(page: Page, segments: Sequence[Segment]) -> Sequence[Segment]:
+def _segments_to_show(form: Formatter, segments: Sequence[Segment]) -> Sequence[Segment]:
     """The worst ones, where those that are worse or that fail the gate count as the worst."""
-    if page.room.lines is None or len(segments) <= page.room.lines + _SPARE_LINES:
+    if form.limits.lines is None or len(segments) <= form.limits.lines + _SPARE_LINES:
         return segments
-    failed = _failing(page.report)
+    failed = _failing(form.report)
     urgent = sorted(
         segments,
         key=lambda each: (each.by_test != "worse", id(each) not in failed, not (failed or each.test)),
     )
-    chosen = set(map(id, urgent[: _lines_for(page, [each.value for each in urgent[: page.room.lines]])]))
+    chosen = set(map(id, urgent[: _lines_for(form, [each.value for each in urgent[: form.limits.lines]])]))
     return [each for each in segments if id(each) in chosen]
 
 
@@ -289,14 +290,14 @@ def weakest_segment(report: Report, comparison: Comparison) -> list[Segment]:
     return (worse or [each for each in segments if id(each) in failed])[:1]
 
 
-def _by_metric(page: Page) -> list[Block]:
-    report = page.report
+def _by_metric(form: Formatter) -> list[Block]:
+    report = form.report
     is_pair = len(report.comparisons) == 1
     tested = any(each.test for metric in report.metrics for each in metric.comparisons)
     has_intervals = tested and not report.across_data_sets
 
-    def row(own: Page, name: str, each: Comparison) -> list[Cell]:
-        first = own.score(each.baseline_score) if is_pair else page.name(each.candidate)
+    def row(own: Formatter, name: str, each: Comparison) -> list[Cell]:
+        first = own.score(each.baseline_score) if is_pair else form.name(each.candidate)
         evidence = _interval(own, each) if has_intervals else _record(each)
         cells = line(name, first, own.score(each.candidate_score), own.aligned(each.gain), evidence)
         return cells + ([verdict_cell(own.report, each)] if tested else [])
@@ -304,56 +305,56 @@ def _by_metric(page: Page) -> list[Block]:
     rows, doubt = [], ""
     for metric in report.metrics:
         for each in metric.comparisons:
-            own = Page(metric, page.room, line_decimals(each))
+            own = Formatter(metric, form.limits, line_decimals(each))
             units = f" ({metric.metric.units})" if metric.metric.units else ""
             rows.append(row(own, metric.metric.label + units, each))
             for segment in weakest_segment(metric, each):
                 rows.append(row(own, f"{metric.metric.label}, {segment.value}", segment))
                 doubt = doubt or (_why_not_confirmed(own, [segment]) if is_pair else "")
-    header = ["Metric", *(page.headings if is_pair else ("Model", "Score")), "Difference"]
-    header.append(f"{page.level} interval" if has_intervals else "Won-lost-tied")
-    shown = rows[: 2 * page.room.lines] if page.room.lines else rows
+    header = ["Metric", *(form.headings if is_pair else ("Model", "Score")), "Difference"]
+    header.append(f"{form.level} interval" if has_intervals else "Won-lost-tied")
+    shown = rows[: 2 * form.limits.lines] if form.limits.lines else rows
     kinds = f"n{'f' if is_pair else 'n'}fff" + "t" * tested
-    grid = Grid(kinds, shown, header + ["Verdict"] * tested, optional=(2, 1) if is_pair else (2,))
+    table = Table(kinds, shown, header + ["Verdict"] * tested, optional=(2, 1) if is_pair else (2,))
     notes = _notes(doubt, _UNADJUSTED, _margins(report))
-    return [grid, *page.left_out(len(rows) - len(shown), "lines"), *notes]
+    return [table, *form.left_out(len(rows) - len(shown), "lines"), *notes]
 
 
 _UNADJUSTED = "The metrics are not adjusted for one another: among many, one may win by luck."
 
 
-def _ranking_by_metric(page: Page) -> list[Block]:
-    report = page.report
+def _ranking_by_metric(form: Formatter) -> list[Block]:
+    report = form.report
     leaders = {each.models[0].name for each in report.metrics}
     names = [model.name for model in report.models]
-    if most := page.room.lines:
-        names = [n for at, n in enumerate(names) if at < most or n in leaders or must_show(page, n)]
-    rows = [line(page.name(name)) for name in names]
+    if most := form.limits.lines:
+        names = [n for at, n in enumerate(names) if at < most or n in leaders or must_show(form, n)]
+    rows = [line(form.name(name)) for name in names]
     for metric in report.metrics:
-        own, models = Page(metric), {model.name: model for model in metric.models}
+        own, models = Formatter(metric), {model.name: model for model in metric.models}
         for row, name in zip(rows, names, strict=True):
             row.append(_marked_score(own, models[name]) if name in models else Words("-"))
     header = ["Model", *(each.metric.label for each in report.metrics)]
     ranks = " Each figure is a mean rank." if report.across_data_sets else ""
     return [
-        Grid("n" + "f" * len(report.metrics), rows, header),
-        *page.left_out(len(report.models) - len(names), "models"),
+        Table("n" + "f" * len(report.metrics), rows, header),
+        *form.left_out(len(report.models) - len(names), "models"),
         note(f"* marks the leader, and ~ a model that may be as good.{ranks}"),
         note(_UNADJUSTED),
     ]
 
 
-def _marked_score(page: Page, model: Model) -> Words:
-    text = page.score(model.score) if model.mean_rank is None else f"{model.mean_rank:.2f}"
-    leader = page.report.models[0]
+def _marked_score(form: Formatter, model: Model) -> Words:
+    text = form.score(model.score) if model.mean_rank is None else f"{model.mean_rank:.2f}"
+    leader = form.report.models[0]
     if model.mean_rank == leader.mean_rank and (model.mean_rank is not None or model.score == leader.score):
         return Words(f"* {text}", "strong")
     return Words(f"~ {text}" if model.contender else text)
 
 
-def by_data_set(page: Page) -> list[Block]:
+def by_data_set(form: Formatter) -> list[Block]:
     """The table of a paper: every model's score on every data set."""
-    report = page.report
+    report = form.report
     by_name = [
         {each.value: each for each in c.segments or () if each.by == report.design.by[0]}
         for c in report.comparisons
@@ -361,7 +362,7 @@ def by_data_set(page: Page) -> list[Block]:
     rows = []
     for split in report.comparisons[0].splits or ():
         found = [each[split.id] for each in by_name]
-        own = replace(page, places=decimals_for(found[0].baseline_score) + 1)
+        own = replace(form, places=decimals_for(found[0].baseline_score) + 1)
         # Gains point one way, whichever metric this data set has.
         best = max(0.0, *(each.gain for each in found))
         cells = [Words(own.score(found[0].baseline_score), "strong" if best == 0 else "plain")]
@@ -369,21 +370,21 @@ def by_data_set(page: Page) -> list[Block]:
             text = _MARKS.get(each.verdict, "") + own.score(each.candidate_score)
             cells.append(Words(text, "strong" if each.gain == best else "plain"))
         rows.append(line(split.id, *cells))
-    header = [report.design.by[0], *(page.name(model.name) for model in report.models)]
+    header = [report.design.by[0], *(form.name(model.name) for model in report.models)]
     footer = line("Mean rank", *(f"{model.mean_rank or 0:.2f}" for model in report.models))
-    grid = Grid("n" + "f" * len(report.models), rows, header, footer)
+    table = Table("n" + "f" * len(report.models), rows, header, footer)
     marks = f"(+) is better than {header[1]} there, by more than chance explains, and (-) is worse."
-    return [grid, *_notes("The best score on each data set is bold.", marks if report.design.within else "")]
+    return [table, *_notes("The best score on each data set is bold.", marks if report.design.within else "")]
 
 
 _MARKS = {"better": "(+) ", "worse": "(-) "}
 
 
-def worst_rows(page: Page) -> list[Block]:
+def worst_rows(form: Formatter) -> list[Block]:
     blocks: list[Block] = []
-    for report in page.report.metrics:
-        own = Page(report, page.room, 0)
-        for each in report.comparisons[: 3 if page.brief else None]:
+    for report in form.report.metrics:
+        own = Formatter(report, form.limits, 0)
+        for each in report.comparisons[: 3 if form.brief else None]:
             if not each.worst:
                 continue
             rows = [
@@ -393,21 +394,21 @@ def worst_rows(page: Page) -> list[Block]:
             names = (
                 own.headings if len(report.models) == 2 else map(own.name, (each.baseline, each.candidate))
             )
-            on = f" on {report.metric.label}" if page.report.other_metrics else ""
-            blocks.append(Grid("nfff", rows, [f"Worst rows{on}", *names, "Difference"]))
+            on = f" on {report.metric.label}" if form.report.other_metrics else ""
+            blocks.append(Table("nfff", rows, [f"Worst rows{on}", *names, "Difference"]))
     return blocks
 
 
-def run_scores(page: Page) -> list[Block]:
+def run_scores(form: Formatter) -> list[Block]:
     """Each run's score, so that one that failed is seen."""
     blocks: list[Block] = []
-    sign = 1 if page.report.metric.better == "higher" else -1
-    models = [model for model in page.report.models if model.run_scores]
-    for model in models[: page.room.lines]:
+    sign = 1 if form.report.metric.better == "higher" else -1
+    models = [model for model in form.report.models if model.run_scores]
+    for model in models[: form.limits.lines]:
         runs = sorted(model.run_scores or (), key=lambda run: sign * run.score)
-        shown = runs[:10] if page.brief else runs
-        scores = listing((f"{page.score(run.score)} ({run.name})" for run in shown), len(shown), len(runs))
-        on = f" on {page.report.metric.label}" if page.report.other_metrics else ""
-        text = f"Runs of {page.name(model.name)}{on}, worst first: {scores}."
+        shown = runs[:10] if form.brief else runs
+        scores = listing((f"{form.score(run.score)} ({run.name})" for run in shown), len(shown), len(runs))
+        on = f" on {form.report.metric.label}" if form.report.other_metrics else ""
+        text = f"Runs of {form.name(model.name)}{on}, worst first: {scores}."
         blocks.append(say(text, tight=bool(blocks)))
     return blocks

@@ -1,12 +1,12 @@
 """The histograms, and the tables of a power study."""
 
 from cvcompare._util.text import decimals_for, format_number, percent
-from cvcompare.render.blocks import Cell, Grid, Tone, bar, line
-from cvcompare.render.page import favouring
+from cvcompare.render.blocks import Cell, Table, Tone, bar, line
+from cvcompare.render.formatter import favouring
 from cvcompare.report import Histogram, Power, Size
 
 
-def histogram(found: Histogram, header: tuple[str, str], true_gain: float | None = None) -> Grid:
+def histogram(found: Histogram, header: tuple[str, str], true_gain: float | None = None) -> Table:
     step, fine = found.width * found.FINE, found.FINE
     first = round(found.start / step)
     counts = [sum(found.counts[at : at + fine]) for at in range(0, len(found.counts), fine)]
@@ -32,10 +32,10 @@ def histogram(found: Histogram, header: tuple[str, str], true_gain: float | None
     if found.zeros or true_gain is not None:
         bins.insert(sum(side < 0 for _, _, side, _ in bins), ("exactly 0", found.zeros, 0.0, "<- zero"))
     kinds, names = ("ffs", [*header, ""]) if true_gain is None else ("ffst", [*header, "", ""])
-    return Grid(kinds, [row(*each) for each in bins], names)
+    return Table(kinds, [row(*each) for each in bins], names)
 
 
-def sizes(power: Power) -> Grid:
+def sizes(power: Power) -> Table:
     def chance(share: float | None) -> str:
         return "-" if share is None else percent(share)
 
@@ -58,7 +58,7 @@ def sizes(power: Power) -> Grid:
         "Unpaired finds",
         "Least gain",
     ]
-    return Grid("f" * len(names), rows, names)
+    return Table("f" * len(names), rows, names)
 
 
 def chances(size: Size) -> list[tuple[str, float, Tone]]:

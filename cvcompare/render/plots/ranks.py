@@ -5,21 +5,21 @@ import math
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cvcompare.render.page import Page
-from cvcompare.render.plot_axes import BLUE, GREY, MOST_LABELS, label
+from cvcompare.render.formatter import Formatter
+from cvcompare.render.plots.axes import BLUE, GREY, MOST_LABELS, label
 from cvcompare.report import Report
 
 _BAR_STEP = 0.45
 
 
-def critical_difference(figure: Figure, page: Page) -> None:
-    report = page.report
+def critical_difference(figure: Figure, form: Formatter) -> None:
+    report = form.report
     models = sorted(report.models, key=lambda model: model.mean_rank or 0)[:MOST_LABELS]
     ranks = [model.mean_rank or 0.0 for model in models]
     bars, caption = _bars(report, ranks)
     best, worst = 1, len(models) if len(models) == len(report.models) else math.ceil(ranks[-1])
     reach, half, top = 0.04 * (worst - best), (len(models) + 1) // 2, 0.9 + _BAR_STEP * len(bars)
-    names = [label(page.name(model.name), 32) for model in models]
+    names = [label(form.name(model.name), 32) for model in models]
     # The names stand on both sides, and must not squeeze the axis between them.
     longest = max(len(line) for name in names for line in name.split("\n"))
     tallest = max(name.count("\n") for name in names)

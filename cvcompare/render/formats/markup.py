@@ -5,9 +5,9 @@ from collections.abc import Callable
 from html import escape
 
 from cvcompare._util.text import printable
-from cvcompare.render.blocks import Block, Cell, Grid, Paragraph, Span, Words, line, ruler
+from cvcompare.render.blocks import Block, Cell, Paragraph, Span, Table, Words, line, ruler
 from cvcompare.render.document import document
-from cvcompare.render.page import COMMENT, PAPER, SCREEN
+from cvcompare.render.formatter import COMMENT, PAPER, SCREEN
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
 
@@ -23,10 +23,10 @@ def _escaped(text: str) -> str:
 
 
 def _cells(
-    grid: Grid, words: Callable[[Words], str], code: Callable[[str], str], screen: Screen
+    table: Table, words: Callable[[Words], str], code: Callable[[str], str], screen: Screen
 ) -> list[list[str]]:
     """The header, then the rows."""
-    scale = ruler(grid, _SPAN_WIDTH, ascii_only=screen.ascii_only)
+    scale = ruler(table, _SPAN_WIDTH, ascii_only=screen.ascii_only)
 
     def written(cell: Cell) -> str:
         # Ordinary spaces would collapse, and move the bars.
@@ -36,12 +36,12 @@ def _cells(
             else words(cell)
         )
 
-    names = grid.header or [""] * len(grid.kinds)
+    names = table.header or [""] * len(table.kinds)
     header = [
         Words(scale.heading.strip() if kind == "s" else name)
-        for kind, name in zip(grid.kinds, names, strict=True)
+        for kind, name in zip(table.kinds, names, strict=True)
     ]
-    return [[written(cell) for cell in row] for row in (line(*header), *grid.rows, grid.footer) if row]
+    return [[written(cell) for cell in row] for row in (line(*header), *table.rows, table.footer) if row]
 
 
 def markdown(report: Report, screen: Screen) -> str:

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from cvcompare._util.text import printable, shortened
-from cvcompare.render.page import Page
+from cvcompare.render.formatter import Formatter
 from cvcompare.render.wrapping import broken
 from cvcompare.report import Comparison
 
@@ -32,12 +32,12 @@ def colour(gain: float) -> str:
     return BLUE if gain > 0 else ORANGE if gain < 0 else GREY
 
 
-def difference_axis(axes: Axes, page: Page, what: str = "Difference") -> None:
-    report, metric = page.report, page.report.metric
-    a = printable(page.name(report.models[0].name))
+def difference_axis(axes: Axes, form: Formatter, what: str = "Difference") -> None:
+    report, metric = form.report, form.report.metric
+    a = printable(form.name(report.models[0].name))
     sides = [f"negative favours {a}"]
     if len(report.models) == 2:
-        sides.append(f"positive favours {printable(page.name(report.models[1].name))}")
+        sides.append(f"positive favours {printable(form.name(report.models[1].name))}")
     # Long names beside the axes leave little width under them.
     favours = ", ".join(sides) if len("".join(sides)) < 54 else "\n".join(map(label, sides))
     units = f" ({printable(metric.units)})" if metric.units else ""
@@ -46,7 +46,7 @@ def difference_axis(axes: Axes, page: Page, what: str = "Difference") -> None:
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
 
 
-def intervals(axes: Axes, page: Page, named: list[tuple[str, Comparison]]) -> None:
+def intervals(axes: Axes, form: Formatter, named: list[tuple[str, Comparison]]) -> None:
     """A line for each comparison, with the interval that its verdict rests on."""
     for place, (_, comparison) in enumerate(named):
         shade, span = colour(comparison.gain), comparison.span
@@ -59,8 +59,8 @@ def intervals(axes: Axes, page: Page, named: list[tuple[str, Comparison]]) -> No
             axes.fill_between(edges, place - 0.5, place + 0.5, color=GREY, alpha=0.15, linewidth=0)
     axes.set_yticks(range(len(named)), [label(name) for name, _ in named])
     axes.set_ylim(len(named) - 0.5, -0.5)
-    difference_axis(axes, page)
+    difference_axis(axes, form)
     if any(comparison.span for _, comparison in named):
-        shaded = "\nThe margin is shaded" if page.report.design.margin else ""
-        title = f"{page.level} interval; hollow where neither better nor worse{shaded}"
+        shaded = "\nThe margin is shaded" if form.report.design.margin else ""
+        title = f"{form.level} interval; hollow where neither better nor worse{shaded}"
         axes.set_title(title, fontsize=8.5)

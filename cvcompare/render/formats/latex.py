@@ -3,11 +3,11 @@
 import re
 
 from cvcompare._util.text import printable
-from cvcompare.render import tables
-from cvcompare.render.blocks import Cell, Grid, Paragraph, Words
+from cvcompare.render.blocks import Cell, Paragraph, Table, Words
 from cvcompare.render.document import document
-from cvcompare.render.page import PAPER, Page
+from cvcompare.render.formatter import PAPER, Formatter
 from cvcompare.render.screen import Screen
+from cvcompare.render.tables import models as tables
 from cvcompare.report import Report
 
 _ESCAPES = {
@@ -26,7 +26,7 @@ def latex(report: Report, _: Screen) -> str:
     whole = document(report, PAPER)
     blocks = whole.main
     if report.across_data_sets and len(report.comparisons) > 1 and not report.other_metrics:
-        blocks = tables.by_data_set(Page(report, PAPER))
+        blocks = tables.by_data_set(Formatter(report, PAPER))
     said = [
         *whole.answer,
         *whole.key,
@@ -34,25 +34,25 @@ def latex(report: Report, _: Screen) -> str:
         *whole.cautions,
     ]
     lines = [f"% {printable(paragraph.words.text)}".replace("\\", "/") for paragraph in said]
-    for grid in (block for block in blocks if isinstance(block, Grid)):
-        lines += _tabular(grid)
+    for table in (block for block in blocks if isinstance(block, Table)):
+        lines += _tabular(table)
     return "\n".join(lines) + "\n"
 
 
-def _tabular(grid: Grid) -> list[str]:
-    places = [place for place, kind in enumerate(grid.kinds) if kind != "s"]
+def _tabular(table: Table) -> list[str]:
+    places = [place for place, kind in enumerate(table.kinds) if kind != "s"]
 
     def row(cells: list[Cell], *, is_heading: bool = False) -> str:
-        texts = (_cell(cells[place], grid.kinds[place] == "f" and not is_heading) for place in places)
+        texts = (_cell(cells[place], table.kinds[place] == "f" and not is_heading) for place in places)
         return " & ".join(texts) + r" \\"
 
-    alignment = "".join("r" if grid.kinds[place] == "f" else "l" for place in places)
+    alignment = "".join("r" if table.kinds[place] == "f" else "l" for place in places)
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
-    if grid.header:
-        lines += [row([Words(name) for name in grid.header], is_heading=True), r"\midrule"]
-    lines += map(row, grid.rows)
-    if grid.footer:
-        lines += [r"\midrule", row(grid.footer)]
+    if table.header:
+        lines += [row([Words(name) for name in table.header], is_heading=True), r"\midrule"]
+    lines += map(row, table.rows)
+    if table.footer:
+        lines += [r"\midrule", row(table.footer)]
     return [*lines, r"\bottomrule", r"\end{tabular}"]
 
 

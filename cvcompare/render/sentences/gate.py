@@ -2,7 +2,7 @@
 
 from cvcompare._util.text import counted, listing
 from cvcompare.render.blocks import Paragraph, say
-from cvcompare.render.page import Page, segment_names
+from cvcompare.render.formatter import Formatter, segment_names
 from cvcompare.report import Comparison, GateFailure, Report, Segment
 
 _MOST_REASONS = 4
@@ -15,7 +15,7 @@ def gate_line(report: Report) -> list[Paragraph]:
         return [say(f"Gate passed{_scope(report)}.", "good", tight=True)]
     metrics: dict[str, list[str]] = {}
     for each in report.metrics:
-        for reason in _reasons(Page(each)):
+        for reason in _reasons(Formatter(each)):
             metrics.setdefault(reason, []).append(each.metric.label)
     reasons = [
         f"on {listing(labels, 5)}, {reason}" if report.other_metrics else reason
@@ -49,61 +49,61 @@ def _in_segments(report: Report) -> str:
     return f", with no {listing(columns, last='or')} shown to be worse"
 
 
-def _reasons(page: Page) -> list[str]:
+def _reasons(form: Formatter) -> list[str]:
     """One for the whole of each candidate, then its segments that are worse, then those that may be."""
     reasons: list[str] = []
     worse: dict[str, list[Segment]] = {}
     unknown: dict[str, list[Segment]] = {}
-    for failure in page.report.gate_failures:
+    for failure in form.report.gate_failures:
         each = failure.comparison
         if not isinstance(each, Segment):
-            reasons.append(_of_whole(page, failure))
+            reasons.append(_of_whole(form, failure))
         else:
             found = worse if each.by_test == "worse" else unknown
-            found.setdefault(page.name(each.candidate), []).append(each)
+            found.setdefault(form.name(each.candidate), []).append(each)
     for name, segments in worse.items():
         verb = "is" if all(each.verdict == "worse" for each in segments) else "looks"
         reasons.append(f"{name} {verb} worse for {segment_names(segments)}")
-    units = "splits" if page.report.command == "splits" else "rows"
+    units = "splits" if form.report.command == "splits" else "rows"
     for name, segments in unknown.items():
-        who = "it" if reasons and len(page.report.comparisons) == 1 else name
+        who = "it" if reasons and len(form.report.comparisons) == 1 else name
         reasons.append(f"too few {units} to tell whether {who} is worse for {segment_names(segments)}")
     return list(dict.fromkeys(reasons))
 
 
-def _of_whole(page: Page, failure: GateFailure) -> str:
+def _of_whole(form: Formatter, failure: GateFailure) -> str:
     comparison = failure.comparison
-    name, wins = page.name(comparison.candidate), comparison.wins
+    name, wins = form.name(comparison.candidate), comparison.wins
     if failure.require == "consistent" and wins:
-        lost = f"loses {wins.baseline:,} of {counted(comparison.n, page.unit)}"
+        lost = f"loses {wins.baseline:,} of {counted(comparison.n, form.unit)}"
         return f"{name} {lost if wins.baseline else 'wins nowhere'}"
     if comparison.verdict == "worse":
         return f"{name} is worse"
-    is_explained = len(page.report.comparisons) == 1 and not page.report.other_metrics
+    is_explained = len(form.report.comparisons) == 1 and not form.report.other_metrics
     if is_explained and failure.require == "better" and comparison.by_test == "better":
         return "the lead is not confirmed"  # The headline has just said why.
     if comparison.verdict == "untested":
         return f"there is too little to test {name} on"
-    return _not_better(page, comparison) if failure.require == "better" else _maybe_worse(page, comparison)
+    return _not_better(form, comparison) if failure.require == "better" else _maybe_worse(form, comparison)
 
 
-def _not_better(page: Page, comparison: Comparison) -> str:
-    name = page.name(comparison.candidate)
+def _not_better(form: Formatter, comparison: Comparison) -> str:
+    name = form.name(comparison.candidate)
     if comparison.by_test == "better":
         return f"{name} looks better, but {comparison.doubts[0].doubt}"
-    if page.report.across_data_sets:
+    if form.report.across_data_sets:
         return f"{name} is not clearly better across the data sets"
     if comparison.gain <= 0:
         return f"{name} is not ahead"
     if comparison.margin:
-        return f"{name}'s lead may be less than the margin of {page.amount(comparison.margin)}"
+        return f"{name}'s lead may be less than the margin of {form.amount(comparison.margin)}"
     return f"{name}'s lead may be chance"
 
 
-def _maybe_worse(page: Page, comparison: Comparison) -> str:
-    name, test = page.name(comparison.candidate), comparison.test
+def _maybe_worse(form: Formatter, comparison: Comparison) -> str:
+    name, test = form.name(comparison.candidate), comparison.test
     if comparison.gate_doubts:
         return f"{name} looks no worse, but {comparison.gate_doubts[0].doubt}"
     assert test is not None and test.low is not None
-    allowed = f", past the margin of {page.amount(comparison.margin)}" if comparison.margin else ""
-    return f"{name} could be worse by up to {page.amount(test.low)}{allowed}"
+    allowed = f", past the margin of {form.amount(comparison.margin)}" if comparison.margin else ""
+    return f"{name} could be worse by up to {form.amount(test.low)}{allowed}"

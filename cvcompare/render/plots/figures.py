@@ -9,9 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from cvcompare._util.text import percent, printable
-from cvcompare.render import answers, charts
-from cvcompare.render.page import Page
-from cvcompare.render.plot_axes import (
+from cvcompare.render.formatter import Formatter
+from cvcompare.render.plots.axes import (
     BLUE,
     GREY,
     MOST_LABELS,
@@ -22,10 +21,12 @@ from cvcompare.render.plot_axes import (
     intervals,
     label,
 )
-from cvcompare.render.plot_ranks import critical_difference
-from cvcompare.render.plot_track import public_against_local
-from cvcompare.render.tables import weakest_segment
-from cvcompare.render.track import track_headline
+from cvcompare.render.plots.ranks import critical_difference
+from cvcompare.render.plots.track import public_against_local
+from cvcompare.render.sentences import answers
+from cvcompare.render.tables import charts
+from cvcompare.render.tables.models import weakest_segment
+from cvcompare.render.tables.track import track_headline
 from cvcompare.report import Comparison, Histogram, Power, Report
 
 
@@ -39,24 +40,24 @@ class NotebookFigure(Figure):
 
 
 def figure_of(report: Report) -> Figure:
-    figure, page = NotebookFigure(figsize=(7, 4.2), layout="constrained"), Page(report)
-    answer = track_headline(page, report.track) if report.track else answers.headline(report)
+    figure, form = NotebookFigure(figsize=(7, 4.2), layout="constrained"), Formatter(report)
+    answer = track_headline(form, report.track) if report.track else answers.headline(report)
     if report.track:
-        public_against_local(figure, page, report.track)
+        public_against_local(figure, form, report.track)
     elif report.power:
-        _power(figure, page, report.power)
+        _power(figure, form, report.power)
     elif report.other_metrics:
         _metrics(figure, report)
     elif report.across_data_sets:
-        critical_difference(figure, page)
+        critical_difference(figure, form)
     elif len(report.comparisons) > 1:
-        named = _candidates(page)
+        named = _candidates(form)
         figure.set_size_inches(8, 2.2 + height_of([name for name, _ in named]))
-        _panel(figure.subplots(), page, named)
+        _panel(figure.subplots(), form, named)
     elif report.design.by:
-        _segments(figure, page, report.comparisons[0])
+        _segments(figure, form, report.comparisons[0])
     else:
-        _pair(figure, page, report.comparisons[0])
+        _pair(figure, form, report.comparisons[0])
     title = textwrap.fill(printable(answer.words.text), int(11.5 * figure.get_figwidth()))
     figure.suptitle(title, fontsize=10.5)
     return figure
@@ -74,8 +75,8 @@ def _histogram(axes: Axes, found: Histogram, unit: str) -> None:
         )
 
 
-def _pair(figure: Figure, page: Page, comparison: Comparison) -> None:
-    report, per_split = page.report, page.report.command == "splits"
+def _pair(figure: Figure, form: Formatter, comparison: Comparison) -> None:
+    report, per_split = form.report, form.report.command == "splits"
     parts = {
         "Mean" if per_split else "All rows": comparison,
         "Public": comparison.public,
@@ -85,19 +86,19 @@ def _pair(figure: Figure, page: Page, comparison: Comparison) -> None:
     has_runs = any(model.run_scores for model in report.models)
     if not comparison.histogram and not has_runs:
         figure.set_figheight(2.2 + 0.3 * len(named))
-        intervals(figure.subplots(), page, named)
+        intervals(figure.subplots(), form, named)
         return
     figure.set_figheight(4.4 if has_runs else 5)
     # A mean of many rows is tiny beside their spread, and needs an axis of its own.
     top, bottom = figure.subplots(
         2, sharex=per_split and not has_runs, height_ratios=[3 if has_runs else 7, len(named)]
     )
-    intervals(bottom, page, named)
+    intervals(bottom, form, named)
     if has_runs:
-        _runs(top, page)
+        _runs(top, form)
     elif comparison.histogram and (not per_split or comparison.n > 10 * MOST_LABELS):
-        _histogram(top, comparison.histogram, f"{page.unit}s")
-        difference_axis(top, page, f"Difference per {page.unit}")
+        _histogram(top, comparison.histogram, f"{form.unit}s")
+        difference_axis(top, form, f"Difference per {form.unit}")
         bottom.set_xlabel(bottom.get_xlabel().partition("\n")[0].replace("Difference", "Mean difference", 1))
     else:
         _splits(top, comparison)
@@ -113,48 +114,48 @@ def _splits(axes: Axes, comparison: Comparison) -> None:
     axes.axvline(0, color="black", linewidth=0.8)
 
 
-def _runs(axes: Axes, page: Page) -> None:
-    for place, (model, shade) in enumerate(zip(page.report.models, (ORANGE, BLUE), strict=True)):
+def _runs(axes: Axes, form: Formatter) -> None:
+    for place, (model, shade) in enumerate(zip(form.report.models, (ORANGE, BLUE), strict=True)):
         scores = [run.score for run in model.run_scores or ()] or [model.score]
         axes.plot(scores, [place] * len(scores), "o", color=shade, alpha=0.6)
         axes.plot(model.score, place, "|", color="black", markersize=22)
-    axes.set_yticks([0, 1], [label(page.name(model.name)) for model in page.report.models])
+    axes.set_yticks([0, 1], [label(form.name(model.name)) for model in form.report.models])
     axes.set(
-        ylim=(1.6, -0.6), xlabel=f"{printable(page.report.metric.label)} of each run; the bar is their mean"
+        ylim=(1.6, -0.6), xlabel=f"{printable(form.report.metric.label)} of each run; the bar is their mean"
     )
 
 
-def _candidates(page: Page) -> list[tuple[str, Comparison]]:
+def _candidates(form: Formatter) -> list[tuple[str, Comparison]]:
     """The best candidates. A lone one brings the segment to look at."""
-    report = page.report
+    report = form.report
     best = sorted(report.comparisons, key=lambda comparison: -comparison.gain)[:MOST_LABELS]
-    named = [(page.name(comparison.candidate), comparison) for comparison in best]
+    named = [(form.name(comparison.candidate), comparison) for comparison in best]
     if len(best) == 1 and not report.across_data_sets:
-        named += [(page.segment(each), each) for each in weakest_segment(report, best[0])]
+        named += [(form.segment(each), each) for each in weakest_segment(report, best[0])]
     return named
 
 
-def _panel(axes: Axes, page: Page, named: list[tuple[str, Comparison]]) -> None:
-    intervals(axes, page, named)
-    if len(named) < (count := len(page.report.comparisons)):
+def _panel(axes: Axes, form: Formatter, named: list[tuple[str, Comparison]]) -> None:
+    intervals(axes, form, named)
+    if len(named) < (count := len(form.report.comparisons)):
         axes.set_ylabel(f"The best {len(named)} of {count:,}")
 
 
-def _segments(figure: Figure, page: Page, comparison: Comparison) -> None:
+def _segments(figure: Figure, form: Formatter, comparison: Comparison) -> None:
     segments = [each for each in comparison.segments or () if not np.isnan(each.gain)]
     urgent = set(
         map(id, sorted(segments, key=lambda each: (each.by_test != "worse", not each.test))[:MOST_LABELS])
     )
-    columns = page.report.design.by
+    columns = form.report.design.by
     shown: list[tuple[str, Comparison]] = [
-        (f"{page.segment(each) if len(columns) > 1 else each.value} ({each.n:,})", each)
+        (f"{form.segment(each) if len(columns) > 1 else each.value} ({each.n:,})", each)
         for each in segments
         if id(each) in urgent
     ]
     named = [*shown, (f"All rows ({comparison.n:,})", comparison)]
     figure.set_size_inches(8, 2.2 + height_of([name for name, _ in named]))
     axes = figure.subplots()
-    intervals(axes, page, named)
+    intervals(axes, form, named)
     axes.axhline(len(shown) - 0.5, color=GREY, linewidth=0.5)
     worst = f": the worst {len(shown)} of {len(segments):,}" if len(shown) < len(segments) else ""
     axes.set_ylabel(f"{label(columns[0]) if len(columns) == 1 else 'Segment'} (rows){worst}")
@@ -162,8 +163,8 @@ def _segments(figure: Figure, page: Page, comparison: Comparison) -> None:
 
 def _metrics(figure: Figure, report: Report) -> None:
     """A panel for each metric, since their scales differ."""
-    pages = [Page(each) for each in report.metrics[: MOST_LABELS // 3]]
-    lines = [_candidates(page) for page in pages]
+    pages = [Formatter(each) for each in report.metrics[: MOST_LABELS // 3]]
+    lines = [_candidates(form) for form in pages]
     height = max(height_of([name for name, _ in named]) for named in lines)
     figure.set_size_inches(8, 1 + len(pages) * (0.9 + height))
     for place, axes in enumerate(figure.subplots(len(pages))):
@@ -174,13 +175,13 @@ def _metrics(figure: Figure, report: Report) -> None:
             axes.set_xlabel(axes.get_xlabel().partition("\n")[0])
 
 
-def _power(figure: Figure, page: Page, power: Power) -> None:
+def _power(figure: Figure, form: Formatter, power: Power) -> None:
     figure.set_size_inches(9.5, 4.2)
     left, right = figure.subplots(1, 2, width_ratios=[3, 2])
-    report, size = page.report, answers.focus(power)
+    report, size = form.report, answers.focus(power)
     if size.histogram:
         _histogram(left, size.histogram, "public samples")
-    difference_axis(left, page, f"Gain on {size.size:,} public rows,")
+    difference_axis(left, form, f"Gain on {size.size:,} public rows,")
     left.axvline(
         power.gain,
         color="black",

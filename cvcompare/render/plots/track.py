@@ -6,18 +6,18 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from cvcompare._util.text import printable
-from cvcompare.render.page import Page
-from cvcompare.render.plot_axes import BLUE, GREY, ORANGE, label
-from cvcompare.render.track import oddest
+from cvcompare.render.formatter import Formatter
+from cvcompare.render.plots.axes import BLUE, GREY, ORANGE, label
+from cvcompare.render.tables.track import oddest
 from cvcompare.report import Track
 
 _MOST_NAMED = 8
 _MOST_FLAGGED = 3  # More names than this run into one another.
 
 
-def public_against_local(figure: Figure, page: Page, track: Track) -> None:
+def public_against_local(figure: Figure, form: Formatter, track: Track) -> None:
     figure.set_size_inches(7.5, 5.5)
-    axes, metric = figure.subplots(), page.report.metric
+    axes, metric = figure.subplots(), form.report.metric
     name = f"{printable(metric.label)} ({metric.better} is better)"
     axes.set(xlabel=f"Local {name}", ylabel=f"Public {name}")
     points = [(each, each.local, each.public) for each in track.submissions]
@@ -28,7 +28,7 @@ def public_against_local(figure: Figure, page: Page, track: Track) -> None:
     gap = (reference.gap if reference else track.usual_gap) or 0.0
     ends = np.array([min(x for _, x, _ in placed), max(x for _, x, _ in placed)])
     ends += np.array([-0.08, 0.08]) * (np.ptp(ends) or 0.01)
-    along = f"The gap of {label(page.name(reference.name))}" if reference else "The usual gap"
+    along = f"The gap of {label(form.name(reference.name))}" if reference else "The usual gap"
     axes.plot(ends, ends + gap, color=GREY, linewidth=1, label=along)
     if reaches := [each.reach for each, _, _ in placed if each.reach]:
         band = median(reaches)
@@ -57,7 +57,7 @@ def public_against_local(figure: Figure, page: Page, track: Track) -> None:
             lifted += 1
             lift = 14 + 14 * lifted
         axes.annotate(
-            label(page.name(each.name)),
+            label(form.name(each.name)),
             (x, y),
             (-side * lift, side * lift),
             textcoords="offset points",

@@ -1,0 +1,1 @@
+"""The answer and the method, in plain words."""
