@@ -27,6 +27,11 @@ class Measure:
     better: Direction
     units: str | None
 
+    @property
+    def sign(self) -> int:
+        """Multiplies a score, so that higher is better."""
+        return 1 if self.better == "higher" else -1
+
 
 @dataclass(frozen=True)
 class DesignSummary:
@@ -144,6 +149,24 @@ class Comparison:
     deciding_rows: float | None = _private(None)  # Set where a few rows carry the variance.
     histogram: Histogram | None = _private(None)
 
+    @property
+    def all_segments(self) -> "tuple[Segment, ...]":
+        return self.segments or ()
+
+    @property
+    def worse_segments(self) -> "list[Segment]":
+        """Those that their adjusted test calls worse, whatever their checks say."""
+        return [segment for segment in self.all_segments if segment.by_test == "worse"]
+
+    @property
+    def is_decided(self) -> bool:
+        return self.verdict in ("better", "worse")
+
+    @property
+    def claim(self) -> str:
+        """What the test alone would say of the candidate, as it would end "It looks ..."."""
+        return "as good" if self.by_test == "equivalent" else str(self.by_test)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Segment(Comparison):
@@ -221,6 +244,20 @@ class Track:
     best_local_suspect: bool = False
     outscored: bool = _private(False)  # With no rows to judge by, most others beat it on the leaderboard.
     reference: str | None = _private(None)  # The best local submission that has a public score.
+    ranks_disagree: bool = _private(False)  # The local and the public scores do not rise together.
+    trusted: bool = _private(False)  # Nothing speaks against the best local submission.
+    runner_up: str | None = _private(None)  # The second best locally.
+    oddest: str | None = _private(None)  # The one whose gap is furthest from the usual.
+
+    @property
+    def rival(self) -> Submission | None:
+        """The leader in public, if that is not the leader locally."""
+        names = {self.best_public} - {self.best_local}
+        return next((each for each in self.submissions if each.name in names), None)
+
+    @property
+    def beyond_noise(self) -> list[str]:
+        return [each.name for each in self.submissions if each.beyond_noise]
 
 
 @dataclass(frozen=True)
@@ -240,6 +277,7 @@ class GateFailure:
 class Caution:
     code: str
     message: str
+    models: tuple[str, ...] = _private(())  # Those that it names.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -274,6 +312,21 @@ class Report:
     @property
     def across_data_sets(self) -> bool:
         return self.command == "splits" and bool(self.design.by)
+
+    @property
+    def is_pair(self) -> bool:
+        return len(self.comparisons) == 1
+
+    @property
+    def is_tested(self) -> bool:
+        return any(comparison.test for comparison in self.comparisons)
+
+    @property
+    def verdicts(self) -> set[Verdict]:
+        return {comparison.verdict for comparison in self.comparisons}
+
+    def runs_worst_first(self, model: Model) -> list[Run]:
+        return sorted(model.run_scores or (), key=lambda run: self.metric.sign * run.score)
 
     def shown(self, name: str) -> str:
         """A model's name as people read it. Data keeps the whole name."""

@@ -30,6 +30,10 @@ def predicted(lowest):
 CASES = {
     "identical": (lambda: splits(A, A), splits),
     "unscored": (lambda: splits([0.8, 0.7], [0, 0], "auc"), lambda: splits([0.8, 0.7], [0, 0.1], "mse")),
+    "failed-run": (
+        lambda: compare_splits({"a": A, "b": B}, metric="mse", runs=True),
+        lambda: compare_splits({"a": A[:4], "b": B}, metric="mse", runs=True),
+    ),
     "worse-than-constant": (lambda: predicted(0.1), lambda: predicted(0.9)),
     "unlike-scales": (
         lambda: splits([1, 2, 50], [2, 1, 40], independent=True),

@@ -143,7 +143,9 @@ def test_a_failed_run_is_seen(last, is_named):
     scores = {"old": [0.81, 0.812, 0.808, 0.811, last], "new": [0.82, 0.823, 0.819, 0.825, 0.821]}
     result = cvcompare.compare_splits(scores, metric="auc", runs=True)
     assert f"Runs of old, worst first: {last}" in prose(result)
-    assert ("One run of old" in opening(result)) is is_named
+    messages = {each["code"]: each["message"] for each in result.to_dict()["cautions"]}
+    assert messages.get("failed-run", "").startswith("One run of old (run 5)") is is_named
+    assert ("One run of old" in prose(result)) is is_named
 
 
 def test_runs_in_files_are_all_counted(command):

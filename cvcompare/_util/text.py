@@ -3,7 +3,11 @@
 import math
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,6 +22,11 @@ def shortened(text: str, most: int = 80) -> str:
     return text if len(text) <= most else text[: most - 4] + " ..."
 
 
+def first_few(items: Sequence[Item], most: int) -> Sequence[Item]:
+    """The items that `listing` spells out. It never says "and 1 more"."""
+    return items if len(items) == most + 1 else items[:most]
+
+
 def listing(items: Iterable[str], most: int = 8, total: int | None = None, last: str = "and") -> str:
     """'a, b and c', or 'a, b and 7 more'. Pass `total` when `items` are only the first few."""
     shown = [shortened(item) for item in items]
@@ -26,6 +35,19 @@ def listing(items: Iterable[str], most: int = 8, total: int | None = None, last:
     if total > len(shown):
         shown.append(f"{total - len(shown):,} more")
     return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+
+
+def sentences(*parts: str) -> str:
+    """The parts that are not empty, with a space between."""
+    return " ".join(filter(None, parts))
+
+
+def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    """The items of each key, so that those which share a phrase can share a sentence."""
+    found: dict[Key, list[Item]] = {}
+    for key, item in pairs:
+        found.setdefault(key, []).append(item)
+    return found
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,11 +1,11 @@
 """One function a caution: its trigger, what was seen, and what to do. They print in this order."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from cvcompare._util.text import counted, flag, format_number, listing
+from cvcompare._util.text import counted, first_few, flag, format_number, listing
 from cvcompare.analysis.constant import constant_score
 from cvcompare.analysis.evidence import ScoredData
 from cvcompare.analysis.scoring import score_run
@@ -17,20 +17,30 @@ from cvcompare.stats.differences import TIE
 
 @dataclass(frozen=True)
 class CautionInput:
+    """What one caution may look at. The models that it names through these methods stay in every table."""
+
     report: Report
     scored: ScoredData
     notes: ReadNotes
+    named: list[str] = field(default_factory=list)
 
     def names(self, names: Iterable[str]) -> str:
-        return listing(map(self.report.shown, dict.fromkeys(names)), 3)
+        """Up to three models, as people read their names, and a count of the rest."""
+        distinct = list(dict.fromkeys(names))
+        self.named.extend(first_few(distinct, 3))
+        return listing(map(self.report.shown, distinct), 3)
 
     def about(self, comparisons: Iterable[Comparison]) -> str:
         """Says which candidates are meant, where there are several."""
         names = self.names(comparison.candidate for comparison in comparisons)
-        return f"For {names}: " if len(self.report.comparisons) > 1 else ""
+        return "" if self.report.is_pair else f"For {names}: "
 
     def favoured(self, comparison: Comparison, gain: float) -> str:
-        return self.report.shown(comparison.candidate if gain > 0 else comparison.baseline)
+        return self.name(comparison.candidate if gain > 0 else comparison.baseline)
+
+    def name(self, name: str) -> str:
+        self.named.append(name)
+        return self.report.shown(name)
 
 
 Trigger = Callable[[CautionInput], str | None]
@@ -47,9 +57,12 @@ def _caution(code: str) -> Callable[[Trigger], Trigger]:
 
 
 def find_cautions(report: Report, scored: ScoredData, notes: ReadNotes) -> tuple[Caution, ...]:
-    given = CautionInput(report, scored, notes)
-    messages = {code: trigger(given) for code, trigger in CAUTIONS.items()}
-    return tuple(Caution(code, message) for code, message in messages.items() if message)
+    found = []
+    for code, trigger in CAUTIONS.items():
+        given = CautionInput(report, scored, notes)
+        if message := trigger(given):
+            found.append(Caution(code, message, tuple(given.named)))
+    return tuple(found)
 
 
 def _reverses(comparison: Comparison, gain: float) -> bool:
@@ -96,6 +109,22 @@ def _unscored(given: CautionInput) -> str | None:
 
 def _in_a_run(given: CautionInput, names: list[str]) -> str:
     return " in a run" if any(model.runs > 1 and model.name in names for model in given.report.models) else ""
+
+
+@_caution("failed-run")
+def _failed_run(given: CautionInput) -> str | None:
+    """A run that is far behind the others of its model may have failed, and drags the mean down."""
+    found = []
+    for model in given.report.models:
+        runs = given.report.runs_worst_first(model)
+        if len(runs) >= 5 and abs(runs[1].score - runs[0].score) > 2 * abs(runs[-1].score - runs[1].score):
+            which = f"run {runs[0].name}" if runs[0].name.isdigit() else runs[0].name
+            found.append(f"{given.name(model.name)} ({which})")
+    return (
+        f"One run of {listing(found, 3)} is far behind its others. Check whether it failed."
+        if found
+        else None
+    )
 
 
 @_caution("worse-than-constant")
@@ -223,9 +252,8 @@ def _not_confirmed(given: CautionInput) -> str | None:
     # One doubt for each model is enough to act on, and the JSON has every check.
     found: dict[tuple[Doubt, str], list[str]] = {}
     for comparison in given.report.comparisons:
-        claim = "as good" if comparison.by_test == "equivalent" else str(comparison.by_test)
         for doubt in comparison.doubts[:1]:
-            found.setdefault((doubt, claim), []).append(comparison.candidate)
+            found.setdefault((doubt, comparison.claim), []).append(comparison.candidate)
     for failure in given.report.gate_failures:
         comparison = failure.comparison
         if failure.require == "not-worse" and not comparison.doubts and not isinstance(comparison, Segment):
@@ -297,19 +325,14 @@ def _gap_beyond_noise(given: CautionInput) -> str | None:
 
 @_caution("gain-shift")
 def _gain_shift(given: CautionInput) -> str | None:
-    report = given.report
-    if report.track and report.track.reference:
-        names = [each.name for each in report.track.submissions if each.beyond_noise]
+    report, track = given.report, given.report.track
+    if track and track.reference and track.beyond_noise:
         return (
-            f"For {given.names(names)}, the gap differs from that of {report.shown(report.track.reference)} "
-            f"by more than luck explains. {_CAUSES}"
-            if names
-            else None
+            f"For {given.names(track.beyond_noise)}, the gap differs from that of "
+            f"{given.name(track.reference)} by more than luck explains. {_CAUSES}"
         )
-    found = [
-        comparison for comparison in report.comparisons if comparison.gap and comparison.gap.beyond_noise
-    ]
-    if not found:
+    found = [each for each in report.comparisons if each.gap and each.gap.beyond_noise]
+    if not found or track:
         return None
     causes = "The likely causes are the same." if _gap_beyond_noise(given) else _CAUSES
     return (
@@ -330,16 +353,16 @@ def _different_folds(given: CautionInput) -> str | None:
 
 @_caution("clipped")
 def _clipped(given: CautionInput) -> str | None:
-    found = [
-        f"{counted(model.score.clipped, 'row')} of {given.report.shown(model.name)}"
-        for model in given.scored.models
-        if model.score.clipped
-    ]
-    if not found:
+    clipped = [model for model in given.scored.models if model.score.clipped]
+    if not clipped:
         return None
+    found = [
+        f"{counted(each.score.clipped, 'row')} of {given.name(each.name)}" for each in first_few(clipped, 3)
+    ]
     return (
-        f"On {listing(found, 3)}, the true class has a probability below {given.scored.scoring.clip:g}, and "
-        "was raised to that. The log loss depends on this limit: try another --clip."
+        f"On {listing(found, 3, len(clipped))}, the true class has a probability below "
+        f"{given.scored.scoring.clip:g}, and was raised to that. The log loss depends on this limit: try "
+        "another --clip."
     )
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median, quantiles
+from typing import Any
 
 import numpy as np
 
@@ -20,38 +21,59 @@ def follow_gap(
     """With `scored`, the local scores come from its rows, and each gap is set against sampling noise."""
     from_rows = {model.name: model.value for model in scored.models} if scored else {}
     submissions = [_submission(line, from_rows.get(line.name, line.local)) for line in log]
-    with_local = [each for each in submissions if each.local is not None]
-    with_public = [each for each in submissions if each.public is not None]
-    with_both = [each for each in submissions if each.gap is not None]
-    reference = None
-    if scored and public_size:
-        judged = [each for each in with_both if each.name in from_rows]
-        reference = max(judged, key=lambda each: sign * (each.local or 0), default=None)
-        if reference:
-            submissions = _set_against_noise(log, submissions, reference.name, scored, public_size, alpha)
-    best_local = max(with_local, key=lambda each: sign * (each.local or 0), default=None)
-    best_public = max(with_public, key=lambda each: sign * (each.public or 0), default=None)
+    local, public, gaps = (_figures(submissions, key) for key in ("local", "public", "gap"))
+    by_local, by_public = _best_first(local, sign), _best_first(public, sign)
+    reference = next((name for name in by_local if name in from_rows and name in public), None)
+    if scored and public_size and reference:
+        submissions = _set_against_noise(log, submissions, reference, scored, public_size, alpha)
+    correlation = _rank_correlation([(local[name], public[name]) for name in gaps])
     track = Track(
-        best_local=best_local.name if best_local else None,
-        best_public=best_public.name if best_public else None,
-        usual_gap=median(each.gap or 0.0 for each in with_both) if with_both else None,
-        rank_correlation=_rank_correlation(with_both),
+        best_local=next(iter(by_local), None),
+        best_public=next(iter(by_public), None),
+        usual_gap=median(gaps.values()) if gaps else None,
+        rank_correlation=correlation,
         submissions=tuple(submissions),
-        reference=reference.name if reference else None,
+        reference=reference,
+        ranks_disagree=correlation is not None and correlation <= 0,
+        runner_up=next(iter(by_local[1:]), None),
+        oddest=_oddest(gaps),
     )
-    outscored = reference is None and _is_outscored(track, sign)
-    return replace(track, best_local_suspect=_falls_short(track, sign), outscored=outscored)
+    return _with_advice(track, sign)
+
+
+def _figures(submissions: Sequence[Submission], key: str) -> dict[str, float]:
+    """One figure of each submission that has it, by name."""
+    return {each.name: getattr(each, key) for each in submissions if getattr(each, key) is not None}
+
+
+def _best_first(scores: dict[str, float], sign: int) -> list[str]:
+    return sorted(scores, key=lambda name: -sign * scores[name])
+
+
+def _oddest(gaps: dict[str, float]) -> str | None:
+    if len(gaps) < 3 or len({round(gap, 12) for gap in gaps.values()}) == 1:
+        return None
+    usual = median(gaps.values())
+    return max(gaps, key=lambda name: abs(gaps[name] - usual))
+
+
+def _with_advice(track: Track, sign: int) -> Track:
+    """Whether the best local submission can be trusted."""
+    suspect = _falls_short(track, sign)
+    outscored = track.reference is None and _is_outscored(track, sign)
+    beaten = track.rival is not None and track.rival.beyond_noise
+    trusted = not any((suspect, outscored, beaten, track.ranks_disagree))
+    return replace(track, best_local_suspect=suspect, outscored=outscored, trusted=trusted)
 
 
 def _falls_short(track: Track, sign: int) -> bool:
     """Whether the best local score is the odd one out on the leaderboard, as that of a leak would be."""
-    gaps = {each: each.gap for each in track.submissions if each.gap is not None}
-    best = next((each for each in gaps if each.name == track.best_local), None)
-    if best is None or best.name == track.best_public or len(gaps) < 3:
+    gaps, best = _figures(track.submissions, "gap"), track.best_local
+    if best is None or best not in gaps or best == track.best_public or len(gaps) < 3:
         return False
-    leads = {each: sign * (gap - gaps[best]) for each, gap in gaps.items() if each is not best}
-    if best.name == track.reference:
-        return sum(bool(each.beyond_noise) and lead > 0 for each, lead in leads.items()) > len(leads) / 2
+    leads = {name: sign * (gap - gaps[best]) for name, gap in gaps.items() if name != best}
+    if best == track.reference:
+        return sum(leads[name] > 0 for name in track.beyond_noise) > len(leads) / 2
     # With no rows to tell the noise from, the other gaps are the only measure of it.
     if len(leads) < 4:
         return False
@@ -61,10 +83,10 @@ def _falls_short(track: Track, sign: int) -> bool:
 
 def _is_outscored(track: Track, sign: int) -> bool:
     """Whether most of three or more others beat the best local submission on the leaderboard."""
-    public = {each.name: sign * each.public for each in track.submissions if each.public is not None}
-    if track.best_local not in public or len(public) < 4:
+    public, best = _figures(track.submissions, "public"), track.best_local
+    if best is None or best not in public or len(public) < 4:
         return False
-    return sum(score > public[track.best_local] for score in public.values()) >= len(public) / 2
+    return sum(sign * (score - public[best]) > 0 for score in public.values()) >= len(public) / 2
 
 
 def _submission(line: LogLine, local: float | None) -> Submission:
@@ -85,25 +107,19 @@ def _set_against_noise(
     places.sort(key=lambda place: scored.models[place].name != reference)
     # The data chose the reference, so any pair of the submissions could have come up.
     board = hidden_board(scored, public_size, alpha / max(1, math.comb(len(places), 2)))
-    gaps = {
-        each.candidate: gain_gap(
-            board, each, scored.data.metric.sign, [public[reference], public[each.candidate]]
-        )
-        for each in (evidence.comparison for evidence in gather_evidence(scored.reordered(places)))
-    }
-    judged = []
-    for each in submissions:
-        if gap := gaps.get(each.name):
-            each = replace(each, beyond_noise=gap.beyond_noise, reach=gap.reach)
-        judged.append(replace(each, beyond_noise=False, reach=0.0) if each.name == reference else each)
-    return judged
+    judged: dict[str, dict[str, Any]] = {reference: {"beyond_noise": False, "reach": 0.0}}
+    for evidence in gather_evidence(scored.reordered(places)):
+        name = evidence.comparison.candidate
+        gap = gain_gap(board, evidence.comparison, scored.data.metric.sign, [public[reference], public[name]])
+        judged[name] = {"beyond_noise": gap.beyond_noise, "reach": gap.reach}
+    return [replace(each, **judged.get(each.name, {})) for each in submissions]
 
 
-def _rank_correlation(submissions: Sequence[Submission]) -> float | None:
+def _rank_correlation(scores: Sequence[tuple[float, float]]) -> float | None:
     spearman = COMPUTED["spearman"].score
-    if len(submissions) < 3 or spearman is None:
+    if len(scores) < 3 or spearman is None:
         return None
-    local, public = np.array([[each.local, each.public] for each in submissions], float).T
+    local, public = np.array(scores).T
     try:
         return spearman(Predictions(local, public)).value
     except Undefined:

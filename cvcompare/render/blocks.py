@@ -1,10 +1,12 @@
 """The parts of a document. They hold plain text; each format does its own escaping."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
 
-from cvcompare._util.text import printable
+from cvcompare._util.text import sentences
 
+Item = TypeVar("Item")
 Tone = Literal["plain", "strong", "quiet", "good", "bad", "unsure", "baseline", "candidate"]
 
 
@@ -35,77 +37,75 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Column(Generic[Item]):
+    """One column of a table, all in one place.
+
+    Attributes:
+        heading: Empty where it needs none. A table with no heading at all has no header.
+        cell: What it shows for one item.
+        kind: What it holds, which decides how it is aligned and wrapped. `mixed` is figures among words.
+        shown: False leaves it out of this table.
+        optional: A narrow screen leaves out the columns that have a number here, the lowest first.
+        spare: Whether a narrow screen leaves it out, but only rather than split the table.
+    """
+
+    heading: str
+    cell: Callable[[Item], Cell | str] = field(compare=False)
+    kind: Literal["figures", "names", "text", "mixed", "spans"] = "figures"
+    shown: bool = True
+    optional: int = 0
+    spare: bool = False
+
+
+@dataclass(frozen=True)
 class Table:
-    kinds: str  # A letter a column: n names, t text, f figures, v figures among words, s spans.
+    """Made by `table_of`."""
+
+    columns: tuple[Column[Any], ...]
     rows: list[list[Cell]]
-    header: list[str] | None = None
-    footer: list[Cell] | None = None
+    footer: list[list[Cell]]  # The lines under a rule, such as a total.
     axis: tuple[float, float] | None = None  # By default, just wide enough for the spans.
     sides: tuple[str, str] | None = None  # What lies left and right of zero.
-    optional: tuple[int, ...] = ()  # The columns that a narrow screen may leave out, first to last.
-    spare: tuple[int, ...] = ()  # Those that it leaves out only rather than split the table.
 
     @property
-    def reach(self) -> tuple[float, float]:
-        spans = [cell for row in (*self.rows, self.footer or []) for cell in row if isinstance(cell, Span)]
+    def has_header(self) -> bool:
+        return any(column.heading for column in self.columns)
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        spans = [cell for row in self.rows + self.footer for cell in row if isinstance(cell, Span)]
         return self.axis or (min([0.0, *(s.low for s in spans)]), max([0.0, *(s.high for s in spans)]))
 
 
 Block = Paragraph | Table
 
 
+def table_of(
+    columns: Sequence[Column[Item]], items: Iterable[Item], footer: Iterable[Item] = (), **more: Any
+) -> Table:
+    """A table with a line for each item."""
+    shown = tuple(column for column in columns if column.shown)
+
+    def line(item: Item) -> list[Cell]:
+        cells = (column.cell(item) for column in shown)
+        return [Words(cell) if isinstance(cell, str) else cell for cell in cells]
+
+    return Table(shown, list(map(line, items)), list(map(line, footer)), **more)
+
+
+def strong_if(is_strong: bool, text: str) -> Words:
+    return Words(text, "strong" if is_strong else "plain")
+
+
 def say(text: str, tone: Tone = "plain", *, marker: str = "", tight: bool = False) -> Paragraph:
     return Paragraph(Words(text, tone), marker, tight)
 
 
-def note(text: str) -> Paragraph:
-    """Small print, right under what it explains."""
-    return say(text, "quiet", tight=True)
-
-
-def line(*cells: Cell | str) -> list[Cell]:
-    return [Words(cell) if isinstance(cell, str) else cell for cell in cells]
+def note(*parts: str) -> list[Block]:
+    """Small print, right under what it explains. Nothing, if all its sentences are empty."""
+    text = sentences(*parts)
+    return [say(text, "quiet", tight=True)] if text else []
 
 
 def bar(value: float, tone: Tone) -> Span:
     return Span(min(0.0, value), max(0.0, value), tone)
-
-
-@dataclass(frozen=True)
-class Ruler:
-    """Draws the spans of one column in characters."""
-
-    left: int  # Characters on each side of the mark for zero.
-    right: int
-    step: float
-    marks_zero: bool
-    glyphs: str  # Bar, zero, line, point.
-    heading: str
-
-    def drawn(self, span: Span) -> str:
-        solid, zero, thin, point = tuple(self.glyphs)
-        cells = [" "] * self.left + [zero] + [" "] * self.right
-        for place in range(self._place(span.low), self._place(span.high) + 1):
-            cells[place] = cells[place] if place == self.left else solid if span.point is None else thin
-        if span.point is not None:
-            cells[self._place(span.point)] = point
-        return "".join(cells if self.marks_zero else cells[1:])
-
-    def _place(self, value: float) -> int:
-        steps = max(1, round(abs(value) / self.step)) if value else 0
-        return self.left + (min(steps, self.right) if value > 0 else -min(steps, self.left))
-
-
-def ruler(table: Table, width: int, *, ascii_only: bool = False) -> Ruler:
-    low, high = table.reach
-    glyphs = "#|-o" if ascii_only else "█│─●"
-    if table.sides is None:
-        return Ruler(0, width, high / width or 1.0, False, glyphs, "")
-    sides = [printable(side) for side in table.sides]
-    if len(sides[0]) + len(sides[1]) + 3 > width or not "".join(sides).isascii():
-        sides = ["-", "+"]
-    room = width - 1
-    left = round(room * -low / (high - low)) if high > low else room // 2
-    left = min(max(left, len(sides[0]) + 1), room - len(sides[1]) - 1)
-    step = max(-low / left, high / (room - left)) or 1.0
-    return Ruler(left, room - left, step, True, glyphs, f"{sides[0]:>{left - 1}} {glyphs[1]} {sides[1]}")

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cvcompare._util.text import decimals_for, format_number, listing
+from cvcompare._util.text import decimals_for, format_number, listing, sentences
 from cvcompare.render.blocks import Block, Tone, Words, note
-from cvcompare.report import Comparison, Report, Segment
+from cvcompare.report import Comparison, GateFailure, Report, Segment
 
 
 @dataclass(frozen=True)
@@ -30,19 +30,15 @@ def favouring(gain: float | None) -> Tone:
     return "candidate" if gain > 0 else "baseline"
 
 
-def decimals_of(comparisons: tuple[Comparison, ...]) -> int:
-    """Places enough for the differences, shared by the scores so that they line up."""
-    if len(comparisons) == 1 and comparisons[0].splits:
-        gains = [comparisons[0].gain, *(split.gain for split in comparisons[0].splits)]
-    else:
-        gains = [gain for each in comparisons for gain in (each.gain, each.paired_se)]
+def _decimals_of(gains: Iterable[float | None]) -> int:
+    """Places enough for these differences, shared by the scores so that they line up."""
     sizes = [abs(gain) for gain in gains if gain and math.isfinite(gain)]
     return min(decimals_for(min(sizes)), decimals_for(max(sizes)) + 1) if sizes else 0
 
 
 def line_decimals(comparison: Comparison) -> int:
     """For a line of a table, where two digits of the noise are all that a reader can use."""
-    places = decimals_of((replace(comparison, splits=None),))
+    places = _decimals_of([comparison.gain, comparison.paired_se])
     noise = comparison.test.se if comparison.test else comparison.paired_se
     return min(places, max(0, decimals_for(noise) - 1)) if noise and math.isfinite(noise) else places
 
@@ -59,17 +55,53 @@ def segment_names(segments: Iterable[Segment], most: int = 3) -> str:
 
 @dataclass(frozen=True)
 class Formatter:
-    report: Report
+    """Writes the names and figures of one metric, which is the first where it speaks for several."""
+
+    metrics: tuple[Report, ...]
     limits: Limits = SCREEN
     places: int | None = None  # For a line that is on a scale of its own.
+
+    @property
+    def report(self) -> Report:
+        return self.metrics[0]
+
+    @property
+    def several_metrics(self) -> bool:
+        return len(self.metrics) > 1
+
+    @cached_property
+    def each_metric(self) -> "list[Formatter]":
+        """One for each metric by itself."""
+        return [Formatter((each,), self.limits) for each in self.metrics]
+
+    @property
+    def gate_failures(self) -> list[GateFailure]:
+        """Those of all the metrics."""
+        return [failure for metric in self.metrics for failure in metric.gate_failures]
+
+    def with_places(self, places: int) -> "Formatter":
+        return replace(self, places=places)
 
     @property
     def brief(self) -> bool:
         return self.limits.lines is not None
 
+    @property
+    def label(self) -> str:
+        return self.report.metric.label
+
+    def on(self, *labels: str) -> str:
+        """Such as " on AUC and F1", where there are several metrics to tell apart."""
+        return f" on {listing(labels, 5)}" if self.several_metrics else ""
+
     @cached_property
     def decimals(self) -> int:
-        return decimals_of(self.report.comparisons) if self.places is None else self.places
+        comparisons = self.report.comparisons
+        if self.places is not None:
+            return self.places
+        if self.report.is_pair and comparisons[0].splits:
+            return _decimals_of([comparisons[0].gain, *(split.gain for split in comparisons[0].splits)])
+        return _decimals_of(gain for each in comparisons for gain in (each.gain, each.paired_se))
 
     @cached_property
     def headings(self) -> tuple[str, str]:
@@ -81,13 +113,9 @@ class Formatter:
     def unit(self) -> str:
         if self.report.across_data_sets:
             return "data set"
-        return (
-            "row"
-            if self.report.command != "splits"
-            else "run"
-            if self.report.design.method == "welch"
-            else "split"
-        )
+        if self.report.command != "splits":
+            return "row"
+        return "run" if self.report.design.method == "welch" else "split"
 
     @property
     def level(self) -> str:
@@ -96,11 +124,17 @@ class Formatter:
     def name(self, name: str) -> str:
         return self.report.shown(name)
 
+    def names_of(self, comparison: Comparison) -> tuple[str, str]:
+        """The headings of its two models."""
+        if self.report.is_pair:
+            return self.headings
+        return self.name(comparison.baseline), self.name(comparison.candidate)
+
     def segment(self, segment: Segment) -> str:
         return f"{segment.by} {segment.value}"
 
     def amount(self, value: float) -> str:
-        return " ".join(filter(None, (format_number(abs(value)), self.report.metric.units)))
+        return sentences(format_number(abs(value)), self.report.metric.units or "")
 
     def score(self, value: float | None) -> str:
         return "-" if value is None or math.isnan(value) else format_number(value, self.decimals)
@@ -128,12 +162,30 @@ class Formatter:
             return f"{rounded:+,.{self.decimals}f}"
         return self.gain(value).text
 
+    def sides(self, comparison: Comparison) -> list[tuple[str, Comparison]]:
+        """The comparisons on the public and the local rows, where there are any, with their names."""
+        named = [("Public", comparison.public), (self.report.design.local_name.title(), comparison.local)]
+        return [(name, side) for name, side in named if side]
+
+    def noise(self, is_beyond: bool | None, caution: str) -> Words:
+        """Whether a gap is beyond noise, with the number of the caution that says so."""
+        if is_beyond:
+            return Words("beyond noise" + self.marks(caution), "bad")
+        return Words("" if is_beyond is None else "within noise")
+
     def marks(self, *codes: str) -> str:
         """The numbers of the cautions that concern a figure."""
-        cautions = () if self.report.other_metrics or not self.brief else self.report.cautions
+        cautions = () if self.several_metrics or not self.brief else self.report.cautions
         return "".join(f" [{n}]" for n, caution in enumerate(cautions, 1) if caution.code in codes)
+
+    @cached_property
+    def must_show(self) -> set[str]:
+        """The models that a caution or the gate names. No table leaves them out."""
+        failed = dict.fromkeys(failure.comparison.candidate for failure in self.gate_failures)
+        named = {name for metric in self.metrics for caution in metric.cautions for name in caution.models}
+        return named.union(list(failed)[:5])
 
     def left_out(self, count: int, noun: str, more: str = "") -> list[Block]:
         if count <= 0:
             return []
-        return [note(f"Not shown: {count:,} more {noun}{more}. {self.limits.rest}")]
+        return note(f"Not shown: {count:,} more {noun}{more}. {self.limits.rest}")

@@ -7,7 +7,7 @@ from cvcompare.render.blocks import Cell, Paragraph, Table, Words
 from cvcompare.render.document import document
 from cvcompare.render.formatter import PAPER, Formatter
 from cvcompare.render.screen import Screen
-from cvcompare.render.tables import models as tables
+from cvcompare.render.tables.segments import by_data_set
 from cvcompare.report import Report
 
 _ESCAPES = {
@@ -23,10 +23,9 @@ _ESCAPES = {
 
 
 def latex(report: Report, _: Screen) -> str:
-    whole = document(report, PAPER)
-    blocks = whole.main
-    if report.across_data_sets and len(report.comparisons) > 1 and not report.other_metrics:
-        blocks = tables.by_data_set(Formatter(report, PAPER))
+    whole, form = document(report, PAPER), Formatter(report.metrics, PAPER)
+    is_benchmark = len(report.metrics) == 1 and form.report.across_data_sets and not form.report.is_pair
+    blocks = by_data_set(form) if is_benchmark else whole.main
     said = [
         *whole.answer,
         *whole.key,
@@ -40,19 +39,18 @@ def latex(report: Report, _: Screen) -> str:
 
 
 def _tabular(table: Table) -> list[str]:
-    places = [place for place, kind in enumerate(table.kinds) if kind != "s"]
+    columns = {at: column for at, column in enumerate(table.columns) if column.kind != "spans"}
 
-    def row(cells: list[Cell], *, is_heading: bool = False) -> str:
-        texts = (_cell(cells[place], table.kinds[place] == "f" and not is_heading) for place in places)
-        return " & ".join(texts) + r" \\"
+    def row(cells: list[Cell]) -> str:
+        return (
+            " & ".join(_cell(cells[at], column.kind == "figures") for at, column in columns.items()) + r" \\"
+        )
 
-    alignment = "".join("r" if table.kinds[place] == "f" else "l" for place in places)
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
-    if table.header:
-        lines += [row([Words(name) for name in table.header], is_heading=True), r"\midrule"]
-    lines += map(row, table.rows)
+    alignment = "".join("r" if column.kind == "figures" else "l" for column in columns.values())
+    header = " & ".join(_cell(Words(column.heading), False) for column in columns.values()) + r" \\"
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *map(row, table.rows)]
     if table.footer:
-        lines += [r"\midrule", row(table.footer)]
+        lines += [r"\midrule", *map(row, table.footer)]
     return [*lines, r"\bottomrule", r"\end{tabular}"]
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from html import escape
 
 from cvcompare._util.text import printable
-from cvcompare.render.blocks import Block, Cell, Paragraph, Span, Table, Words, line, ruler
+from cvcompare.render.blocks import Block, Cell, Paragraph, Span, Table, Words
 from cvcompare.render.document import document
+from cvcompare.render.formats.ruler import ruler
 from cvcompare.render.formatter import COMMENT, PAPER, SCREEN
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
@@ -36,12 +37,10 @@ def _cells(
             else words(cell)
         )
 
-    names = table.header or [""] * len(table.kinds)
-    header = [
-        Words(scale.heading.strip() if kind == "s" else name)
-        for kind, name in zip(table.kinds, names, strict=True)
+    header: list[Cell] = [
+        Words(scale.heading.strip() if column.kind == "spans" else column.heading) for column in table.columns
     ]
-    return [[written(cell) for cell in row] for row in (line(*header), *table.rows, table.footer) if row]
+    return [list(map(written, row)) for row in (header, *table.rows, *table.footer)]
 
 
 def markdown(report: Report, screen: Screen) -> str:
@@ -73,7 +72,7 @@ def _markdown_block(block: Block, screen: Screen) -> str:
     if isinstance(block, Paragraph):
         return f"{_escaped(block.marker)} {words(block.words)}".strip()
     header, *rows = _cells(block, words, lambda text: "`" + text.replace("|", "\\|") + "`", screen)
-    rule = ["--:" if kind == "f" else ":--" for kind in block.kinds]
+    rule = ["--:" if column.kind == "figures" else ":--" for column in block.columns]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
 
@@ -82,8 +81,8 @@ def html(report: Report) -> str:
         text = escape(printable(cell.text))
         return f"<b>{text}</b>" if cell.tone in _BOLD else text
 
-    def row(tag: str, cells: list[str], kinds: str) -> str:
-        sides = ("right" if kind == "f" else "left" for kind in kinds)
+    def row(tag: str, cells: list[str], table: Table) -> str:
+        sides = ("right" if column.kind == "figures" else "left" for column in table.columns)
         return (
             "<tr>"
             + "".join(f'<{tag} style="text-align:{s}">{c}</{tag}>' for c, s in zip(cells, sides, strict=True))
@@ -96,9 +95,7 @@ def html(report: Report) -> str:
             parts.append(f"<p>{block.marker} {words(block.words)}</p>")
             continue
         header, *rows = _cells(block, words, lambda text: f"<code>{text}</code>", Screen())
-        lines = [row("th", header, block.kinds)] if block.header else []
-        parts.append(
-            "<table>" + "".join(lines + [row("td", cells, block.kinds) for cells in rows]) + "</table>"
-        )
+        lines = [row("th", header, block)] if block.has_header else []
+        parts.append("<table>" + "".join(lines + [row("td", cells, block) for cells in rows]) + "</table>")
     # These classes keep a notebook from reading dollar signs as mathematics.
     return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"

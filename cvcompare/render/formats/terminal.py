@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import dataclass
+from typing import cast
 
 from rich import box
 from rich.cells import cell_len
@@ -12,8 +13,9 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from cvcompare._util.text import printable
-from cvcompare.render.blocks import Cell, Paragraph, Span, Table, Tone, Words, ruler
+from cvcompare.render.blocks import Cell, Paragraph, Span, Table, Tone, Words
 from cvcompare.render.document import document
+from cvcompare.render.formats.ruler import ruler
 from cvcompare.render.formatter import SCREEN
 from cvcompare.render.screen import Screen
 from cvcompare.render.wrapping import broken, pieces
@@ -34,6 +36,14 @@ _GAP = 2
 _NARROWEST_SPAN, _WIDEST_SPAN = 14, 36
 _WIDEST = 100
 _SHORT_PHRASE, _LONG_NAME = 14, 24
+# The kinds of column that get spare room first, and whether up to their full width or only their usual one.
+_ORDER_OF_WIDENING = [
+    (("figures", "mixed"), False),
+    (("names",), False),
+    (("text",), False),
+    (("figures", "names", "text"), True),
+    (("spans",), True),
+]
 _RULES = "    \n    \n ── \n    \n    \n ── \n    \n    \n"
 
 
@@ -87,7 +97,7 @@ class _Layout:
         return hanging
 
     def tables(self, table: Table) -> list[RenderableType]:
-        needs = [self.need(table, place) for place in range(len(table.kinds))]
+        needs = [self.need(table, place) for place in range(len(table.columns))]
         return [
             Padding(
                 self.table(table, self.widths(table, {at: needs[at] for at in places})),
@@ -98,16 +108,14 @@ class _Layout:
         ]
 
     def need(self, table: Table, place: int) -> _Need:
-        kind = table.kinds[place]
-        if kind == "s":
+        kind, heading = table.columns[place].kind, self.safe(table.columns[place].heading)
+        if kind == "spans":
             return _Need(_NARROWEST_SPAN, _NARROWEST_SPAN, _WIDEST_SPAN)
-        cells = [row[place] for row in (*table.rows, *([table.footer] if table.footer else []))]
-        texts = [self.safe(cell.text) for cell in cells if isinstance(cell, Words)]
-        heading = self.safe(table.header[place]) if table.header else ""
-        word = max((cell_len(word) for text in (*texts, heading) for word in text.split()), default=1)
+        texts = [self.safe(cast(Words, row[place]).text) for row in table.rows + table.footer]
+        word = max(map(cell_len, " ".join([*texts, heading]).split()), default=1)
         usual = max(word, *map(cell_len, texts))
-        least = usual if kind == "f" or (kind == "t" and usual <= _SHORT_PHRASE) else word
-        if kind == "n" and word > _LONG_NAME:
+        least = usual if kind == "figures" or (kind == "text" and usual <= _SHORT_PHRASE) else word
+        if kind == "names" and word > _LONG_NAME:
             # Better a long name on two lines than a table in two parts.
             least = max(_LONG_NAME, *(cell_len(piece) for text in texts for piece in pieces(text)))
         least = min(least, usual, self.width // 2 - 1)
@@ -121,12 +129,16 @@ class _Layout:
             return 1 + sum(widths) + _GAP * (len(places) - 1) <= self.width
 
         places = list(range(len(needs)))
-        for spare in [*(at for at in places if table.kinds[at] == "s"), *table.optional]:
+        droppable = [
+            (each.optional, at)
+            for at, each in enumerate(table.columns)
+            if each.optional or each.kind == "spans"
+        ]
+        for _, place in sorted(droppable):
             if not fits(places, wrapping=False):
-                places.remove(spare)
-        for spare in table.spare:
-            if not fits(places, wrapping=True):
-                places.remove(spare)
+                places.remove(place)
+        if not fits(places, wrapping=True):
+            places = [at for at in places if not table.columns[at].spare]
         groups = [[0]]
         for place in places[1:]:
             if len(groups[-1]) > 1 and not fits([*groups[-1], place], wrapping=True):
@@ -135,14 +147,14 @@ class _Layout:
         return groups
 
     def widths(self, table: Table, needs: dict[int, _Need]) -> dict[int, int]:
-        """Spare room goes first to figures, then to names, words, headings and bars."""
+        """Each column has its least width, and then the spare room is shared out."""
         widths = {place: need.least for place, need in needs.items()}
         spare = self.width - 1 - sum(widths.values()) - _GAP * (len(widths) - 1)
-        for kinds, is_full in (("fv", False), ("n", False), ("t", False), ("fnt", True), ("s", True)):
+        for kinds, is_full in _ORDER_OF_WIDENING:
             wanted = {
                 at: need.full if is_full else need.usual
                 for at, need in needs.items()
-                if table.kinds[at] in kinds
+                if table.columns[at].kind in kinds
             }
             for place in sorted(wanted, key=lambda at: wanted[at] - widths[at]):
                 more = max(0, min(spare, wanted[place] - widths[place]))
@@ -151,7 +163,9 @@ class _Layout:
         return widths
 
     def table(self, table: Table, widths: dict[int, int]) -> RichTable:
-        span_width = next((width for at, width in widths.items() if table.kinds[at] == "s"), _WIDEST_SPAN)
+        span_width = next(
+            (width for at, width in widths.items() if table.columns[at].kind == "spans"), _WIDEST_SPAN
+        )
         scale = ruler(table, span_width, ascii_only=self.ascii_only)
 
         def drawn(cell: Cell, width: int) -> Text:
@@ -161,8 +175,8 @@ class _Layout:
         rules = box.Box(_RULES.replace("─", "-") if self.ascii_only else _RULES, ascii=True)
         drawing = RichTable(
             box=rules,
-            show_header=table.header is not None,
-            show_footer=table.footer is not None,
+            show_header=table.has_header,
+            show_footer=bool(table.footer),
             show_edge=False,
             pad_edge=False,
             padding=(0, 0, 0, _GAP - 1),
@@ -170,11 +184,11 @@ class _Layout:
             footer_style="",
         )
         for place, width in widths.items():
-            heading = Words(table.header[place] if table.header else "")
+            heading = Words(table.columns[place].heading)
             drawing.add_column(
-                Text(scale.heading) if table.kinds[place] == "s" else drawn(heading, width),
-                drawn(table.footer[place], width) if table.footer else "",
-                justify="right" if table.kinds[place] == "f" else "left",
+                Text(scale.heading) if table.columns[place].kind == "spans" else drawn(heading, width),
+                drawn(table.footer[0][place], width) if table.footer else "",
+                justify="right" if table.columns[place].kind == "figures" else "left",
                 overflow="fold",
                 width=width,
             )

@@ -52,8 +52,13 @@ def intervals(axes: Axes, form: Formatter, named: list[tuple[str, Comparison]]) 
         shade, span = colour(comparison.gain), comparison.span
         if span and math.isfinite(span[1] - span[0]):
             axes.hlines(place, *span, color=shade, linewidth=2)
-        decided = comparison.verdict in ("better", "worse")
-        axes.plot(comparison.gain, place, "o", color=shade, markerfacecolor=shade if decided else "white")
+        axes.plot(
+            comparison.gain,
+            place,
+            "o",
+            color=shade,
+            markerfacecolor=shade if comparison.is_decided else "white",
+        )
         if comparison.margin:
             edges = [-comparison.margin, comparison.margin]
             axes.fill_between(edges, place - 0.5, place + 0.5, color=GREY, alpha=0.15, linewidth=0)

@@ -24,9 +24,9 @@ from cvcompare.render.plots.axes import (
 from cvcompare.render.plots.ranks import critical_difference
 from cvcompare.render.plots.track import public_against_local
 from cvcompare.render.sentences import answers
-from cvcompare.render.tables import charts
-from cvcompare.render.tables.models import weakest_segment
-from cvcompare.render.tables.track import track_headline
+from cvcompare.render.sentences.track import track_headline
+from cvcompare.render.tables.power import chances
+from cvcompare.render.tables.segments import weakest_segment
 from cvcompare.report import Comparison, Histogram, Power, Report
 
 
@@ -39,15 +39,16 @@ class NotebookFigure(Figure):
         return content.getvalue()
 
 
-def figure_of(report: Report) -> Figure:
-    figure, form = NotebookFigure(figsize=(7, 4.2), layout="constrained"), Formatter(report)
-    answer = track_headline(form, report.track) if report.track else answers.headline(report)
+def figure_of(whole: Report) -> Figure:
+    figure, form = NotebookFigure(figsize=(7, 4.2), layout="constrained"), Formatter(whole.metrics)
+    report = form.report
+    answer = track_headline(form, report.track) if report.track else answers.headline(form)
     if report.track:
         public_against_local(figure, form, report.track)
     elif report.power:
         _power(figure, form, report.power)
-    elif report.other_metrics:
-        _metrics(figure, report)
+    elif form.several_metrics:
+        _metrics(figure, form)
     elif report.across_data_sets:
         critical_difference(figure, form)
     elif len(report.comparisons) > 1:
@@ -77,12 +78,7 @@ def _histogram(axes: Axes, found: Histogram, unit: str) -> None:
 
 def _pair(figure: Figure, form: Formatter, comparison: Comparison) -> None:
     report, per_split = form.report, form.report.command == "splits"
-    parts = {
-        "Mean" if per_split else "All rows": comparison,
-        "Public": comparison.public,
-        report.design.local_name.title(): comparison.local,
-    }
-    named = [(name, part) for name, part in parts.items() if part]
+    named = [("Mean" if per_split else "All rows", comparison), *form.sides(comparison)]
     has_runs = any(model.run_scores for model in report.models)
     if not comparison.histogram and not has_runs:
         figure.set_figheight(2.2 + 0.3 * len(named))
@@ -142,7 +138,7 @@ def _panel(axes: Axes, form: Formatter, named: list[tuple[str, Comparison]]) -> 
 
 
 def _segments(figure: Figure, form: Formatter, comparison: Comparison) -> None:
-    segments = [each for each in comparison.segments or () if not np.isnan(each.gain)]
+    segments = [each for each in comparison.all_segments if not np.isnan(each.gain)]
     urgent = set(
         map(id, sorted(segments, key=lambda each: (each.by_test != "worse", not each.test))[:MOST_LABELS])
     )
@@ -161,17 +157,17 @@ def _segments(figure: Figure, form: Formatter, comparison: Comparison) -> None:
     axes.set_ylabel(f"{label(columns[0]) if len(columns) == 1 else 'Segment'} (rows){worst}")
 
 
-def _metrics(figure: Figure, report: Report) -> None:
+def _metrics(figure: Figure, whole: Formatter) -> None:
     """A panel for each metric, since their scales differ."""
-    pages = [Formatter(each) for each in report.metrics[: MOST_LABELS // 3]]
-    lines = [_candidates(form) for form in pages]
+    forms = whole.each_metric[: MOST_LABELS // 3]
+    lines = [_candidates(form) for form in forms]
     height = max(height_of([name for name, _ in named]) for named in lines)
-    figure.set_size_inches(8, 1 + len(pages) * (0.9 + height))
-    for place, axes in enumerate(figure.subplots(len(pages))):
-        _panel(axes, pages[place], lines[place])
+    figure.set_size_inches(8, 1 + len(forms) * (0.9 + height))
+    for place, axes in enumerate(figure.subplots(len(forms))):
+        _panel(axes, forms[place], lines[place])
         if place:
-            axes.set_title("The margin is shaded" if pages[place].report.design.margin else "", fontsize=8.5)
-        if place < len(pages) - 1 and not report.design.ranked:
+            axes.set_title("The margin is shaded" if forms[place].report.design.margin else "", fontsize=8.5)
+        if place < len(forms) - 1 and not whole.report.design.ranked:
             axes.set_xlabel(axes.get_xlabel().partition("\n")[0])
 
 
@@ -189,7 +185,7 @@ def _power(figure: Figure, form: Formatter, power: Power) -> None:
         label="True gain, as assumed" if report.comparisons else "True gain",
     )
     left.legend(frameon=False)
-    names, shares, _ = zip(*charts.chances(size), strict=True)
+    names, shares, _ = zip(*chances(size), strict=True)
     bars = right.bar(
         [textwrap.fill(name, 14) for name in names], shares, color=[ORANGE, GREY, BLUE], width=0.6
     )

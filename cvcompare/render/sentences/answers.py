@@ -1,32 +1,36 @@
 """The answer in plain words: the sentences that open a report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from cvcompare._util.text import counted, listing, percent
+from cvcompare._util.text import counted, grouped, listing, percent, sentences
 from cvcompare.render.blocks import Paragraph, Tone, say
 from cvcompare.render.formatter import Formatter, segment_names
-from cvcompare.report import Comparison, Power, Report, Segment, Size
+from cvcompare.report import Comparison, Power, Report, Segment, Size, Verdict
 
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "equivalent": "strong"}
 _NO_TEST = "No test has ruled out chance."
+_NOT_RULED_OUT: dict[Verdict, str] = {
+    "undecided": "cannot be ruled out",
+    "equivalent": "came within the margin",
+    "untested": "could not be tested",
+}
 
 
-def headline(report: Report) -> Paragraph:
+def headline(form: Formatter) -> Paragraph:
     """The answer on one metric or several."""
-    form = Formatter(report)
+    report = form.report
     if report.power:
         return _of_power(form, report.power)
-    if report.other_metrics:
-        first = _of_metrics(form)
-    elif len(report.comparisons) == 1:
+    if form.several_metrics:
+        first = _of_rankings(form) if report.design.ranked else _of_metrics(form)
+    elif report.is_pair:
         first = _of_pair(form, report.comparisons[0])
     else:
         first = _of_ranking(form) if report.design.ranked else _of_candidates(form)
-    weak_spots = _upsets(report) if report.design.ranked else _weak_spots(report)
+    weak_spots = _upsets(form) if report.design.ranked else _weak_spots(form)
     if not weak_spots:
         return first
-    tone: Tone = "bad" if first.words.tone == "bad" else "unsure"
-    return say(" ".join([first.words.text, *weak_spots]), tone)
+    return say(f"{first.words.text} {weak_spots}", "bad" if first.words.tone == "bad" else "unsure")
 
 
 def _of_pair(form: Formatter, comparison: Comparison) -> Paragraph:
@@ -38,7 +42,7 @@ def _of_pair(form: Formatter, comparison: Comparison) -> Paragraph:
         text = _across_data_sets(form, comparison)
     elif verdict == "untested":
         text = _described(form, comparison)
-    elif verdict in ("better", "worse"):
+    elif comparison.is_decided:
         beyond = (
             f"clearly more than the margin of {margin}" if comparison.margin else "more than chance explains"
         )
@@ -61,7 +65,7 @@ def _change(form: Formatter, comparison: Comparison) -> str:
     metric = form.report.metric
     if not comparison.gain:
         return f"{metric.label} is the same"
-    rises = (comparison.gain > 0) == (metric.better == "higher")
+    rises = comparison.gain * metric.sign > 0
     return f"{metric.label} is {'higher' if rises else 'lower'} by {form.amount(comparison.gain)}"
 
 
@@ -95,7 +99,7 @@ def _across_data_sets(form: Formatter, comparison: Comparison) -> str:
     a, b, wins = form.name(comparison.baseline), form.name(comparison.candidate), comparison.wins
     assert wins is not None
     record = f"wins {wins.candidate:,} and loses {wins.baseline:,} of {counted(comparison.n, form.unit)}"
-    if comparison.verdict in ("better", "worse"):
+    if comparison.is_decided:
         return (
             f"{b} is {comparison.verdict} than {a} across the data sets, by more than chance explains: it "
             f"{record}."
@@ -152,150 +156,126 @@ def standing(report: Report, comparison: Comparison) -> str:
     return words.get(comparison.verdict, comparison.verdict)
 
 
-def _by_standing(pairs: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
+def _by_standing(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     """From (standing, name) pairs, the names of each standing, with the firmest first."""
-    order = ["better", "worse", "no worse", "as good"]
-    found: dict[str, list[str]] = {}
-    for key, name in sorted(pairs, key=lambda pair: order.index(pair[0]) if pair[0] in order else len(order)):
-        found.setdefault(key, []).append(name)
-    return found
+    order = {"better": 0, "worse": 1, "no worse": 2, "as good": 3}
+    return grouped(sorted(pairs, key=lambda pair: order.get(pair[0], len(order))))
 
 
-def _untested(reports: Sequence[Report]) -> str:
-    verdicts = {comparison.verdict for report in reports for comparison in report.comparisons}
-    return f" {_NO_TEST}" if verdicts <= {"untested", "identical"} else ""
+def _untested(form: Formatter) -> str:
+    return _NO_TEST if all(each.verdicts <= {"untested", "identical"} for each in form.metrics) else ""
 
 
 def _of_candidates(form: Formatter) -> Paragraph:
     report = form.report
-    found = _by_standing([(standing(report, each), form.name(each.candidate)) for each in report.comparisons])
+    found = _by_standing((standing(report, each), form.name(each.candidate)) for each in report.comparisons)
     parts = [
         f"{listing(names, 3)} {'is' if len(names) == 1 else 'are'} {key}" for key, names in found.items()
     ]
     return say(
-        f"Against {form.name(report.models[0].name)}: {'; '.join(parts)}.{_untested([report])}", "strong"
+        sentences(f"Against {form.name(report.models[0].name)}: {'; '.join(parts)}.", _untested(form)),
+        "strong",
+    )
+
+
+def _of_rankings(form: Formatter) -> Paragraph:
+    leads = grouped((form.name(each.models[0].name), each.metric.label) for each in form.metrics)
+    parts = [f"{name} leads{form.on(*labels)}" for name, labels in leads.items()]
+    firm = [each.metric.label for each in form.metrics if each.verdicts == {"worse"}]
+    beyond = f"On {listing(firm, 5)}, the lead is more than chance explains."
+    return say(
+        f"{'; '.join(parts)}. {_untested(form) or (beyond if firm else 'No lead is clear of every rival.')}",
+        "strong",
     )
 
 
 def _of_metrics(form: Formatter) -> Paragraph:
     report = form.report
-    if report.design.ranked:
-        leads = _by_standing([(form.name(each.models[0].name), each.metric.label) for each in report.metrics])
-        parts = [f"{name} leads on {listing(labels, 5)}" for name, labels in leads.items()]
-        firm = [
-            each.metric.label
-            for each in report.metrics
-            if all(c.verdict == "worse" for c in each.comparisons)
-        ]
-        beyond = f" On {listing(firm, 5)}, the lead is more than chance explains."
-        beyond = beyond if firm else " No lead is clear of every rival."
-        return say(f"{'; '.join(parts)}.{_untested(report.metrics) or beyond}", "strong")
-    sentences = []
+    parts = [f"Against {form.name(report.models[0].name)},"]
     for place, first in enumerate(report.comparisons[:3]):
-        found = _by_standing([(standing(r, r.comparisons[place]), r.metric.label) for r in report.metrics])
-        parts = [f"{key} on {listing(labels, 5)}" for key, labels in found.items()]
-        sentences.append(f"{form.name(first.candidate)} is {'; '.join(parts)}.")
-    doubted = [each.doubts[0] for metric in report.metrics for each in metric.comparisons if each.doubts]
-    if doubted and len(report.comparisons) == 1:
-        sentences.append(
-            f"Not confirmed means that it looks so on these {form.unit}s, but {doubted[0].doubt}."
+        found = _by_standing(
+            (standing(each, each.comparisons[place]), each.metric.label) for each in form.metrics
         )
-    more = " The table has the rest." if len(report.comparisons) > 3 else ""
-    return say(
-        f"Against {form.name(report.models[0].name)}, {' '.join(sentences)}{more}{_untested(report.metrics)}",
-        "strong",
-    )
+        standings = "; ".join(f"{key}{form.on(*labels)}" for key, labels in found.items())
+        parts.append(f"{form.name(first.candidate)} is {standings}.")
+    doubts = [doubt for each in form.metrics for doubt in each.comparisons[0].doubts]
+    if doubts and report.is_pair:
+        parts.append(f"Not confirmed means that it looks so on these {form.unit}s, but {doubts[0].doubt}.")
+    if len(report.comparisons) > 3:
+        parts.append("The table has the rest.")
+    return say(sentences(*parts, _untested(form)), "strong")
 
 
-def _weak_spots(report: Report) -> list[str]:
+def _weak_spots(form: Formatter) -> str:
     """The segments that are worse. Metrics that tell the same story share a sentence."""
-    metrics: dict[tuple[str, str], list[str]] = {}
-    for each in report.metrics:
-        for comparison in each.comparisons:
-            worse = [segment for segment in comparison.segments or () if segment.by_test == "worse"]
-            firm = [segment for segment in worse if segment.verdict == "worse"]
-            if worse:
-                who = each.shown(comparison.candidate) if len(each.comparisons) > 1 else "it"
-                claim = f"{who} {'is' if firm else 'looks'} worse"
-                metrics.setdefault((claim, segment_names(firm or worse)), []).append(each.metric.label)
-    parts = [
-        f"{claim}{f' on {listing(labels, 5)}' if report.other_metrics else ''} for {where}"
-        for (claim, where), labels in metrics.items()
-    ]
-    if not parts:
-        failed = (failure.comparison for each in report.metrics for failure in each.gate_failures)
-        unsure = any(isinstance(each, Segment) for each in failed)
-        part = "data set" if report.across_data_sets else "segment"
-        return [f"Not every {part} is shown to be safe."] if unsure else []
-    all_worse = all(c.verdict == "worse" for each in report.metrics for c in each.comparisons)
-    more = "; and more" if len(parts) > 3 else ""
-    return [f"{'In particular,' if all_worse else 'But'} {'; '.join(parts[:3])}{more}."]
+    stories = grouped(
+        (_where_worse(own, each), own.label)
+        for own in form.each_metric
+        for each in own.report.comparisons
+        if each.worse_segments
+    )
+    parts = [f"{claim}{form.on(*labels)} for {where}" for (claim, where), labels in stories.items()]
+    if parts:
+        opening = "In particular," if all(each.verdicts == {"worse"} for each in form.metrics) else "But"
+        return f"{opening} {'; '.join(parts[:3])}{'; and more' if len(parts) > 3 else ''}."
+    if any(isinstance(failure.comparison, Segment) for failure in form.gate_failures):
+        return f"Not every {'data set' if form.report.across_data_sets else 'segment'} is shown to be safe."
+    return ""
 
 
-def _upsets(report: Report) -> list[str]:
+def _where_worse(form: Formatter, comparison: Comparison) -> tuple[str, str]:
+    """Such as "it is worse", and the segments."""
+    who = "it" if form.report.is_pair else form.name(comparison.candidate)
+    if firm := [segment for segment in comparison.worse_segments if segment.verdict == "worse"]:
+        return f"{who} is worse", segment_names(firm)
+    return f"{who} looks worse", segment_names(comparison.worse_segments)
+
+
+def _upsets(form: Formatter) -> str:
     """In a ranking, the segments in which another model beats the leader."""
-    for each in report.metrics:
-        beaten = [s for c in each.comparisons for s in c.segments or () if s.verdict == "better"]
+    for each in form.metrics:
+        beaten = [s for c in each.comparisons for s in c.all_segments if s.verdict == "better"]
         if beaten:
             rivals = listing(dict.fromkeys(each.shown(segment.candidate) for segment in beaten), 2)
-            on = f" on {each.metric.label}" if report.other_metrics else ""
-            return [f"For {segment_names(beaten)}, the leader loses{on} to {rivals}."]
-    return []
-
-
-def of_stray_runs(form: Formatter) -> list[Paragraph]:
-    """A run that is far behind the others of its model may have failed, and drags the mean down."""
-    sign, found = 1 if form.report.metric.better == "higher" else -1, []
-    for model in form.report.models:
-        runs = sorted(model.run_scores or (), key=lambda run: sign * run.score)
-        if len(runs) < 5:
-            continue
-        behind, spread = abs(runs[1].score - runs[0].score), abs(runs[-1].score - runs[1].score)
-        if behind > 2 * spread:
-            which = f"run {runs[0].name}" if runs[0].name.isdigit() else runs[0].name
-            found.append(f"{form.name(model.name)} ({which})")
-    if not found:
-        return []
-    return [
-        say(f"One run of {listing(found, 3)} is far behind its others. Check whether it failed.", tight=True)
-    ]
+            return f"For {segment_names(beaten)}, the leader loses{form.on(each.metric.label)} to {rivals}."
+    return ""
 
 
 def _of_ranking(form: Formatter) -> Paragraph:
     report = form.report
+    leaders, text = _leaders(form)
+    if not report.is_tested:
+        return say(f"{text}. {_NO_TEST}", "unsure")
+    others = grouped(
+        (each.verdict, form.name(each.candidate))
+        for each in report.comparisons
+        if each.candidate not in leaders
+    )
+    doubts = [
+        f"{_few(others[verdict])} {phrase}" for verdict, phrase in _NOT_RULED_OUT.items() if verdict in others
+    ]
+    if doubts:
+        return say(f"{text}, but {', and '.join(doubts)}.", "unsure")
+    if list(others) != ["worse"]:
+        return say(f"{text}.", "unsure")
+    return say(f"{text}. The others are worse, by more than chance explains.", "good")
 
-    def who(names: list[str]) -> str:
-        shown = [form.name(name) for name in names]
-        return (
-            listing(shown) if len(shown) <= 3 and len("".join(shown)) < 60 else counted(len(shown), "other")
-        )
 
+def _leaders(form: Formatter) -> tuple[list[str], str]:
+    """The models that share the lead, and the words that say so."""
+    report = form.report
     leader, count = report.models[0], f"{len(report.models):,} models"
     if report.across_data_sets:
         leaders = [model.name for model in report.models if model.mean_rank == leader.mean_rank]
         best = f"the best mean rank of {count} on {counted(report.comparisons[0].n, form.unit)}"
     else:
         leaders = [leader.name, *(each.candidate for each in report.comparisons if not each.gain)]
-        best = f"the best {report.metric.label} of {count}"
-    text = f"{listing(map(form.name, leaders), 2)} {'has' if len(leaders) == 1 else 'share'} {best}"
-    if leader.contender is None:
-        return say(f"{text}. {_NO_TEST}", "unsure")
-    phrases = {
-        "undecided": "cannot be ruled out",
-        "equivalent": "came within the margin",
-        "untested": "could not be tested",
-    }
-    others = [each for each in report.comparisons if each.candidate not in leaders]
-    doubts = [
-        f"{who(names)} {phrase}"
-        for verdict, phrase in phrases.items()
-        if (names := [each.candidate for each in others if each.verdict == verdict])
-    ]
-    if doubts:
-        return say(f"{text}, but {', and '.join(doubts)}.", "unsure")
-    if any(each.verdict != "worse" for each in others) or not others:
-        return say(f"{text}.", "unsure")
-    return say(f"{text}. The others are worse, by more than chance explains.", "good")
+        best = f"the best {form.label} of {count}"
+    return leaders, f"{listing(map(form.name, leaders), 2)} {'has' if len(leaders) == 1 else 'share'} {best}"
+
+
+def _few(names: list[str]) -> str:
+    return listing(names) if len(names) <= 3 and len("".join(names)) < 60 else counted(len(names), "other")
 
 
 def of_leaderboard(form: Formatter, comparison: Comparison) -> list[Paragraph]:
@@ -337,7 +317,7 @@ def _of_power(form: Formatter, power: Power) -> Paragraph:
         opening = f"For a true gain of {lead},"
     else:
         opening = f"If {form.name(report.models[power.gain > 0].name)}'s lead of {lead} is the true one,"
-    unproven = not power.stated and any(each.verdict == "undecided" for each in report.comparisons)
+    unproven = not power.stated and "undecided" in report.verdicts
     return say(
         f"{opening} it takes about {counted(needed, 'public row')} to find it 80% of the time. On "
         f"{size.size:,} rows the better model looks worse {percent(size.looks_worse)} of the time."

@@ -1,47 +1,43 @@
 """The gate in plain words: that it passed, or what failed it."""
 
-from cvcompare._util.text import counted, listing
+from cvcompare._util.text import counted, grouped, listing
 from cvcompare.render.blocks import Paragraph, say
 from cvcompare.render.formatter import Formatter, segment_names
-from cvcompare.report import Comparison, GateFailure, Report, Segment
+from cvcompare.report import Comparison, Gate, GateFailure, Report, Segment
 
 _MOST_REASONS = 4
 
 
-def gate_line(report: Report) -> list[Paragraph]:
-    if report.gate is None:
+def gate_line(form: Formatter, gate: Gate | None) -> list[Paragraph]:
+    if gate is None:
         return []
-    if report.gate.holds:
-        return [say(f"Gate passed{_scope(report)}.", "good", tight=True)]
-    metrics: dict[str, list[str]] = {}
-    for each in report.metrics:
-        for reason in _reasons(Formatter(each)):
-            metrics.setdefault(reason, []).append(each.metric.label)
+    if gate.holds:
+        return [say(f"Gate passed{_scope(form)}.", "good", tight=True)]
+    metrics = grouped((reason, own.label) for own in form.each_metric for reason in _reasons(own, form))
     reasons = [
-        f"on {listing(labels, 5)}, {reason}" if report.other_metrics else reason
+        f"on {listing(labels, 5)}, {reason}" if form.several_metrics else reason
         for reason, labels in metrics.items()
     ]
-    gates = dict.fromkeys(failure.require for each in report.metrics for failure in each.gate_failures)
+    gates = dict.fromkeys(failure.require for failure in form.gate_failures)
     more = f"; and {len(reasons) - _MOST_REASONS:,} more" if len(reasons) > _MOST_REASONS else ""
     text = f"Gate failed ({', '.join(gates)}): {'; '.join(reasons[:_MOST_REASONS])}{more}."
     return [say(text, "bad", tight=True)]
 
 
-def _scope(report: Report) -> str:
+def _scope(form: Formatter) -> str:
     """What was shown, and on which metric."""
-    if not report.other_metrics:
-        return f" ({', '.join(report.gates)}){_in_segments(report)}"
-    metrics: dict[tuple[str, str], list[str]] = {}
-    for each in report.metrics:
-        if each.gates:
-            gates = listing(gate.replace("-", " ") for gate in each.gates)
-            metrics.setdefault((gates, _in_segments(each)), []).append(each.metric.label)
-    parts = (f"{gates} on {listing(labels, 5)}{where}" for (gates, where), labels in metrics.items())
-    return f": {'; '.join(parts)}"
+    if not form.several_metrics:
+        return f" ({', '.join(form.report.gates)}){_in_segments(form.report)}"
+    metrics = grouped(
+        ((listing(each.gates).replace("-", " "), _in_segments(each)), each.metric.label)
+        for each in form.metrics
+        if each.gates
+    )
+    return ": " + "; ".join(f"{gates}{form.on(*labels)}{where}" for (gates, where), labels in metrics.items())
 
 
 def _in_segments(report: Report) -> str:
-    columns = dict.fromkeys(segment.by for segment in report.comparisons[0].segments or () if segment.binds)
+    columns = dict.fromkeys(segment.by for segment in report.comparisons[0].all_segments if segment.binds)
     if not columns or report.gates == ("consistent",):
         return ""
     if "not-worse" in report.gates:
@@ -49,7 +45,7 @@ def _in_segments(report: Report) -> str:
     return f", with no {listing(columns, last='or')} shown to be worse"
 
 
-def _reasons(form: Formatter) -> list[str]:
+def _reasons(form: Formatter, whole: Formatter) -> list[str]:
     """One for the whole of each candidate, then its segments that are worse, then those that may be."""
     reasons: list[str] = []
     worse: dict[str, list[Segment]] = {}
@@ -57,7 +53,7 @@ def _reasons(form: Formatter) -> list[str]:
     for failure in form.report.gate_failures:
         each = failure.comparison
         if not isinstance(each, Segment):
-            reasons.append(_of_whole(form, failure))
+            reasons.append(_of_whole(form, failure, whole))
         else:
             found = worse if each.by_test == "worse" else unknown
             found.setdefault(form.name(each.candidate), []).append(each)
@@ -66,12 +62,12 @@ def _reasons(form: Formatter) -> list[str]:
         reasons.append(f"{name} {verb} worse for {segment_names(segments)}")
     units = "splits" if form.report.command == "splits" else "rows"
     for name, segments in unknown.items():
-        who = "it" if reasons and len(form.report.comparisons) == 1 else name
+        who = "it" if reasons and form.report.is_pair else name
         reasons.append(f"too few {units} to tell whether {who} is worse for {segment_names(segments)}")
     return list(dict.fromkeys(reasons))
 
 
-def _of_whole(form: Formatter, failure: GateFailure) -> str:
+def _of_whole(form: Formatter, failure: GateFailure, whole: Formatter) -> str:
     comparison = failure.comparison
     name, wins = form.name(comparison.candidate), comparison.wins
     if failure.require == "consistent" and wins:
@@ -79,7 +75,7 @@ def _of_whole(form: Formatter, failure: GateFailure) -> str:
         return f"{name} {lost if wins.baseline else 'wins nowhere'}"
     if comparison.verdict == "worse":
         return f"{name} is worse"
-    is_explained = len(form.report.comparisons) == 1 and not form.report.other_metrics
+    is_explained = form.report.is_pair and not whole.several_metrics
     if is_explained and failure.require == "better" and comparison.by_test == "better":
         return "the lead is not confirmed"  # The headline has just said why.
     if comparison.verdict == "untested":

@@ -1,10 +1,14 @@
 """The body of a report on two models."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from cvcompare._util.text import counted, p_value, percent
-from cvcompare.render.blocks import Block, Cell, Table, Words, bar, line, say
+from cvcompare.render.blocks import Block, Column, Table, Words, bar, say, table_of
 from cvcompare.render.formatter import Formatter, favouring
-from cvcompare.render.tables import charts
-from cvcompare.report import Comparison, Gap
+from cvcompare.render.tables.details import score_columns
+from cvcompare.render.tables.histogram import histogram
+from cvcompare.report import Comparison, Gap, Split
 
 _MOST_SPLITS = 30
 _PLAIN_METHODS = ("independent", "paired-t", "delong")
@@ -16,13 +20,26 @@ _SE_LINES = {
 }
 
 
+class _Figure(NamedTuple):
+    name: str
+    value: Words | str
+    remark: str = ""
+
+
+class _GapLine(NamedTuple):
+    name: str
+    gap: Gap
+    written: Callable[[float | None], Words | str]
+    caution: str
+
+
 def pair_body(form: Formatter, comparison: Comparison) -> list[Block]:
     summary = [_summary(form, comparison), *_against_the_mean(form, comparison)]
     if form.report.command == "splits":
         return [*_splits(form, comparison), *summary]
     blocks = [*summary, *rows_needed(form, comparison)]
     if comparison.histogram and comparison.n > 1:
-        blocks.append(charts.histogram(comparison.histogram, ("Difference", "Rows")))
+        blocks.append(histogram(comparison.histogram, "Difference", "Rows"))
     blocks += [*_splits(form, comparison), *_sides(form, comparison), *_gaps(form, comparison)]
     if comparison.looks_worse is not None:
         leader, size = form.headings[comparison.gain > 0], form.report.design.public_size or 0
@@ -41,34 +58,40 @@ def _favours(form: Formatter, gain: float) -> str:
 
 def _summary(form: Formatter, comparison: Comparison) -> Table:
     (a, b), wins = form.headings, comparison.wins
-    won = (
-        [f"wins {counted(count, form.unit)}" for count in (wins.baseline, wins.candidate)]
-        if wins
-        else ["", ""]
-    )
-    rows = [line(a, form.score(comparison.baseline_score), won[0])]
-    rows.append(line(b, form.score(comparison.candidate_score), won[1]))
+    rows = [
+        _Figure(
+            a,
+            form.score(comparison.baseline_score),
+            f"wins {counted(wins.baseline, form.unit)}" if wins else "",
+        ),
+        _Figure(
+            b,
+            form.score(comparison.candidate_score),
+            f"wins {counted(wins.candidate, form.unit)}" if wins else "",
+        ),
+    ]
     if wins:
-        rows.append(line("Ties", f"{wins.ties:,}", ""))
+        rows.append(_Figure("Ties", f"{wins.ties:,}"))
     remark = _favours(form, comparison.gain) + form.marks("one-split-decides", "unequal-sizes")
-    rows.append(
-        line(
-            "Difference" if comparison.median is None else "Mean difference",
-            form.gain(comparison.gain),
-            remark,
-        )
-    )
-    if comparison.median is not None:
+    if comparison.median is None:
+        rows.append(_Figure("Difference", form.gain(comparison.gain), remark))
+    else:
+        rows.append(_Figure("Mean difference", form.gain(comparison.gain), remark))
         rows.append(
-            line("Median difference", form.gain(comparison.median), _favours(form, comparison.median))
+            _Figure("Median difference", form.gain(comparison.median), _favours(form, comparison.median))
         )
-        rows.append(line("Range", form.between(comparison.min, comparison.max), ""))
+        rows.append(_Figure("Range", form.between(comparison.min, comparison.max)))
     if comparison.sd is not None:
-        rows.append(line("Spread (SD)", form.score(comparison.sd), ""))
-    return Table("nvt", rows + _noise(form, comparison) + _intervals(form, comparison))
+        rows.append(_Figure("Spread (SD)", form.score(comparison.sd)))
+    columns: list[Column[_Figure]] = [
+        Column("", lambda figure: figure.name, "names"),
+        Column("", lambda figure: figure.value, "mixed"),
+        Column("", lambda figure: figure.remark, "text"),
+    ]
+    return table_of(columns, rows + _standard_errors(form, comparison) + _intervals(form, comparison))
 
 
-def _noise(form: Formatter, comparison: Comparison) -> list[list[Cell]]:
+def _standard_errors(form: Formatter, comparison: Comparison) -> list[_Figure]:
     test, design, rows = comparison.test, form.report.design, []
     is_plain = design.method in _PLAIN_METHODS or (design.method == "bootstrap" and not design.grouping)
     overlap = form.marks("overlapping-splits")
@@ -77,28 +100,28 @@ def _noise(form: Formatter, comparison: Comparison) -> list[list[Cell]]:
             "if only the rows varied" if design.method == "runs" else f"if the {form.unit}s were independent"
         )
         remark = "the noise in the difference" if is_plain else assumed + ("" if test else overlap)
-        rows.append(line("Paired SE", form.score(comparison.paired_se), remark))
+        rows.append(_Figure("Paired SE", form.score(comparison.paired_se), remark))
     if test and not is_plain:
         name, remark = _SE_LINES.get(test.method, ("Grouped SE", "allows for rows that go together"))
-        rows.append(line(name, form.score(test.se), remark + overlap))
+        rows.append(_Figure(name, form.score(test.se), remark + overlap))
     if comparison.unpaired_se is not None and form.report.command != "splits":
-        rows.append(line("Unpaired SE", form.score(comparison.unpaired_se), "if the pairing were ignored"))
+        rows.append(_Figure("Unpaired SE", form.score(comparison.unpaired_se), "if the pairing were ignored"))
     return rows
 
 
-def _intervals(form: Formatter, comparison: Comparison) -> list[list[Cell]]:
+def _intervals(form: Formatter, comparison: Comparison) -> list[_Figure]:
     test = comparison.test
     if test is None:
         return []
     remark = "plausible true differences" + form.marks("few-rows-decide", "small-sample")
-    rows = [line(f"{form.level} interval", form.between(test.low, test.high), remark)]
+    rows = [_Figure(f"{form.level} interval", form.between(test.low, test.high), remark)]
     doubts = comparison.doubts + (comparison.gate_doubts if "not-worse" in form.report.gates else ())
     for check in comparison.checks:
         if any(doubt.name == check.name for doubt in doubts):
             remark = "the check that decided" + form.marks("not-confirmed")
-            rows.append(line(f"Check: {check.name}", form.between(check.low, check.high), remark))
+            rows.append(_Figure(f"Check: {check.name}", form.between(check.low, check.high), remark))
     remark = "exact sign test" if test.method == "sign" else "before any check" if len(rows) > 1 else ""
-    return [*rows, line("p-value", p_value(test.p), remark)]
+    return [*rows, _Figure("p-value", p_value(test.p), remark)]
 
 
 def _against_the_mean(form: Formatter, comparison: Comparison) -> list[Block]:
@@ -134,73 +157,62 @@ def rows_needed(form: Formatter, comparison: Comparison) -> list[Block]:
 def _splits(form: Formatter, comparison: Comparison) -> list[Block]:
     if not comparison.splits:
         return []
-    (a, b), per_split = form.headings, form.report.command == "splits"
-
-    def row(name: str, baseline: float | None, candidate: float | None, gain: float | None) -> list[Cell]:
-        return line(
-            name,
-            form.score(baseline),
-            form.score(candidate),
-            form.gain(gain),
-            bar(gain or 0, favouring(gain)),
-        )
-
+    noun, whole = ("Split", "Mean") if form.report.command == "splits" else ("Fold", "All")
     shown = comparison.splits[:_MOST_SPLITS] if form.brief else comparison.splits
-    table = Table(
-        "nfffs",
-        [row(split.id, split.baseline, split.candidate, split.gain) for split in shown],
-        ["Split" if per_split else "Fold", a, b, "Difference", ""],
-        row(
-            "Mean" if per_split else "All",
-            comparison.baseline_score,
-            comparison.candidate_score,
-            comparison.gain,
+    bars = Column[Split]("", lambda split: bar(split.gain or 0, favouring(split.gain)), "spans")
+    total = Split(whole, comparison.baseline_score, comparison.candidate_score, comparison.gain)
+    a, b = form.headings
+    return [
+        table_of(
+            [*score_columns(form, comparison, noun), bars],
+            shown,
+            [total],
+            sides=(f"{a} better", f"{b} better"),
         ),
-        sides=(f"{a} better", f"{b} better"),
-    )
-    return [table, *form.left_out(len(comparison.splits) - len(shown), "splits" if per_split else "folds")]
+        *form.left_out(len(comparison.splits) - len(shown), f"{noun.lower()}s"),
+    ]
 
 
 def _sides(form: Formatter, comparison: Comparison) -> list[Block]:
     """Public and local rows, side by side."""
-    named = {"Public": comparison.public, form.report.design.local_name.title(): comparison.local}
-    parts = {name: part for name, part in named.items() if part}
-    if not parts:
+    a, b = form.headings
+
+    def column(name: str, side: Comparison) -> tuple[Column[str], list[str]]:
+        cells: dict[str, Words | str] = {"Rows": f"{side.n:,}"}
+        if side.wins:
+            cells[f"Wins, {a} to {b}"] = f"{side.wins.baseline:,} to {side.wins.candidate:,}"
+        cells["Difference"] = form.gain(side.gain)
+        cells[f"{form.level} interval"] = form.between(side.test.low, side.test.high) if side.test else "-"
+        cells[f"Verdict on {b}"] = side.verdict
+        return Column(name, cells.__getitem__), list(cells)
+
+    found = [column(name, side) for name, side in form.sides(comparison)]
+    if not found:
         return []
-    (a, b), found = form.headings, list(parts.values())
-    rows = [
-        line("Rows", *(f"{part.n:,}" for part in found)),
-        line("Difference", *(form.gain(part.gain) for part in found)),
-        line(
-            f"{form.level} interval",
-            *(form.between(p.test.low, p.test.high) if p.test else "-" for p in found),
-        ),
-        line(f"Verdict on {b}", *(part.verdict for part in found)),
-    ]
-    if comparison.wins:
-        counts = (f"{p.wins.baseline:,} to {p.wins.candidate:,}" if p.wins else "-" for p in found)
-        rows.insert(1, line(f"Wins, {a} to {b}", *counts))
-    return [Table("t" + "f" * len(parts), rows, ["", *parts])]
+    columns, names = zip(*found, strict=True)
+    return [table_of([Column("", str, "text"), *columns], names[0])]
 
 
 def _gaps(form: Formatter, comparison: Comparison) -> list[Block]:
-    gaps = [
-        (name, model.gap) for name, model in zip(form.headings, form.report.models, strict=True) if model.gap
+    lines = [
+        _GapLine(name, model.gap, form.score, "gap-beyond-noise")
+        for name, model in zip(form.headings, form.report.models, strict=True)
+        if model.gap
     ]
-    if not gaps:
+    if not lines:
         return []
-    rows = [_gap(form, name, gap, of_gain=False) for name, gap in gaps]
     if comparison.gap:
-        rows.append(_gap(form, "Difference", comparison.gap, of_gain=True))
-    local = form.report.design.local_name.title()
-    if gaps[0][1].public is None:
-        return [Table("nff", [row[:5:2] for row in rows], ["", local, "Public score may be off by"])]
-    return [Table("nfffft", rows, ["", "Public", local, "Gap", "Noise up to", ""])]
-
-
-def _gap(form: Formatter, name: str, gap: Gap, *, of_gain: bool) -> list[Cell]:
-    public, local = (form.gain(value) if of_gain else form.score(value) for value in (gap.public, gap.local))
-    reading = Words("" if gap.beyond_noise is None else "within noise")
-    if gap.beyond_noise:
-        reading = Words("beyond noise" + form.marks("gain-shift" if of_gain else "gap-beyond-noise"), "bad")
-    return line(name, public, local, form.gain(gap.gap).text, form.score(gap.reach), reading)
+        lines.append(_GapLine("Difference", comparison.gap, form.gain, "gain-shift"))
+    is_known = lines[0].gap.public is not None
+    columns: list[Column[_GapLine]] = [
+        Column("", lambda line: line.name, "names"),
+        Column("Public", lambda line: line.written(line.gap.public), shown=is_known),
+        Column(form.report.design.local_name.title(), lambda line: line.written(line.gap.local)),
+        Column("Gap", lambda line: form.gain(line.gap.gap).text, shown=is_known),
+        Column(
+            "Noise up to" if is_known else "Public score may be off by",
+            lambda line: form.score(line.gap.reach),
+        ),
+        Column("", lambda line: form.noise(line.gap.beyond_noise, line.caution), "text", shown=is_known),
+    ]
+    return [table_of(columns, lines)]

@@ -1,20 +1,54 @@
 """The body of a power study, and the demo's lesson."""
 
-from cvcompare._util.text import format_number, listing, percent
-from cvcompare.render.blocks import Block, Table, bar, line, say
+from typing import NamedTuple
+
+from cvcompare._util.text import format_number, percent
+from cvcompare.render.blocks import Block, Column, Table, Tone, bar, say, table_of
 from cvcompare.render.formatter import Formatter
 from cvcompare.render.sentences.answers import focus
-from cvcompare.render.tables import charts
-from cvcompare.report import Power, Report
+from cvcompare.render.tables.histogram import histogram
+from cvcompare.report import Power, Report, Size
 
 
-def power_tables(report: Report) -> list[Block]:
+class Chance(NamedTuple):
+    name: str
+    share: float
+    tone: Tone
+
+
+def chances(size: Size) -> list[Chance]:
+    return [
+        Chance("Better model looks worse", size.looks_worse or 0.0, "baseline"),
+        Chance("Unpaired reading finds the gain", size.unpaired_detects or 0.0, "plain"),
+        Chance("Paired reading finds the gain", size.paired_detects or 0.0, "candidate"),
+    ]
+
+
+def _sizes(power: Power) -> Table:
+    def chance(share: float | None) -> str:
+        return "-" if share is None else percent(share)
+
+    columns: list[Column[Size]] = [
+        Column("Public rows", lambda size: f"{size.size:,}"),
+        Column("Score wanders", lambda size: format_number(size.gap_spread)),
+        Column("Paired SE", lambda size: format_number(size.paired_se)),
+        Column("Unpaired SE", lambda size: format_number(size.unpaired_se)),
+        Column("Looks worse", lambda size: chance(size.looks_worse)),
+        Column("Paired finds", lambda size: chance(size.paired_detects)),
+        Column("Unpaired finds", lambda size: chance(size.unpaired_detects)),
+        Column("Least gain", lambda size: format_number(size.detectable_gain)),
+    ]
+    return table_of(columns, power.sizes)
+
+
+def power_tables(form: Formatter) -> list[Block]:
     """The table of sizes. With several metrics, each has its own, under its name."""
     blocks: list[Block] = []
-    for each in report.metrics:
+    for each in form.metrics:
         assert each.power is not None
-        blocks += [say(each.metric.label, "strong")] if report.other_metrics else []
-        blocks.append(charts.sizes(each.power))
+        if form.several_metrics:
+            blocks.append(say(each.metric.label, "strong"))
+        blocks.append(_sizes(each.power))
     return blocks
 
 
@@ -30,14 +64,16 @@ def power_terms(form: Formatter) -> Block:
 def power_body(form: Formatter, power: Power) -> list[Block]:
     report, size, needed = form.report, focus(power), power.rows_needed
     blocks = [] if power.local_spread is None else _lesson(report, power)
-    blocks += [charts.sizes(power), power_terms(form)]
+    blocks += [_sizes(power), power_terms(form)]
     if size.histogram:
-        blocks.append(
-            charts.histogram(size.histogram, (f"Gain on {size.size:,} rows", "Samples"), power.gain)
-        )
+        blocks.append(histogram(size.histogram, f"Gain on {size.size:,} rows", "Samples", power.gain))
     if size.looks_worse is not None:
-        bars = [line(name, percent(share), bar(share, tone)) for name, share, tone in charts.chances(size)]
-        blocks.append(Table("tfs", bars, [f"On {size.size:,} public rows", "Chance", ""], axis=(0, 1)))
+        columns: list[Column[Chance]] = [
+            Column(f"On {size.size:,} public rows", lambda chance: chance.name, "text"),
+            Column("Chance", lambda chance: percent(chance.share)),
+            Column("", lambda chance: bar(chance.share, chance.tone), "spans"),
+        ]
+        blocks.append(table_of(columns, chances(size), axis=(0, 1)))
     if needed.paired and needed.unpaired:
         text = f"Rows needed for an 80% chance: {needed.paired:,} paired, or {needed.unpaired:,} unpaired."
         if report.comparisons and not power.stated:
@@ -48,25 +84,6 @@ def power_body(form: Formatter, power: Power) -> list[Block]:
             )
         blocks.append(say(text))
     return blocks
-
-
-def power_method(report: Report, power: Power) -> list[str]:
-    sentences = []
-    by_formula = [f"{size.size:,}" for size in power.sizes if size.method == "normal"]
-    if len(by_formula) < len(power.sizes):
-        each = "" if report.comparisons else " in each competition"
-        sentences.append(f"The chances come from {power.draws:,} draws of each size{each}.")
-    if any(comparison.test and comparison.test.method == "sign" for comparison in report.comparisons):
-        sentences.append(
-            "Where few rows differ, the exact test of `cvcompare rows` needs more rows than this."
-        )
-    if report.design.method == "runs":
-        sentences.append(
-            "These chances are for the runs as they are: more rows do not lessen the luck of training."
-        )
-    if by_formula:
-        sentences.append(f"The figures for {listing(by_formula)} rows come from the normal formula.")
-    return sentences
 
 
 def _lesson(report: Report, power: Power) -> list[Block]:

@@ -1,0 +1,129 @@
+"""The small print: how to read the figures, what was read, and what was assumed."""
+
+from cvcompare._util.text import counted, listing, sentences
+from cvcompare.options import Role
+from cvcompare.render.blocks import Paragraph, say
+from cvcompare.render.formatter import Formatter
+from cvcompare.report import DesignSummary, Power, Report
+
+
+def key_line(form: Formatter) -> str:
+    """Which way the metric points, and what a positive difference means."""
+    report, metric = form.report, form.report.metric
+    if form.several_metrics and report.design.ranked:
+        lower = [each.metric.label for each in form.metrics if each.metric.better == "lower"]
+        return f"Lower is better for {listing(lower)}." if lower else "Higher is better."
+    if form.several_metrics:
+        return _sign_of_differences(form)
+    measure = f"{metric.label}{f' in {metric.units}' if metric.units else ''}, {metric.better} is better."
+    if measure.split()[0].islower():
+        measure = measure[0].upper() + measure[1:]
+    return f"{measure} {_sign_of_differences(form)}"
+
+
+def _sign_of_differences(form: Formatter) -> str:
+    report = form.report
+    if report.track:
+        return "Gap = public - local."
+    baseline = form.name(report.models[0].name)
+    if len(report.models) == 2:
+        a, b = form.headings
+        legend = f"A is {baseline}, and B is {form.name(report.models[1].name)}. " if a != baseline else ""
+        return f"{legend}A positive {'gain' if report.power else 'difference'} favours {b}."
+    if report.across_data_sets:
+        return f"Wins are against {baseline}."
+    return (
+        "Differences are from the leader."
+        if report.design.ranked
+        else f"A positive difference beats {baseline}."
+    )
+
+
+def method(form: Formatter) -> list[Paragraph]:
+    """What was read and what was assumed."""
+    report, parts = form.report, []
+    if report.comparisons:
+        parts += [_sources(form), _splitting(report.design), *_assumptions(form), _retraining(report)]
+    if report.command != "demo":
+        parts += dict.fromkeys(note for each in form.metrics for note in each.notes)
+    if report.power:
+        parts += _of_power(report, report.power)
+    return [say(sentences(*parts), "quiet")] if parts else []
+
+
+def _sources(form: Formatter) -> str:
+    report, files = form.report, _files(form.report)
+    names = listing(
+        dict.fromkeys(model.column or "the values" for each in form.metrics for model in each.models), 3
+    )
+    source = f" from {counted(len(files), 'file') if len(files) > 2 else listing(files)}" if files else ""
+    if report.design.method == "welch":
+        return f"Read {names}{source}, with each value as one training run."
+    against = f", scored against {report.target}" if report.target else ""
+    paired = f"on {listing(report.paired_by)}" if report.paired_by else "by position"
+    return f"Read {names}{source}{against}: {counted(report.comparisons[0].n, form.unit)}, paired {paired}."
+
+
+def _files(report: Report) -> list[str]:
+    if report.track or all(model.runs == 1 for model in report.models):
+        return list(dict.fromkeys(model.file for model in report.models if model.file))
+    # A model names only the first of its files.
+    roles = (Role.PREDICTION, Role.VALUE)
+    return list(
+        dict.fromkeys(each.file for each in report.reading for column in each.columns if column.role in roles)
+    )
+
+
+def _splitting(design: DesignSummary) -> str:
+    if design.folds:
+        return f"Design: {design.folds}-fold cross-validation."
+    if design.test_fraction:
+        return f"Design: random hold-outs of {100 * design.test_fraction:g}%."
+    return "Design: separate data sets." if design.method == "independent" else ""
+
+
+def _assumptions(form: Formatter) -> list[str]:
+    design, parts = form.report.design, []
+    if design.method == "bootstrap":
+        parts.append("The interval comes from a bootstrap: scoring random redraws of the rows.")
+    if design.grouping:
+        parts.append(f"The lines go together in {listing(design.grouping)}.")
+    if design.checked_for:
+        parts.append(f"Checked for rows that go together by {listing(design.checked_for)}.")
+    if design.weight:
+        parts.append(f"Weighted by {design.weight}.")
+    if cuts := [each.design.threshold for each in form.metrics if each.design.threshold is not None]:
+        parts.append(f"Probabilities were cut at a threshold of {cuts[0]:g}.")
+    if design.method and "untested" in form.report.verdicts:
+        parts.append(
+            "There is no test where the differences do not vary, or too few rows carry weight or are "
+            "positive."
+        )
+    return parts
+
+
+def _retraining(report: Report) -> str:
+    if report.command == "splits":
+        return ""
+    if report.design.covers_retraining:
+        return "This covers retraining."
+    single = [report.shown(model.name) for model in report.models if model.runs == 1]
+    who = "each model" if len(single) == len(report.models) else listing(single, 3)
+    return f"With one fit of {who}, this does not cover retraining."
+
+
+def _of_power(report: Report, power: Power) -> list[str]:
+    parts = []
+    by_formula = [f"{size.size:,}" for size in power.sizes if size.method == "normal"]
+    if len(by_formula) < len(power.sizes):
+        each = "" if report.comparisons else " in each competition"
+        parts.append(f"The chances come from {power.draws:,} draws of each size{each}.")
+    if any(comparison.test and comparison.test.method == "sign" for comparison in report.comparisons):
+        parts.append("Where few rows differ, the exact test of `cvcompare rows` needs more rows than this.")
+    if report.design.method == "runs":
+        parts.append(
+            "These chances are for the runs as they are: more rows do not lessen the luck of training."
+        )
+    if by_formula:
+        parts.append(f"The figures for {listing(by_formula)} rows come from the normal formula.")
+    return parts

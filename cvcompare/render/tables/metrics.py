@@ -1,0 +1,99 @@
+"""The tables of a report on several metrics."""
+
+from typing import NamedTuple
+
+from cvcompare.render.blocks import Block, Column, Words, note, table_of
+from cvcompare.render.formatter import Formatter, line_decimals
+from cvcompare.render.tables import verdicts
+from cvcompare.render.tables.segments import weakest_segment
+from cvcompare.report import Comparison, Model
+
+_UNADJUSTED = "The metrics are not adjusted for one another: among many, one may win by luck."
+
+
+class _Line(NamedTuple):
+    name: str
+    form: Formatter
+    comparison: Comparison
+
+
+def by_metric(form: Formatter) -> list[Block]:
+    """A line for each metric and candidate, and under it any segment to look at."""
+    lines, doubt = [], ""
+    for metric in form.each_metric:
+        units = f" ({metric.report.metric.units})" if metric.report.metric.units else ""
+        for comparison in metric.report.comparisons:
+            own, weakest = (
+                metric.with_places(line_decimals(comparison)),
+                weakest_segment(metric.report, comparison),
+            )
+            lines.append(_Line(own.label + units, own, comparison))
+            lines += [_Line(f"{own.label}, {segment.value}", own, segment) for segment in weakest]
+            doubt = doubt or verdicts.why_not_confirmed(own, weakest)
+    shown = lines[: 2 * form.limits.lines] if form.limits.lines else lines
+    return [
+        table_of(_columns(form), shown),
+        *form.left_out(len(lines) - len(shown), "lines"),
+        *note(doubt if form.report.is_pair else "", _UNADJUSTED, verdicts.margins(form)),
+    ]
+
+
+def _columns(form: Formatter) -> list[Column[_Line]]:
+    is_pair, (baseline, candidate) = form.report.is_pair, form.headings
+    tested = any(metric.is_tested for metric in form.metrics)
+    has_intervals = tested and not form.report.across_data_sets
+    return [
+        Column("Metric", lambda line: line.name, "names"),
+        Column(
+            baseline, lambda line: line.form.score(line.comparison.baseline_score), shown=is_pair, optional=2
+        ),
+        Column("Model", lambda line: form.name(line.comparison.candidate), "names", shown=not is_pair),
+        Column(
+            candidate if is_pair else "Score",
+            lambda line: line.form.score(line.comparison.candidate_score),
+            optional=1,
+        ),
+        Column("Difference", lambda line: line.form.aligned(line.comparison.gain)),
+        Column(
+            f"{form.level} interval",
+            lambda line: verdicts.interval_cell(line.form, line.comparison),
+            shown=has_intervals,
+        ),
+        Column("Won-lost-tied", lambda line: verdicts.record_cell(line.comparison), shown=not has_intervals),
+        Column(
+            "Verdict",
+            lambda line: verdicts.verdict_cell(line.form.report, line.comparison),
+            "text",
+            shown=tested,
+        ),
+    ]
+
+
+def ranking_by_metric(form: Formatter) -> list[Block]:
+    """A line for each model, and a column for each metric."""
+    names = [model.name for model in form.report.models]
+    chosen = {*names[: form.limits.lines], *form.must_show, *(each.models[0].name for each in form.metrics)}
+    shown = [name for name in names if name in chosen]
+
+    def scores(own: Formatter) -> Column[str]:
+        models = {model.name: model for model in own.report.models}
+        return Column(own.label, lambda name: _marked_score(own, models[name]) if name in models else "-")
+
+    ranks = "Each figure is a mean rank." if form.report.across_data_sets else ""
+    return [
+        table_of([Column("Model", form.name, "names"), *map(scores, form.each_metric)], shown),
+        *form.left_out(len(names) - len(shown), "models"),
+        *note("* marks the leader, and ~ a model that may be as good.", ranks),
+        *note(_UNADJUSTED),
+    ]
+
+
+def _marked_score(form: Formatter, model: Model) -> Words:
+    leader = form.report.models[0]
+    if model.mean_rank is None:
+        text, leads = form.score(model.score), model.score == leader.score
+    else:
+        text, leads = f"{model.mean_rank:.2f}", model.mean_rank == leader.mean_rank
+    if leads:
+        return Words(f"* {text}", "strong")
+    return Words(f"~ {text}" if model.contender else text)
