@@ -6,19 +6,13 @@ Each function's keywords are its command's options. `make docs` adds the line fo
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from cvcompare._util.text import flag, listing
-from cvcompare._util.writing import create_all
-from cvcompare.analysis.demo import demo_study, files_to_try
-from cvcompare.analysis.reporting import study, study_log
-from cvcompare.data import Measured
-from cvcompare.errors import InputError
-from cvcompare.metrics import Takes
-from cvcompare.option_kinds import flag_of
-from cvcompare.options import Direction, Options, Role, make_options, options_of
-from cvcompare.report import Report, explanation
+from cvcompare.analysis.demo import report_on_demo
+from cvcompare.analysis.reporting import report_on_log, report_on_models
+from cvcompare.analysis.request_checks import idle_options, refusal_for_log
+from cvcompare.options import Direction, Options, make_options, options_of
+from cvcompare.report import Report
 from cvcompare.result import Result
 
 __all__ = ["Result", "compare_rows", "compare_splits", "demo", "power", "track"]
@@ -309,84 +303,23 @@ def _call(command: str, inputs: Sequence[object] = (), log: object = None, **key
 
 def run(options: Options, inputs: Sequence[object] = (), log: object = None) -> Result:
     """Carry out a command. `log` is that of `track`."""
-    if options.command == "demo":
-        return _result(_demo(options))
-    return _compare(options, inputs, log)
+    return Result.of(report_on_demo(options) if options.command == "demo" else _compare(options, inputs, log))
 
 
-def _demo(options: Options) -> Report:
-    report, first = demo_study(options)
-    if options.write is None:
-        return report
-    create_all(Path(options.write), files_to_try(first, options.seed))
-    command = "cvcompare rows baseline.csv candidate.csv --public-ids public_ids.txt"
-    note = f"Save one competition in {options.write}. There, try: {command}"
-    return replace(report, notes=(*report.notes, note))
-
-
-def _compare(options: Options, inputs: Sequence[object], log: object) -> Result:
+def _compare(options: Options, inputs: Sequence[object], log: object) -> Report:
     from cvcompare.reading import read_inputs  # The demo reads nothing, and is spared Arrow.
 
-    refusal = None if log is None else _refusal_for_log(bool(inputs), options)
+    refusal = None if log is None else refusal_for_log(bool(inputs), options)
     if refusal and not options.explain:
         raise refusal
     reading = read_inputs(inputs, log, options)
     refusal = refusal or reading.refusal
     if options.explain:
-        return _result(explanation(options.command, reading.plans, refusal))
+        return Report(command=options.command, reading=reading.plans, refusal=refusal)
     if refusal:
         raise refusal
     if reading.log_metric:
-        report = study_log(reading.log, reading.log_metric, reading.plans, options)
+        report = report_on_log(reading.log, reading.log_metric, reading.plans, options)
     else:
-        report = study(reading.measured, reading.plans, options, reading.log)
-    idle = [*_idle_flags(options, reading.measured, report), *_idle_roles(options, report)]
-    notes = (f"{listing(idle)} changed nothing here.",) if idle else ()
-    return _result(replace(report, inputs=reading.paths, notes=(*report.notes, *notes)))
-
-
-def _result(report: Report) -> Result:
-    others = tuple(_result(replace(each, inputs=report.inputs)) for each in report.other_metrics)
-    return Result(**vars(replace(report, other_metrics=others)))
-
-
-def _refusal_for_log(has_files: bool, options: Options) -> InputError | None:
-    if has_files != bool(options.public_size):
-        return InputError(
-            "The submissions' files and --public-size go together: it takes both to tell noise from a shift.",
-            "Give both or, to follow the scores of the log alone, neither.",
-        )
-    unusable = sorted(flag_of(key) for key in options.given if not options_of("track")[key].for_log)
-    if unusable and not has_files:
-        return InputError(
-            f"With only a log, there are no rows for {listing(unusable, last='or')} to act on.",
-            "Add the submissions' files and --public-size M, or give the log without that.",
-        )
-    return None
-
-
-def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) -> list[str]:
-    """Flags that these metrics have no use for. They are no error, as one script may serve every metric."""
-    computed = [each.data.metric for each in measured if each.data.target]
-    draws = report.command == "power" or any(
-        each.design.method in ("bootstrap", "runs") for each in report.metrics
-    )
-    is_used = {
-        "clip": any(metric.name == "logloss" for metric in computed),
-        "positive": any(metric.takes is not Takes.NUMBERS for metric in computed),
-        "threshold": any(each.design.threshold is not None for each in report.metrics),
-        "draws": draws,
-        "seed": draws,
-    }
-    return [flag_of(key) for key, used in is_used.items() if key in options.given and not used]
-
-
-def _idle_roles(options: Options, report: Report) -> list[str]:
-    """Roles that were asked for, where the column still went unused."""
-    columns = [column for each in report.reading for column in each.columns]
-    unused = {column.name for column in columns} - {c.name for c in columns if c.role is not Role.UNUSED}
-    return [
-        flag("--role", each.name, str(each.role))
-        for each in options.columns
-        if each.flag == "--role" and each.role is not Role.UNUSED and each.name in unused
-    ]
+        report = report_on_models(reading.measured, reading.plans, options, reading.log)
+    return replace(report.with_notes(*idle_options(options, reading.measured, report)), inputs=reading.paths)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -281,7 +281,9 @@ class Caution:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class MetricReport:
+    """All that was found on one metric."""
+
     schema: int = 1
     command: str
     metric: Measure
@@ -296,18 +298,9 @@ class Report:
     cautions: tuple[Caution, ...] = ()
     notes: tuple[str, ...] = ()
     reading: tuple[InputReading, ...] = ()
-    other_metrics: "tuple[Report, ...]" = ()
     gates: tuple[Requirement, ...] = _private(())  # Those that bind this metric.
     gate_failures: tuple[GateFailure, ...] = _private(())
     short_names: Mapping[str, str] | None = _private(None)
-    explains: bool = _private(False)  # Only the reading was asked for.
-    choices: tuple[Choice, ...] = _private(())  # With --explain: the ways past its refusal.
-    inputs: tuple[str, ...] = _private(())  # The paths that were read.
-
-    @property
-    def metrics(self) -> "tuple[Report, ...]":
-        """The report on each metric."""
-        return (self, *self.other_metrics)
 
     @property
     def across_data_sets(self) -> bool:
@@ -333,18 +326,57 @@ class Report:
         return (self.short_names or {}).get(name, name)
 
 
-def explanation(command: str, reading: tuple[InputReading, ...], refusal: InputError | None) -> Report:
-    """What --explain gives: a reading, and no comparison."""
-    nothing = Measure("", "", "lower", None), DesignSummary(None, 0.95)
-    return Report(
-        command=command,
-        metric=nothing[0],
-        design=nothing[1],
-        reading=reading,
-        cautions=(Caution("refused", " ".join(str(refusal).split("\n"))),) if refusal else (),
-        choices=tuple(refusal.choices) if refusal else (),
-        explains=True,
-    )
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """The outcome of one call.
+
+    Attributes:
+        command: The command that was run.
+        reading: How each input was read.
+        metrics: A report on each metric. Empty with --explain, which compares nothing.
+        gate: The gate over all the metrics.
+        inputs: The paths that were read, which no output may replace.
+        refusal: With --explain: why the inputs would be refused.
+    """
+
+    command: str
+    reading: tuple[InputReading, ...] = ()
+    metrics: tuple[MetricReport, ...] = ()
+    gate: Gate | None = None
+    inputs: tuple[str, ...] = ()
+    refusal: InputError | None = None
+
+    @property
+    def explains(self) -> bool:
+        return not self.metrics
+
+    def with_notes(self, *notes: str) -> "Report":
+        """Notes on the call as a whole go with those of the first metric."""
+        first = replace(self.metrics[0], notes=(*self.metrics[0].notes, *notes))
+        return replace(self, metrics=(first, *self.metrics[1:]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Published(MetricReport):
+    """A `Report` in the shape of the JSON: the first metric at the top, with the gate over all of them."""
+
+    other_metrics: "tuple[Published, ...]" = ()
+    choices: tuple[Choice, ...] | None = _private(None)  # Only with --explain: the ways past its refusal.
+
+
+def published(report: Report) -> Published:
+    if report.explains:
+        refusal = report.refusal
+        return Published(
+            command=report.command,
+            metric=Measure("", "", "lower", None),
+            design=DesignSummary(None, 0.95),
+            reading=report.reading,
+            cautions=(Caution("refused", str(refusal).replace("\n", " ")),) if refusal else (),
+            choices=tuple(refusal.choices) if refusal else (),
+        )
+    first, *others = (Published(**vars(each)) for each in report.metrics)
+    return replace(first, gate=report.gate, other_metrics=tuple(others))
 
 
 @cache
@@ -362,6 +394,6 @@ def as_data(node: Any) -> Any:
         return [as_data(item) for item in node]
     kind: type = type(node)
     names = public_fields(kind)
-    if isinstance(node, Report) and node.explains:
+    if isinstance(node, Published) and node.choices is not None:
         names = ("schema", "command", "reading", "cautions", "choices")
     return {name: as_data(getattr(node, name)) for name in names} if names else node

@@ -1,13 +1,13 @@
 """What the Python API returns: the report, and the ways to look at it."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cvcompare.render.formats import FORMATS, data
 from cvcompare.render.screen import Screen
-from cvcompare.report import Report, as_data
+from cvcompare.report import Published, Report, as_data, published
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,10 +15,21 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Result(Report):
-    """A report. Its attributes are the keys of the JSON report."""
+class Result(Published):
+    """What a call found. Its attributes are the keys of the JSON report."""
 
     other_metrics: "tuple[Result, ...]" = ()
+    report: Report = field(compare=False, metadata={"private": True})  # What the formats are made from.
+
+    @classmethod
+    def of(cls, report: Report) -> "Result":
+        others = (cls.of(replace(report, metrics=(each,), gate=each.gate)) for each in report.metrics[1:])
+        return replace(cls(**vars(published(report)), report=report), other_metrics=tuple(others))
+
+    @property
+    def metrics(self) -> "tuple[Result, ...]":
+        """This result, and then that of each further metric."""
+        return (self, *self.other_metrics)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
@@ -28,26 +39,26 @@ class Result(Report):
         """What `--format csv` prints: a row for each comparison and segment, size, or submission."""
         import pandas as pd
 
-        return pd.DataFrame(data.records(self))
+        return pd.DataFrame(data.records(self.report))
 
     def to_markdown(self) -> str:
         """What `--format markdown` prints."""
-        return FORMATS["markdown"](self, Screen())
+        return FORMATS["markdown"](self.report, Screen())
 
     def to_latex(self) -> str:
         """What `--format latex` prints."""
-        return FORMATS["latex"](self, Screen())
+        return FORMATS["latex"](self.report, Screen())
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """The matplotlib figure, also saved if a path that ends in .png, .svg or .pdf is given."""
         from cvcompare.render.plots import plot
 
-        return plot(self, None if path is None else Path(path))
+        return plot(self.report, None if path is None else Path(path))
 
     def __repr__(self) -> str:
-        return FORMATS["table"](self, Screen()).rstrip("\n")
+        return FORMATS["table"](self.report, Screen()).rstrip("\n")
 
     def _repr_html_(self) -> str:
         from cvcompare.render.formats.markup import html
 
-        return html(self)
+        return html(self.report)

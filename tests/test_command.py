@@ -93,7 +93,7 @@ def test_a_plan_as_csv_still_says_why_it_would_be_refused(command):
 
 
 def test_a_bug_exits_with_70(command, monkeypatch):
-    monkeypatch.setattr("cvcompare.api.study", None)
+    monkeypatch.setattr("cvcompare.api.report_on_models", None)
     done = command(*REPORTS["splits"])
     assert (done.status, done.out) == (70, "") and "bug in cvcompare" in done.err
 

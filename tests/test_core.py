@@ -112,7 +112,7 @@ def test_every_format_copes_with_any_values(pairs, margin, width):
         compare_splits(models, metric="mse", independent=True, margin=margin),
         compare_rows(models, metric="mse", margin=margin, public_size=10),
     ):
-        texts = {form: render(result, Screen(width)) for form, render in FORMATS.items()}
+        texts = {form: render(result.report, Screen(width)) for form, render in FORMATS.items()}
         assert json.loads(texts["json"], parse_constant=pytest.fail) == result.to_dict()
         assert max(map(len, texts["table"].splitlines())) <= width
 

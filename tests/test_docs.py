@@ -51,7 +51,11 @@ def test_every_json_key_and_caution_is_documented():
     kinds = [
         kind for kind in vars(report).values() if is_dataclass(kind) and kind.__module__ == report.__name__
     ]
-    kinds = [kind for kind in kinds if kind not in (report.Histogram, report.Doubt, report.GateFailure)]
+    kinds = [
+        kind
+        for kind in kinds
+        if kind not in (report.Histogram, report.Doubt, report.GateFailure, report.Report)
+    ]
     names = {name for kind in kinds for name in report.public_fields(kind)} | {*CAUTIONS, "refused", *CHECKS}
     names |= {*report.public_fields(InputReading), *report.public_fields(ColumnRole)}
     page = (ROOT / "docs/scripting.md").read_text("utf-8")

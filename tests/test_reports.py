@@ -253,7 +253,7 @@ def test_names_stay_text_in_markdown(awkward):
 
 
 def test_names_stay_text_in_latex(awkward):
-    table = FORMATS["latex"](awkward, Screen()).partition(r"\toprule")[2]
+    table = FORMATS["latex"](awkward.report, Screen()).partition(r"\toprule")[2]
     assert r"\$x\textasciicircum{}2\$ {[}bold]a\textbar{}b\_{*}\_" in table
     assert r"\textbackslash{}input\{x\} 50\% \&" in table
     assert {len(re.findall(r"(?<!\\)&", line)) for line in table.splitlines() if line.endswith(r"\\")} == {6}
@@ -267,7 +267,9 @@ def test_names_stay_text_in_a_plot(awkward):
 
 def test_the_table_of_a_paper_has_each_best_score_in_bold():
     result = cvcompare.compare_splits(SAMPLES / "benchmark.csv")
-    lines = [line for line in FORMATS["latex"](result, Screen()).splitlines() if line.startswith("synth")]
+    lines = [
+        line for line in FORMATS["latex"](result.report, Screen()).splitlines() if line.startswith("synth")
+    ]
     assert len(lines) == 14
     for line in lines:
         assert set(re.findall(r"textbf\{(.*?)\}", line)) == {max(re.findall(r"0\.\d+", line))}

@@ -11,7 +11,7 @@ from cvcompare.analysis.evidence import ScoredData
 from cvcompare.analysis.scoring import score_run
 from cvcompare.data import ReadNotes, Unit
 from cvcompare.metrics import Takes, Undefined
-from cvcompare.report import Caution, Comparison, Doubt, Report, Segment
+from cvcompare.report import Caution, Comparison, Doubt, MetricReport, Segment
 from cvcompare.stats.differences import TIE
 
 
@@ -19,7 +19,7 @@ from cvcompare.stats.differences import TIE
 class CautionInput:
     """What one caution may look at. The models that it names through these methods stay in every table."""
 
-    report: Report
+    report: MetricReport
     scored: ScoredData
     notes: ReadNotes
     named: list[str] = field(default_factory=list)
@@ -56,7 +56,7 @@ def _caution(code: str) -> Callable[[Trigger], Trigger]:
     return lambda trigger: CAUTIONS.setdefault(code, trigger)
 
 
-def find_cautions(report: Report, scored: ScoredData, notes: ReadNotes) -> tuple[Caution, ...]:
+def find_cautions(report: MetricReport, scored: ScoredData, notes: ReadNotes) -> tuple[Caution, ...]:
     found = []
     for code, trigger in CAUTIONS.items():
         given = CautionInput(report, scored, notes)

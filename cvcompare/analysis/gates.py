@@ -19,7 +19,7 @@ def gate_failures(
 
 
 def _failures(comparison: Comparison, gate: Requirement, whole_has_interval: bool) -> Iterator[GateFailure]:
-    segments = [segment for segment in comparison.segments or () if segment.binds]
+    segments = [segment for segment in comparison.all_segments if segment.binds]
     wins = comparison.wins
     if gate == "consistent":
         failed = [] if wins and wins.baseline == 0 < wins.candidate else [comparison]

@@ -19,16 +19,16 @@ from cvcompare.data import InputReading, LogLine, Measured, PairedData, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options
-from cvcompare.report import DesignSummary, Gate, Measure, Model, Report, Run
+from cvcompare.report import DesignSummary, Gate, Measure, MetricReport, Model, Report, Run
 
 
-def study(
+def report_on_models(
     measured: Sequence[Measured],
     reading: tuple[InputReading, ...],
     options: Options,
     log: Sequence[LogLine] = (),
 ) -> Report:
-    """The report on the first metric, which holds those on the others."""
+    """Compare the models on each metric. `log` is that of `track`."""
     decisions = decisions_for(measured, options)
     if len(measured) > 1 and (options.public_scores or log):
         raise InputError(
@@ -41,23 +41,21 @@ def study(
             replace(_report(each, options, decision, log), reading=reading)
             for each, decision in zip(measured, decisions, strict=True)
         ]
-    first, *others = reports
-    if options.worst and not any(report.comparisons[0].worst is not None for report in reports):
+    if options.worst and all(report.comparisons[0].worst is None for report in reports):
         raise InputError(
-            f"--worst needs a score for each row, and {first.metric.label} has none.",
+            f"--worst needs a score for each row, and {reports[0].metric.label} has none.",
             "Add a metric that has, as in --metric logloss or --metric accuracy.",
         )
-    # A script reads one gate, so the first report's speaks for every metric.
-    others = [replace(each, metric=replace(each.metric, units=None)) for each in others]
-    return replace(first, other_metrics=tuple(others), gate=_gate(reports))
+    reports[0] = replace(reports[0], metric=replace(reports[0].metric, units=options.units))
+    return Report(command=options.command, reading=reading, metrics=tuple(reports), gate=_gate(reports))
 
 
-def study_log(
+def report_on_log(
     log: Sequence[LogLine], metric: Metric, reading: tuple[InputReading, ...], options: Options
 ) -> Report:
-    """The report on a log of scores alone."""
+    """Follow a log of scores alone."""
     names = [line.name for line in log]
-    return Report(
+    found = MetricReport(
         command=options.command,
         metric=measure_of(metric, options.units),
         design=DesignSummary(None, options.level),
@@ -65,14 +63,15 @@ def study_log(
         reading=reading,
         short_names=short_names(names, [None] * len(names)),
     )
+    return Report(command=options.command, reading=reading, metrics=(found,))
 
 
-def measure_of(metric: Metric, units: str | None) -> Measure:
+def measure_of(metric: Metric, units: str | None = None) -> Measure:
     assert metric.better is not None
     return Measure(metric.name, metric.label, metric.better, units)
 
 
-def _report(measured: Measured, options: Options, decision: Decision, log: Sequence[LogLine]) -> Report:
+def _report(measured: Measured, options: Options, decision: Decision, log: Sequence[LogLine]) -> MetricReport:
     data, notes, alpha = measured.data, measured.notes, 1 - decision.level
     check_fit(data, options, decision)
     outcome = compare_models(data, notes, options, decision)
@@ -82,9 +81,9 @@ def _report(measured: Measured, options: Options, decision: Decision, log: Seque
             f"--require consistent counts wins, and here no single {options.unit} has a winner.",
             "Use --require better or --require not-worse.",
         )
-    report = Report(
+    report = MetricReport(
         command=options.command,
-        metric=measure_of(scored.data.metric, options.units),
+        metric=measure_of(scored.data.metric),
         design=_design(measured, outcome, options),
         paired_by=notes.paired_by,
         target=(listing(data.target.names) or None) if data.target else None,
@@ -104,7 +103,7 @@ def _report(measured: Measured, options: Options, decision: Decision, log: Seque
     return replace(report, gate=_gate([report]), cautions=find_cautions(report, scored, notes))
 
 
-def _gate(reports: Sequence[Report]) -> Gate | None:
+def _gate(reports: Sequence[MetricReport]) -> Gate | None:
     gates = dict.fromkeys(gate for report in reports for gate in report.gates)
     failed = dict.fromkeys(each.comparison.candidate for report in reports for each in report.gate_failures)
     return Gate(", ".join(gates), not failed, tuple(failed)) if gates else None

@@ -1,39 +1,48 @@
 """Whether the request suits the data, and which margin and gates fall to each metric."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cvcompare._util.text import flag, listing
 from cvcompare.analysis.verdict import Decision
 from cvcompare.data import Measured, PairedData, Unit
 from cvcompare.errors import InputError
-from cvcompare.options import Margin, Options
+from cvcompare.metrics import Takes
+from cvcompare.option_kinds import flag_of
+from cvcompare.options import Margin, Options, Role, options_of
+from cvcompare.report import Report
 
 
 def decisions_for(measured: Sequence[Measured], options: Options) -> list[Decision]:
     """One for each metric."""
     names = [each.data.metric.name for each in measured]
-    for by, typed in (("--margin", options.margin), ("--require", options.require)):
-        for name, _ in typed:
-            if name is not None and not any(each.answers_to(name) for each in measured):
-                raise InputError(
-                    f"{by} names the metric {name}, which is not being compared.",
-                    f"Name one of {listing(names, last='or')}, or add {flag('--metric', name)}.",
-                )
-    for_all = next((margin for name, margin in options.margin if name is None), Margin())
+    _check_names("--margin", dict(options.margin), measured)
+    _check_names("--require", dict(options.require), measured)
+    for_all = dict(options.margin).get(None, Margin())
     if len(measured) > 1 and for_all.amount and not for_all.is_share:
         examples = " ".join(flag("--margin", name, f"{for_all.amount:g}") for name in names[:2])
         raise InputError(
             f"One --margin cannot suit {listing(names)}, which are on different scales.",
             f"Give each its own, as in {examples}, or a share of the baseline's score, as in --margin 1%.",
         )
-    decisions = []
-    for each in measured:
-        own = [margin for name, margin in options.margin if name is not None and each.answers_to(name)]
-        if len(own) > 1:
-            raise InputError(f"--margin is given twice for {each.data.metric.name}.", "Keep one.")
-        gates = dict.fromkeys(gate for name, gate in options.require if name is None or each.answers_to(name))
-        decisions.append(Decision(options.level, own[0] if own else for_all, tuple(gates)))
-    return decisions
+    return [_decision(each, options, for_all) for each in measured]
+
+
+def _check_names(given_by: str, names: Iterable[str | None], measured: Sequence[Measured]) -> None:
+    for name in names:
+        if name is not None and not any(each.answers_to(name) for each in measured):
+            compared = listing((each.data.metric.name for each in measured), last="or")
+            raise InputError(
+                f"{given_by} names the metric {name}, which is not being compared.",
+                f"Name one of {compared}, or add {flag('--metric', name)}.",
+            )
+
+
+def _decision(measured: Measured, options: Options, margin_for_all: Margin) -> Decision:
+    own = [margin for name, margin in options.margin if name is not None and measured.answers_to(name)]
+    if len(own) > 1:
+        raise InputError(f"--margin is given twice for {measured.data.metric.name}.", "Keep one.")
+    gates = dict.fromkeys(gate for name, gate in options.require if name is None or measured.answers_to(name))
+    return Decision(options.level, own[0] if own else margin_for_all, tuple(gates))
 
 
 def check_fit(data: PairedData, options: Options, decision: Decision) -> None:
@@ -61,27 +70,84 @@ def check_fit(data: PairedData, options: Options, decision: Decision) -> None:
 
 
 def _check_splitting(data: PairedData, options: Options, decision: Decision) -> None:
-    segments = data.columns(Unit.SEGMENT)
-    given = {"--folds": options.folds, "--test-fraction": options.test_fraction, "--runs": options.runs}
-    within = [name for name, value in given.items() if value]
-    if options.independent and within and not segments:
+    within = sorted(map(flag_of, options.given & {"folds", "test_fraction", "runs"}))
+    tested_gates = [gate for gate in decision.gates if gate != "consistent"]
+    if segments := data.columns(Unit.SEGMENT):
+        _check_data_sets([column.name for column in segments], options, decision)
+        if "not-worse" in tested_gates and not within:
+            raise _needs_a_test("not-worse", "--folds K, --test-fraction F or --runs")
+    elif options.independent and within:
         raise InputError(
             f"{within[0]} and --independent cannot be used together on one data set.",
             "Keep one of them or, if there are several data sets, name their column with --by COL.",
         )
-    if options.independent and len(segments) > 1:
+    elif tested_gates and not (within or options.independent):
+        raise _needs_a_test(tested_gates[0], "--folds K, --test-fraction F, --independent or --runs")
+
+
+def _check_data_sets(columns: Sequence[str], options: Options, decision: Decision) -> None:
+    if options.independent and len(columns) > 1:
         raise InputError(
-            f"--independent takes one --by, and there are {listing(column.name for column in segments)}.",
+            f"--independent takes one --by, and there are {listing(columns)}.",
             "Keep the one that names the data sets.",
         )
-    if segments and "better" in decision.gates and not options.independent:
+    if "better" in decision.gates and not options.independent:
         raise InputError(
-            f"--require better needs a test across the values of {segments[0].name}.",
+            f"--require better needs a test across the values of {columns[0]}.",
             "If they are separate data sets, add --independent. If not, use --require not-worse.",
         )
-    needy = [gate for gate in decision.gates if gate == "not-worse" or (gate == "better" and not segments)]
-    if needy and not within and (segments or not options.independent):
-        raise InputError(
-            f"--require {needy[0]} needs a test, and a test needs to know how the splits were made.",
-            f"Add --folds K, --test-fraction F{'' if segments else ', --independent'} or --runs.",
+
+
+def _needs_a_test(gate: str, flags: str) -> InputError:
+    return InputError(
+        f"--require {gate} needs a test, and a test needs to know how the splits were made.", f"Add {flags}."
+    )
+
+
+def refusal_for_log(has_files: bool, options: Options) -> InputError | None:
+    """Why `track` cannot use these options, if it cannot."""
+    if has_files != bool(options.public_size):
+        return InputError(
+            "The submissions' files and --public-size go together: it takes both to tell noise from a shift.",
+            "Give both or, to follow the scores of the log alone, neither.",
         )
+    unusable = sorted(flag_of(key) for key in options.given if not options_of("track")[key].for_log)
+    if unusable and not has_files:
+        return InputError(
+            f"With only a log, there are no rows for {listing(unusable, last='or')} to act on.",
+            "Add the submissions' files and --public-size M, or give the log without that.",
+        )
+    return None
+
+
+def idle_options(options: Options, measured: Sequence[Measured], report: Report) -> list[str]:
+    """A note on the options that changed nothing, if there are any."""
+    idle = [*_idle_flags(options, measured, report), *_idle_roles(options, report)]
+    return [f"{listing(idle)} changed nothing here."] if idle else []
+
+
+def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) -> list[str]:
+    """Flags that these metrics have no use for. They are no error, as one script may serve every metric."""
+    computed = [each.data.metric for each in measured if each.data.target]
+    draws = report.command == "power" or any(
+        each.design.method in ("bootstrap", "runs") for each in report.metrics
+    )
+    is_used = {
+        "clip": any(metric.name == "logloss" for metric in computed),
+        "positive": any(metric.takes is not Takes.NUMBERS for metric in computed),
+        "threshold": any(each.design.threshold is not None for each in report.metrics),
+        "draws": draws,
+        "seed": draws,
+    }
+    return [flag_of(key) for key, used in is_used.items() if key in options.given and not used]
+
+
+def _idle_roles(options: Options, report: Report) -> list[str]:
+    """Roles that were asked for, where the column still went unused."""
+    columns = [column for each in report.reading for column in each.columns]
+    unused = {column.name for column in columns} - {c.name for c in columns if c.role is not Role.UNUSED}
+    return [
+        flag("--role", each.name, str(each.role))
+        for each in options.columns
+        if each.flag == "--role" and each.role is not Role.UNUSED and each.name in unused
+    ]

@@ -58,15 +58,8 @@ def _run(
     color: str | None,
     **keywords: Any,
 ) -> int:
-    if get and format:
-        raise click.UsageError("--get and --format cannot be used together.")
     files = keywords.pop("files", None)
-    if files == () and (sys.stdin is None or sys.stdin.isatty()):
-        raise click.exceptions.NoArgsIsHelpError(click.get_current_context())
-    if keywords.get("public_scores") and any(re.fullmatch(r"-?\d*\.\d+", file) for file in files):
-        raise click.UsageError(
-            "--public-scores takes two scores. For more submissions, use `cvcompare track`."
-        )
+    _check_usage(files, keywords, prints_two_ways=bool(get and format))
     if plot is not None:
         from cvcompare.render.plots import check_plot
 
@@ -76,16 +69,27 @@ def _run(
         if get:
             from cvcompare.render.formats.data import bare_values
 
-            text = bare_values(result, get)
+            text = bare_values(result.report, get)
         else:
-            text = FORMATS[format or "table"](result, screen(color))
+            text = FORMATS[format or "table"](result.report, screen(color))
         if plot is not None:
             result.plot(plot)
-    has_no_place_for_cautions = get or (result.explains and format == "csv")
+    has_no_place_for_cautions = get or (result.report.explains and format == "csv")
     for caution in result.cautions if has_no_place_for_cautions else ():
         print_error(f"Caution ({caution.code}): {caution.message}")
     print_out(text)
     return GATE_FAILED if result.gate and not result.gate.holds else 0
+
+
+def _check_usage(files: tuple[str, ...], keywords: dict[str, Any], *, prints_two_ways: bool) -> None:
+    if prints_two_ways:
+        raise click.UsageError("--get and --format cannot be used together.")
+    if files == () and (sys.stdin is None or sys.stdin.isatty()):
+        raise click.exceptions.NoArgsIsHelpError(click.get_current_context())
+    if keywords.get("public_scores") and any(re.fullmatch(r"-?\d*\.\d+", file) for file in files):
+        raise click.UsageError(
+            "--public-scores takes two scores. For more submissions, use `cvcompare track`."
+        )
 
 
 def _result(command: str, files: tuple[str, ...], keywords: dict[str, Any]) -> "cvcompare.Result":

@@ -14,7 +14,7 @@ from cvcompare.render.sentences.track import track_headline
 from cvcompare.render.tables import details, metrics, models, power, segments
 from cvcompare.render.tables.pair import pair_body, rows_needed
 from cvcompare.render.tables.track import track_table
-from cvcompare.report import Report
+from cvcompare.report import Report, published
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,9 @@ def document(report: Report, limits: Limits) -> Document:
     form = Formatter(report.metrics, limits)
     if report.explains:
         plans = [block for reading in report.reading for block in _plan(reading)]
-        return Document([], [], plans, plans, cautions=_footnotes(each.message for each in report.cautions))
+        return Document(
+            [], [], plans, plans, cautions=_footnotes(each.message for each in published(report).cautions)
+        )
     first = form.report
     if first.track:
         answer, main = [track_headline(form, first.track)], track_table(form, first.track)

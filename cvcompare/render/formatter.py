@@ -7,7 +7,7 @@ from functools import cached_property
 
 from cvcompare._util.text import decimals_for, format_number, listing, sentences
 from cvcompare.render.blocks import Block, Tone, Words, note
-from cvcompare.report import Comparison, GateFailure, Report, Segment
+from cvcompare.report import Comparison, GateFailure, MetricReport, Segment
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,12 @@ def segment_names(segments: Iterable[Segment], most: int = 3) -> str:
 class Formatter:
     """Writes the names and figures of one metric, which is the first where it speaks for several."""
 
-    metrics: tuple[Report, ...]
+    metrics: tuple[MetricReport, ...]
     limits: Limits = SCREEN
     places: int | None = None  # For a line that is on a scale of its own.
 
     @property
-    def report(self) -> Report:
+    def report(self) -> MetricReport:
         return self.metrics[0]
 
     @property

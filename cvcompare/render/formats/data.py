@@ -11,7 +11,16 @@ from typing import Any, get_args, get_origin, get_type_hints
 from cvcompare._util.text import listing, printable
 from cvcompare.errors import InputError
 from cvcompare.render.screen import Screen
-from cvcompare.report import Comparison, Report, Segment, as_data, public_fields
+from cvcompare.report import (
+    Comparison,
+    MetricReport,
+    Published,
+    Report,
+    Segment,
+    as_data,
+    public_fields,
+    published,
+)
 
 _UNKNOWN = object()
 _OF_ALL_METRICS = ("schema", "command", "gate", "reading", "other_metrics")
@@ -23,12 +32,12 @@ def as_json(report: Report, _: Screen) -> str:
         each
         for metric in report.metrics
         for whole in metric.comparisons
-        for each in (whole, *(whole.segments or ()))
+        for each in (whole, *whole.all_segments)
     ]
     is_short = (
         sum(5 + len(each.splits or ()) for each in parts) + sum(len(r.columns) for r in report.reading) < 3000
     )
-    return json.dumps(as_data(report), indent=2 if is_short else None, allow_nan=False) + "\n"
+    return json.dumps(as_data(published(report)), indent=2 if is_short else None, allow_nan=False) + "\n"
 
 
 @cache
@@ -61,7 +70,7 @@ def records(report: Report) -> list[dict[str, Any]]:
     return [line for each in report.metrics for line in _records_of_metric(each)]
 
 
-def _records_of_metric(report: Report) -> list[dict[str, Any]]:
+def _records_of_metric(report: MetricReport) -> list[dict[str, Any]]:
     metric = _flat(type(report.metric), report.metric, "metric.")
     if report.track:
         common = _flat(type(report.track), report.track, "track.") | metric
@@ -120,31 +129,31 @@ def _look_up(kind: Any, node: Any, key: str) -> object:
 def bare_values(report: Report, keys: Sequence[str]) -> str:
     """For each metric, a line for each comparison, or one line where no key is of a comparison."""
     is_shared = [key.partition(".")[0] in _OF_ALL_METRICS for key in keys]
-    lines = []
-    for each in [report] if all(is_shared) else report.metrics:
+    lines, whole = [], published(report)
+    for each in [whole] if all(is_shared) else [whole, *whole.other_metrics]:
         columns = [
-            _values(report if shared else each, key) for key, shared in zip(keys, is_shared, strict=True)
+            _values(whole if shared else each, key) for key, shared in zip(keys, is_shared, strict=True)
         ]
         for line in range(max(map(len, columns))):
             lines.append("\t".join(_bare(column[line % len(column)]) for column in columns) + "\n")
     return "".join(lines)
 
 
-def _values(report: Report, key: str) -> list[object]:
+def _values(report: MetricReport, key: str) -> list[object]:
     values = [_look_up(Comparison, comparison, key) for comparison in report.comparisons]
     if not values or values[0] is _UNKNOWN:
-        values = [_look_up(Report, report, key)]
+        values = [_look_up(Published, report, key)]
     if values[0] is _UNKNOWN:
         raise _unknown_key(report, key)
     return values
 
 
-def _unknown_key(report: Report, key: str) -> InputError:
+def _unknown_key(report: MetricReport, key: str) -> InputError:
     from difflib import get_close_matches
 
     known = [
         *(_flat(Comparison, report.comparisons[0]) if report.comparisons else ()),
-        *_flat(Report, report),
+        *_flat(Published, report),
     ]
     close = get_close_matches(key, known, 3) or [name for name in known if name.endswith(f".{key}")]
     return InputError(

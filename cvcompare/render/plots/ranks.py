@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cvcompare.render.formatter import Formatter
 from cvcompare.render.plots.axes import BLUE, GREY, MOST_LABELS, label
-from cvcompare.report import Model, Report
+from cvcompare.report import MetricReport, Model
 
 _BAR_STEP = 0.45
 
@@ -63,7 +63,7 @@ def _name(axes: Axes, text: str, rank: float, at: tuple[float, float], aligned: 
     )
 
 
-def _bars(report: Report, ranks: list[float]) -> tuple[list[tuple[float, float]], str]:
+def _bars(report: MetricReport, ranks: list[float]) -> tuple[list[tuple[float, float]], str]:
     """The ends of each bar, and what a bar means."""
     if not report.is_tested:
         return [], "No test was made."

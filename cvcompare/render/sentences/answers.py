@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from cvcompare._util.text import counted, grouped, listing, percent, sentences
 from cvcompare.render.blocks import Paragraph, Tone, say
 from cvcompare.render.formatter import Formatter, segment_names
-from cvcompare.report import Comparison, Power, Report, Segment, Size, Verdict
+from cvcompare.report import Comparison, MetricReport, Power, Segment, Size, Verdict
 
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "equivalent": "strong"}
 _NO_TEST = "No test has ruled out chance."
@@ -57,7 +57,7 @@ def _of_pair(form: Formatter, comparison: Comparison) -> Paragraph:
     return say(text, _TONES.get(verdict, "unsure"))
 
 
-def _passes_as_not_worse(report: Report, comparison: Comparison) -> bool:
+def _passes_as_not_worse(report: MetricReport, comparison: Comparison) -> bool:
     return "not-worse" in report.gates and comparison.not_worse and comparison.verdict == "undecided"
 
 
@@ -142,7 +142,7 @@ def _described(form: Formatter, comparison: Comparison) -> str:
     )
 
 
-def standing(report: Report, comparison: Comparison) -> str:
+def standing(report: MetricReport, comparison: Comparison) -> str:
     """A candidate's verdict, as it would end the sentence "It is ..."."""
     if _passes_as_not_worse(report, comparison):
         return "no worse"

@@ -3,7 +3,7 @@
 from cvcompare._util.text import counted, grouped, listing
 from cvcompare.render.blocks import Paragraph, say
 from cvcompare.render.formatter import Formatter, segment_names
-from cvcompare.report import Comparison, Gate, GateFailure, Report, Segment
+from cvcompare.report import Comparison, Gate, GateFailure, MetricReport, Segment
 
 _MOST_REASONS = 4
 
@@ -36,7 +36,7 @@ def _scope(form: Formatter) -> str:
     return ": " + "; ".join(f"{gates}{form.on(*labels)}{where}" for (gates, where), labels in metrics.items())
 
 
-def _in_segments(report: Report) -> str:
+def _in_segments(report: MetricReport) -> str:
     columns = dict.fromkeys(segment.by for segment in report.comparisons[0].all_segments if segment.binds)
     if not columns or report.gates == ("consistent",):
         return ""

@@ -4,7 +4,7 @@ from cvcompare._util.text import counted, listing, sentences
 from cvcompare.options import Role
 from cvcompare.render.blocks import Paragraph, say
 from cvcompare.render.formatter import Formatter
-from cvcompare.report import DesignSummary, Power, Report
+from cvcompare.report import DesignSummary, MetricReport, Power
 
 
 def key_line(form: Formatter) -> str:
@@ -64,7 +64,7 @@ def _sources(form: Formatter) -> str:
     return f"Read {names}{source}{against}: {counted(report.comparisons[0].n, form.unit)}, paired {paired}."
 
 
-def _files(report: Report) -> list[str]:
+def _files(report: MetricReport) -> list[str]:
     if report.track or all(model.runs == 1 for model in report.models):
         return list(dict.fromkeys(model.file for model in report.models if model.file))
     # A model names only the first of its files.
@@ -102,7 +102,7 @@ def _assumptions(form: Formatter) -> list[str]:
     return parts
 
 
-def _retraining(report: Report) -> str:
+def _retraining(report: MetricReport) -> str:
     if report.command == "splits":
         return ""
     if report.design.covers_retraining:
@@ -112,7 +112,7 @@ def _retraining(report: Report) -> str:
     return f"With one fit of {who}, this does not cover retraining."
 
 
-def _of_power(report: Report, power: Power) -> list[str]:
+def _of_power(report: MetricReport, power: Power) -> list[str]:
     parts = []
     by_formula = [f"{size.size:,}" for size in power.sizes if size.method == "normal"]
     if len(by_formula) < len(power.sizes):

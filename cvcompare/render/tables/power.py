@@ -7,7 +7,7 @@ from cvcompare.render.blocks import Block, Column, Table, Tone, bar, say, table_
 from cvcompare.render.formatter import Formatter
 from cvcompare.render.sentences.answers import focus
 from cvcompare.render.tables.histogram import histogram
-from cvcompare.report import Power, Report, Size
+from cvcompare.report import MetricReport, Power, Size
 
 
 class Chance(NamedTuple):
@@ -86,7 +86,7 @@ def power_body(form: Formatter, power: Power) -> list[Block]:
     return blocks
 
 
-def _lesson(report: Report, power: Power) -> list[Block]:
+def _lesson(report: MetricReport, power: Power) -> list[Block]:
     size, (baseline, candidate) = focus(power), report.models
     found = [
         f"On the hidden rows the log loss is {baseline.score:.4f} for the baseline and "

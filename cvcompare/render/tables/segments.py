@@ -7,7 +7,7 @@ from cvcompare._util.text import decimals_for, p_value
 from cvcompare.render.blocks import Block, Column, Words, note, strong_if, table_of
 from cvcompare.render.formatter import Formatter, line_decimals
 from cvcompare.render.tables import verdicts
-from cvcompare.report import Comparison, Report, Segment
+from cvcompare.report import Comparison, MetricReport, Segment
 
 _MARKS = {"better": "(+) ", "worse": "(-) "}
 
@@ -62,7 +62,7 @@ def _formatter_by_line(
     return lambda _: shared
 
 
-def _failing(report: Report) -> set[int]:
+def _failing(report: MetricReport) -> set[int]:
     return {id(failure.comparison) for failure in report.gate_failures}
 
 
@@ -83,7 +83,7 @@ def _segments_to_show(
     ]
 
 
-def weakest_segment(report: Report, comparison: Comparison) -> list[Segment]:
+def weakest_segment(report: MetricReport, comparison: Comparison) -> list[Segment]:
     """The segment to look at, if any is worse or fails the gate."""
     failed = _failing(report)
     return (comparison.worse_segments or [each for each in comparison.all_segments if id(each) in failed])[:1]

@@ -7,19 +7,19 @@ from collections.abc import Iterable, Sequence
 from cvcompare._util.text import listing
 from cvcompare.render.blocks import Block, Tone, Words
 from cvcompare.render.formatter import Formatter
-from cvcompare.report import Comparison, Report, Segment
+from cvcompare.report import Comparison, MetricReport, Segment
 
 SPARE_LINES = 3  # A table may run this far over, for lines that matter or to save a "not shown".
 TESTS = {"signed-rank": "Wilcoxon's signed-rank test", "sign-datasets": "the sign test"}
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "contender": "strong"}
 
 
-def _must_be_no_worse(report: Report, comparison: Comparison) -> bool:
+def _must_be_no_worse(report: MetricReport, comparison: Comparison) -> bool:
     is_bound = comparison.binds if isinstance(comparison, Segment) else not report.across_data_sets
     return is_bound and "not-worse" in report.gates
 
 
-def verdict_word(report: Report, comparison: Comparison) -> str:
+def verdict_word(report: MetricReport, comparison: Comparison) -> str:
     is_segment = isinstance(comparison, Segment)
     if comparison.verdict == "untested" and is_segment and report.command != "splits":
         return "no value" if math.isnan(comparison.gain) else "too few rows"
@@ -32,7 +32,7 @@ def verdict_word(report: Report, comparison: Comparison) -> str:
     return "not confirmed" if comparison.doubts else "undecided"
 
 
-def verdict_cell(report: Report, comparison: Comparison) -> Words:
+def verdict_cell(report: MetricReport, comparison: Comparison) -> Words:
     word = verdict_word(report, comparison)
     return Words(word, "plain" if report.design.ranked and word == "worse" else _TONES.get(word, "plain"))
 
@@ -52,7 +52,7 @@ def record_cell(comparison: Comparison) -> str:
     return f"{wins.candidate:,}-{wins.baseline:,}-{wins.ties:,}" if wins else "-"
 
 
-def allowing_for(report: Report, comparison: Comparison, family: str) -> str:
+def allowing_for(report: MetricReport, comparison: Comparison, family: str) -> str:
     if _must_be_no_worse(report, comparison):
         return f'The gate takes each interval alone, but "better" and "worse" allow for {family}.'
     return f"The intervals allow for {family}."
