@@ -6,37 +6,19 @@ import pytest
 from scipy import optimize, stats
 
 from cvcompare import compare_rows, compare_splits
-from tests.support import codes, losses, refused
+from tests.analysis.studies import (
+    check,
+    even,
+    in_groups,
+    jackknife_variance,
+    of_differences,
+    of_runs,
+    standard,
+)
+from tests.support import codes, refused
 
 ROWS = np.arange(1000)
 DAYS = pd.date_range("2020-01-01", periods=1000)
-
-
-def standard(count, seed=0):
-    """Noise with a mean of exactly 0 and an SD of exactly 1."""
-    return stats.zscore(np.random.default_rng(seed).normal(size=count), ddof=1)
-
-
-def of_differences(d, columns=None, **options):
-    return losses(50 + d, np.full(len(d), 50.0), columns, **options)
-
-
-def of_runs(a, b, **options):
-    """Each model has a line of losses for each run."""
-    tables = {}
-    for name, runs in (("a", a), ("b", b)):
-        seed, row = np.divmod(np.arange(runs.size), runs.shape[1])
-        tables[name] = pd.DataFrame({"id": row, "seed": seed, "loss": runs.ravel()})
-    return compare_rows(tables, **options)
-
-
-def check(result, name):
-    return next((each.low, each.high) for each in result.comparisons[0].checks if each.name == name)
-
-
-def jackknife_variance(d, groups):
-    left_out = np.array([d[groups != each].mean() for each in np.unique(groups)])
-    return (len(left_out) - 1) * np.mean((left_out - d.mean()) ** 2)
 
 
 # Many small gains, and a few large misses.
@@ -257,3 +239,42 @@ def test_a_gate_refuses_to_drop_rows():
     with refused("--drop-incomplete"):
         of_differences(d, drop_incomplete=True, require="not-worse")
     assert of_differences(1 + standard(1000), drop_incomplete=True, require="not-worse").gate.holds
+
+
+@pytest.mark.parametrize(("columns", "counts"), [(1, True), (4, False)])
+def test_the_bar_for_a_column_to_count_rises_with_the_number_of_columns(columns, counts):
+    """The patients' variance is 1.4 times the rows'. The bar is 1.26 for one column, and 1.59 for four."""
+    d, patient = in_groups(np.sqrt(1.4 / 50) * even(20), 50)
+    idle = dict.fromkeys(("store_id", "user_id", "device_id")[: columns - 1], ROWS % 50 // 5)
+    d = d - np.tile(even(50).reshape(10, 5).mean(axis=1).repeat(5), 20)
+    result = of_differences(d, {"patient_id": patient, **idle})
+    assert 1.3 < jackknife_variance(d, patient) / stats.sem(d) ** 2 < 1.58
+    assert (check(result, "structure")[1] > 1.1 * result.comparisons[0].test.high) == counts
+
+
+def test_a_group_column_never_lowers_the_variance():
+    d, patient = in_groups(even(20), 50)
+    columns = {"patient": patient, "twin": ROWS % 50}
+    d -= np.tile(even(50), 20) - np.tile([1, -1], 500) * np.repeat([1, -1], 50)[ROWS % 100]
+    test = of_differences(d, columns, group=list(columns)).comparisons[0].test
+    assert jackknife_variance(d, columns["twin"]) == pytest.approx(0)
+    assert test.se**2 == pytest.approx(jackknife_variance(d, patient))
+
+
+@pytest.mark.parametrize(
+    ("rows", "large", "applies"), [(1000, 28, True), (1000, 32, False), (200, 22, False)]
+)
+def test_few_rows_is_for_under_thirty_rows_and_under_a_tenth(rows, large, applies):
+    d = np.where(np.arange(rows) < large, np.tile([1, -1], rows // 2), 1e-4 * even(rows))
+    result = of_differences(d)
+    assert ("few-rows" in [each.name for each in result.comparisons[0].checks]) is applies
+    if applies:
+        assert check(result, "few-rows") == pytest.approx(
+            stats.t.interval(0.95, large, d.mean(), stats.sem(d)), rel=1e-4
+        )
+
+
+@pytest.mark.parametrize(("heavy", "is_tested"), [(15, False), (17, True)])
+def test_weights_need_fifteen_degrees_of_freedom(heavy, is_tested):
+    weights = np.where(heavy > ROWS, 1e6, 1)
+    assert bool(of_differences(standard(1000), weight=weights).comparisons[0].test) is is_tested

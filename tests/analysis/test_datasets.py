@@ -62,3 +62,9 @@ def test_the_unit_is_the_data_set_and_not_its_folds():
     assert (found.n, found.test.p) == (8, pytest.approx(stats.wilcoxon((b - a).mean(axis=1)).pvalue))
     first = next(each for each in found.segments if each.value == "0")
     assert first.test.se == pytest.approx(np.std(b[0] - a[0], ddof=1) * np.sqrt(1 / 5 + 1 / 4))
+
+
+@pytest.mark.parametrize(("lowest", "method"), [(0.1, "signed-rank"), (-0.1, "sign-datasets")])
+def test_the_signed_rank_test_is_only_for_scores_from_zero_to_one(lowest, method):
+    a = np.linspace(lowest, 0.8, 8)
+    assert across({"a": a, "b": a + np.linspace(0.01, 0.08, 8)}, "r2").comparisons[0].test.method == method

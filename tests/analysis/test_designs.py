@@ -172,3 +172,21 @@ def test_a_ranking_allows_for_every_pair(five):
 
 def test_without_a_test_nobody_is_a_contender(five):
     assert {model.contender for model in compare_splits(five, better="lower").models} == {None}
+
+
+def test_delongs_test_takes_the_normal_distribution():
+    truth = np.arange(60) < 25
+    a, b = truth + np.random.default_rng(5).normal(size=(2, 60))
+    wins = [(scores[truth, None] > scores[~truth]).astype(float) for scores in (a, b)]
+    gains = wins[1] - wins[0]
+    se = np.hypot(stats.sem(gains.mean(axis=0)), stats.sem(gains.mean(axis=1)))
+    test = compare_rows({"a": a, "b": b}, truth=truth, metric="auc").comparisons[0].test
+    assert (test.df, test.se, test.p) == (
+        None,
+        pytest.approx(se),
+        pytest.approx(2 * stats.norm.sf(abs(gains.mean()) / se)),
+    )
+
+
+def test_weighted_zero_one_scores_get_no_sign_test():
+    assert zero_one(30, 10, 100, weight=1 + np.arange(100) % 3).test.method == "paired-t"

@@ -120,3 +120,16 @@ def test_every_format_copes_with_any_values(pairs, margin, width):
 def test_the_default_on_splits_prints_no_test():
     text = repr(splits(A, B))
     assert "interval" not in text and "p-value" not in text and "For a test" in " ".join(text.split())
+
+
+@pytest.mark.parametrize(("apart", "ties"), [(0.5e-12, 1), (2e-12, 0)])
+def test_values_tie_within_one_part_in_a_trillion(apart, ties):
+    assert splits([1 + apart, 3], [1, 2]).comparisons[0].wins.ties == ties
+
+
+def test_the_worst_rows_are_those_lost_by_most_and_never_one_that_is_won():
+    worst = losses([1, 1, 5, 1], [2, 4, 1, 1], worst=4).comparisons[0].worst
+    assert [(row.id, row.baseline, row.candidate, row.gain) for row in worst] == [
+        ("1", 1, 4, -3),
+        ("0", 1, 2, -1),
+    ]

@@ -189,3 +189,21 @@ def test_the_demo_writes_files_and_overwrites_none(write):
     with refused("exists already"):
         cvcompare.demo(sizes=[100], write="e")
     assert [path.read_text() for path in Path("e").iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(("share", "beyond"), [(0.99, False), (1.01, True)])
+def test_a_gap_is_set_against_students_t(share, beyond):
+    a = np.array([5.0, 6, 7, 9, 8])
+    public = a.mean() + share * stats.t.ppf(0.975, 4) * a.std(ddof=1) * np.sqrt(1 / 20 + 1 / 5)
+    result = losses(a, a[::-1] + 1, public_size=20, public_scores=[f"{public:.8f}"] * 2)
+    assert result.models[0].gap.beyond_noise is beyond
+
+
+@pytest.mark.parametrize(("score", "beyond"), [(1.004, False), (1.006, True)])
+def test_a_typed_score_may_be_off_by_half_its_last_digit(score, beyond):
+    a = score + 1e-6 * stats.zscore(A)
+    assert losses(a, B, public_size=1000, public_scores=["1.00", "1.00"]).models[0].gap.beyond_noise is beyond
+
+
+def test_a_sample_of_under_five_groups_takes_the_formula():
+    assert [size.method for size in study(GROUPED, group="site", sizes=[20, 25]).sizes] == ["normal", "drawn"]

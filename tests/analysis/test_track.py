@@ -62,3 +62,17 @@ def test_beyond_noise_is_paired_with_the_best_and_allows_for_all_pairs(share, na
 def test_rounding_is_allowed_for():
     shifts = [0, 0, 0.16, 0]
     assert (flagged(with_shifts(shifts)), flagged(with_shifts(shifts, places=1))) == (["deep"], [])
+
+
+@pytest.mark.parametrize(("shifts", "suspect"), [([0, 0, -0.5, 0], False), ([-0.5, 0, -0.5, 0], True)])
+def test_the_best_is_suspect_where_most_others_have_a_smaller_gap(shifts, suspect):
+    assert with_shifts(shifts).track.best_local_suspect is suspect
+
+
+@pytest.mark.parametrize(("fall", "suspect"), [(0.008, False), (0.010, True)])
+def test_from_a_log_alone_the_best_must_fall_by_three_times_the_others_spread(fall, suspect):
+    """The middle half of the other gaps spans 0.003."""
+    local = np.array([0.801, 0.8, 0.8, 0.8, 0.8, 0.8])
+    public = local + np.array([-fall, -0.002, -0.001, 0, 0.001, 0.002])
+    log = pd.DataFrame({"name": list("uvwxyz"), "cv": local, "lb": public.round(4)})
+    assert cvcompare.track(log, metric="auc").track.best_local_suspect is suspect

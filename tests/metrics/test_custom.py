@@ -100,3 +100,33 @@ def test_a_fault_in_the_file_is_bad_input(run_file, source, words):
     assert (outcome.status, outcome.out) == (2, "")
     assert [word for word in words if word not in " ".join(outcome.err.split())] == []
     assert "Traceback" not in outcome.err
+
+
+def test_the_bootstraps_p_is_two_sided():
+    test = own(table=TABLE[:40], draws=4000).test
+    assert 0.01 < test.p == pytest.approx(stats.ttest_1samp(D[:40], 0).pvalue, rel=0.25)
+
+
+def scripted(gains):
+    """The comparison whose gain is 1, and whose draws give these gains in turn."""
+    remaining = iter([1, *gains])
+    return own(lambda y, p: next(remaining) if p[0] in A else 0, draws=len(gains))
+
+
+def test_a_long_tail_of_draws_sets_the_p_and_the_interval():
+    """Student's interval alone would be past zero."""
+    gains = [-0.01] * 4 + [1] * 96
+    test = scripted(gains).test
+    assert (test.p, test.low, test.df) == pytest.approx((0.08, -0.01, 99))
+    assert test.high == pytest.approx(1 + stats.t.ppf(0.975, 99) * np.std(gains, ddof=1))
+
+
+@pytest.mark.parametrize(("undefined", "is_tested"), [(10, True), (11, False)])
+def test_the_metric_may_have_no_value_on_a_tenth_of_the_draws(undefined, is_tested):
+    assert bool(scripted([np.nan] * undefined + list(np.linspace(0, 2, 100 - undefined))).test) is is_tested
+
+
+def test_a_bootstrap_of_few_groups_is_corrected_for_their_number():
+    site = np.arange(200) // 50
+    test = own(table=TABLE.assign(site=site), group="site", draws=4000).test
+    assert (test.se, test.df) == pytest.approx((stats.sem(D.reshape(4, -1).mean(axis=1)), 3), rel=0.04)

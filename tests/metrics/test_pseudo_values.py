@@ -1,12 +1,16 @@
 """The arithmetic under the metrics, against plain and slow versions of it."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from cvcompare.metrics import COMPUTED, Predictions
+from cvcompare import compare_rows
+from cvcompare.metrics import COMPUTED, Predictions, Score
+from cvcompare.metrics.base import with_influence
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), min_size=4, max_size=30))
@@ -42,3 +46,24 @@ def test_a_cell_has_the_influence_of_leaving_out_one_of_its_rows(name, reference
     )
     expected = 43 * (left_out.mean() - left_out) * np.sqrt(40 * 39 / (44 * 43))
     assert found.pseudo_values - found.value == pytest.approx(expected)
+
+
+def _geometric_mean_error(wrap, rows):
+    logs = np.log(np.abs(rows.y_pred - rows.y_true))
+    value = np.exp(rows.mean(logs))
+    return wrap(value, value * (logs - rows.mean(logs)))
+
+
+def _compare_by(monkeypatch, wrap):
+    """With the arithmetic of MAE replaced."""
+    monkeypatch.setitem(vars(COMPUTED["mae"]), "score", partial(_geometric_mean_error, wrap))
+    return compare_rows({"a": [2, 4, 11], "b": [2, 3, 4]}, truth=[1, 2, 7], metric="mae").comparisons[0]
+
+
+def test_a_textbook_influence_function_gives_the_gain(monkeypatch):
+    assert _compare_by(monkeypatch, with_influence).gain == pytest.approx(2 - 3 ** (1 / 3))
+
+
+def test_pseudo_values_that_do_not_average_to_the_score_are_a_bug(monkeypatch):
+    with pytest.raises(ValueError, match="with_influence"):
+        _compare_by(monkeypatch, Score)
