@@ -129,7 +129,7 @@ def _failed_run(given: CautionInput) -> str | None:
 
 @_caution("worse-than-constant")
 def _worse_than_constant(given: CautionInput) -> str | None:
-    metric, constant = given.scored.data.metric, constant_score(given.scored.data, given.scored.scoring.clip)
+    metric, constant = given.scored.data.metric, constant_score(given.scored.data, given.scored.options.clip)
     if constant is None:
         return None
     slack = 1e-9 * max(1, abs(constant))
@@ -179,7 +179,7 @@ def _unequal_sizes(given: CautionInput) -> str | None:
         try:
             baseline, *candidates = (
                 float(
-                    np.mean([score_run(weighted, run, given.scored.scoring.clip).value for run in model.runs])
+                    np.mean([score_run(weighted, run, given.scored.options.clip).value for run in model.runs])
                 )
                 for model in data.models
             )
@@ -361,7 +361,7 @@ def _clipped(given: CautionInput) -> str | None:
     ]
     return (
         f"On {listing(found, 3, len(clipped))}, the true class has a probability below "
-        f"{given.scored.scoring.clip:g}, and was raised to that. The log loss depends on this limit: try "
+        f"{given.scored.options.clip:g}, and was raised to that. The log loss depends on this limit: try "
         "another --clip."
     )
 

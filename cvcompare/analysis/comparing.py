@@ -8,9 +8,9 @@ import numpy as np
 
 from cvcompare._util.parallel import side_by_side
 from cvcompare.analysis import datasets, leaderboard
-from cvcompare.analysis.design import Splitting, design_of_splits
+from cvcompare.analysis.design import Design, design_of_splits
 from cvcompare.analysis.evidence import ScoredData, gather_evidence, gather_sides, score_data, worst_rows
-from cvcompare.analysis.scoring import BOOTSTRAP_DRAWS, Scoring, size_for_threads
+from cvcompare.analysis.scoring import size_for_threads
 from cvcompare.analysis.segments import compare_segments
 from cvcompare.analysis.verdict import Decision, decide_verdicts
 from cvcompare.data import PairedData, ReadNotes, Unit
@@ -34,16 +34,11 @@ class Outcome:
 
 def compare_models(data: PairedData, notes: ReadNotes, options: Options, decision: Decision) -> Outcome:
     """Score the models, and compare each candidate with the baseline."""
-    draws = None if options.command == "power" else options.draws
-    scoring = Scoring(options.clip, draws or BOOTSTRAP_DRAWS, options.seed)
-    splitting = Splitting(options.folds, options.test_fraction, options.independent, options.runs)
     try:
-        if not options.per_split:
-            outcome = _compare_units(score_data(data, scoring, None), decision, options)
-            return _with_worst_rows(outcome, options.worst, notes) if options.worst else outcome
-        if data.columns(Unit.SEGMENT):
-            return _compare_data_sets(data, scoring, splitting, decision)
-        return _compare_units(score_data(data, scoring, splitting), decision, options)
+        if options.per_split and data.columns(Unit.SEGMENT):
+            return _compare_data_sets(data, options, decision)
+        outcome = _compare_units(score_data(data, options), decision, options)
+        return _with_worst_rows(outcome, options.worst, notes) if options.worst else outcome
     except Undefined as reason:
         raise InputError(
             f"The {data.metric.label} cannot be compared here: {reason}.",
@@ -76,21 +71,20 @@ def _compare_units(scored: ScoredData, decision: Decision, options: Options) -> 
     return Outcome(scored, _with_segments(found, segments), method, gaps)
 
 
-def _compare_data_sets(
-    data: PairedData, scoring: Scoring, splitting: Splitting, decision: Decision
-) -> Outcome:
-    scored = score_data(datasets.means_by_segment(data), scoring, Splitting())
+def _compare_data_sets(data: PairedData, options: Options, decision: Decision) -> Outcome:
+    scored = score_data(datasets.means_by_segment(data), options)
+    scored = replace(scored, design=Design(None, per_split=True))
     ranks, order = datasets.mean_ranks(scored.data), list(range(len(data.models)))
     if data.ranked:
         order.sort(key=lambda place: (ranks[place], -scored.data.metric.sign * scored.models[place].value))
     scored = scored.reordered(order)
     outcome = Outcome(scored, decide_verdicts(gather_evidence(scored), decision), None)
-    if splitting.independent:
+    if options.independent:
         across = datasets.test_across(scored.data, outcome.comparisons, decision.level)
         outcome = Outcome(
             scored, across.comparisons, datasets.method_for(scored.data), cliques=across.cliques
         )
-    within = design_of_splits(replace(splitting, independent=False))
+    within = design_of_splits(replace(options, independent=False))
     by_split = replace(
         scored, data=replace(data, models=tuple(data.models[at] for at in order)), design=within
     )

@@ -9,7 +9,6 @@ from cvcompare._util.writing import create_all
 from cvcompare.analysis import competition, power
 from cvcompare.analysis.evidence import gather_evidence, score_data
 from cvcompare.analysis.reporting import measure_of
-from cvcompare.analysis.scoring import Scoring
 from cvcompare.data import PairedData
 from cvcompare.options import Options
 from cvcompare.report import DesignSummary, MetricReport, Model, Report
@@ -30,7 +29,7 @@ def _study(options: Options) -> tuple[Report, PairedData]:
     """The report, and the first of the competitions."""
     generator = np.random.default_rng(options.seed)
     games = [competition.competition(generator) for _ in range(competition.COMPETITIONS)]
-    scored = [score_data(game.hidden, Scoring(), None) for game in games]
+    scored = [score_data(game.hidden, options) for game in games]
     populations = [power.population(each, gather_evidence(each)[0].comparison) for each in scored]
     scores = np.array([[model.value for model in each.models] for each in scored])
     local_spread = float(np.std(scores[:, 0] - [game.local_loss for game in games], ddof=1))

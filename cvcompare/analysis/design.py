@@ -8,6 +8,7 @@ from cvcompare._util.arrays import Ints
 from cvcompare.analysis.paired import Pair
 from cvcompare.analysis.scoring import ModelScore, RunSpread
 from cvcompare.data import PairedData, Unit
+from cvcompare.options import Options
 from cvcompare.stats import inference
 from cvcompare.stats.differences import common_size
 from cvcompare.stats.estimates import BootstrapEstimate, Estimate
@@ -15,16 +16,6 @@ from cvcompare.stats.inference import StandardError, TestResult
 
 FEWEST_WEIGHTED_DF = 15
 _GROUPINGS = {Unit.GROUP: "grouped", Unit.BLOCK: "blocks", Unit.REPEAT: "repeated"}
-
-
-@dataclass(frozen=True)
-class Splitting:
-    """How the splits were made."""
-
-    folds: int | None = None
-    test_fraction: float | None = None
-    independent: bool = False
-    runs: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,12 +71,12 @@ def _t_test(method: str, pair: Pair, error: StandardError) -> TestResult | None:
     return inference.t_test(method, pair.gain.value, error)
 
 
-def design_of_splits(splitting: Splitting) -> Design:
-    if splitting.folds is not None:
-        return Design("corrected-folds", True, 1 / (splitting.folds - 1))
-    if splitting.test_fraction is not None:
-        return Design("corrected-holdouts", True, splitting.test_fraction / (1 - splitting.test_fraction))
-    return Design("welch" if splitting.runs else "independent" if splitting.independent else None, True)
+def design_of_splits(options: Options) -> Design:
+    if options.folds is not None:
+        return Design("corrected-folds", True, 1 / (options.folds - 1))
+    if options.test_fraction is not None:
+        return Design("corrected-holdouts", True, options.test_fraction / (1 - options.test_fraction))
+    return Design("welch" if options.runs else "independent" if options.independent else None, True)
 
 
 def design_of_rows(data: PairedData, model: ModelScore) -> Design:

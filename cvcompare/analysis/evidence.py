@@ -10,12 +10,13 @@ import numpy as np
 from cvcompare._util.arrays import Ints, Mask
 from cvcompare._util.parallel import in_threads
 from cvcompare.analysis import checks, paired
-from cvcompare.analysis.design import Design, Splitting, design_of_rows, design_of_splits
+from cvcompare.analysis.design import Design, design_of_rows, design_of_splits
 from cvcompare.analysis.paired import Pair
-from cvcompare.analysis.scoring import ModelScore, Scoring, score_models, size_for_threads
+from cvcompare.analysis.scoring import ModelScore, score_models, size_for_threads
 from cvcompare.analysis.verdict import ENOUGH_UNTIED, Evidence
 from cvcompare.data import PairedData, Unit
 from cvcompare.metrics import Undefined
+from cvcompare.options import Options
 from cvcompare.report import Comparison, Split
 from cvcompare.stats.differences import differences, median, unless_rounding, zero_or_one
 from cvcompare.stats.estimates import MeanEstimate
@@ -30,7 +31,7 @@ class ScoredData:
     data: PairedData
     models: tuple[ModelScore, ...]
     design: Design
-    scoring: Scoring
+    options: Options
 
     def reordered(self, order: Sequence[int]) -> "ScoredData":
         data = replace(self.data, models=tuple(self.data.models[place] for place in order))
@@ -44,21 +45,21 @@ class ScoredData:
     def on(self, data: PairedData) -> "ScoredData | None":
         """The same design on other units, where the metric has a value on them."""
         try:
-            models = score_models(data, self.scoring)
+            models = score_models(data, self.options)
         except Undefined:
             return None
         design = self.design if self.design.per_split else design_of_rows(data, models[0])
-        return ScoredData(data, models, design, self.scoring)
+        return ScoredData(data, models, design, self.options)
 
     def own_error(self, model: ModelScore) -> StandardError | None:
         return self.design.standard_error(model.estimate) if model.score.testable else None
 
 
-def score_data(data: PairedData, scoring: Scoring, splitting: Splitting | None) -> ScoredData:
-    """`splitting` is None for rows. Raises `Undefined` where the metric has no value."""
-    models = score_models(data, scoring)
-    design = design_of_rows(data, models[0]) if splitting is None else design_of_splits(splitting)
-    return ScoredData(data, models, design, scoring)
+def score_data(data: PairedData, options: Options) -> ScoredData:
+    """Raises `Undefined` where the metric has no value."""
+    models = score_models(data, options)
+    design = design_of_splits(options) if options.per_split else design_of_rows(data, models[0])
+    return ScoredData(data, models, design, options)
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,11 @@ from cvcompare._util.arrays import Array, Floats, Ints, lines_by_code
 from cvcompare._util.parallel import in_threads
 from cvcompare.data import ModelValues, PairedData, Unit
 from cvcompare.metrics import Padding, Predictions, Score, Takes, Undefined
+from cvcompare.options import Options
 from cvcompare.stats.estimates import BootstrapEstimate, Estimate, MeanEstimate
 
 LARGEST = 1e140  # Squares of sums must stay finite.
 BOOTSTRAP_DRAWS = 400
-
-
-@dataclass(frozen=True)
-class Scoring:
-    clip: float = 1e-15
-    draws: int = BOOTSTRAP_DRAWS
-    seed: int = 0
 
 
 @dataclass(frozen=True)
@@ -52,14 +46,14 @@ class ModelScore:
         return self.score.value
 
 
-def score_models(data: PairedData, scoring: Scoring) -> tuple[ModelScore, ...]:
+def score_models(data: PairedData, options: Options) -> tuple[ModelScore, ...]:
     """Raises `Undefined` where the metric has no value on these units."""
     weights = data.values(Unit.WEIGHT)
     if not len(data) or (weights is not None and not weights.any()):
         raise Undefined("no row has any weight")
     folds = data.columns(Unit.FOLD)
     fold_rows = cache(lambda: lines_by_code(folds[0].values, len(folds[0].labels)))
-    score = partial(_score_model, data, scoring, fold_rows)
+    score = partial(_score_model, data, options, fold_rows)
     return tuple(in_threads(score, data.models, size_for_threads(data)))
 
 
@@ -99,15 +93,15 @@ def _mean(values: Floats, weights: Floats | None) -> float:
 
 
 def _score_model(
-    data: PairedData, scoring: Scoring, fold_rows: Callable[[], list[Ints]], model: ModelValues
+    data: PairedData, options: Options, fold_rows: Callable[[], list[Ints]], model: ModelValues
 ) -> ModelScore:
-    scores = [score_run(data, run, scoring.clip) for run in model.runs]
+    scores = [score_run(data, run, options.clip) for run in model.runs]
     score = _mean_score(scores)
     weights = data.values(Unit.WEIGHT)
     estimate: Estimate
     runs: Sequence[Estimate]
     if score.pseudo_values is None:
-        estimate, runs = _resample(data, model, scores, scoring)
+        estimate, runs = _resample(data, model, scores, options)
         size = 0.0
     else:
         estimate = MeanEstimate(score.value, score.pseudo_values, weights)
@@ -123,7 +117,7 @@ def _score_model(
         estimate=estimate,
         run_scores=tuple(each.value for each in scores),
         run_spread=_run_spread(estimate, runs),
-        fold_scores=_fold_scores(data, model, score, scoring, fold_rows),
+        fold_scores=_fold_scores(data, model, score, options, fold_rows),
     )
 
 
@@ -190,13 +184,13 @@ def _run_spread(mean: Estimate, runs: Sequence[Estimate]) -> RunSpread | None:
 
 
 def _fold_scores(
-    data: PairedData, model: ModelValues, score: Score, scoring: Scoring, fold_rows: Callable[[], list[Ints]]
+    data: PairedData, model: ModelValues, score: Score, options: Options, fold_rows: Callable[[], list[Ints]]
 ) -> Floats | None:
     folds = next(iter(data.columns(Unit.FOLD)), None)
     if folds is None or not folds.labels:
         return None
     if not score.is_mean:
-        return np.array([np.mean(_values_on(data, model, scoring, rows)) for rows in fold_rows()])
+        return np.array([np.mean(_values_on(data, model, options, rows)) for rows in fold_rows()])
     assert score.pseudo_values is not None
     weights, count = data.values(Unit.WEIGHT), len(folds.labels)
     sums = np.bincount(
@@ -206,25 +200,25 @@ def _fold_scores(
         return np.asarray(sums / np.bincount(folds.values, weights, count))
 
 
-def _values_on(data: PairedData, model: ModelValues, scoring: Scoring, rows: Ints) -> list[float]:
+def _values_on(data: PairedData, model: ModelValues, options: Options, rows: Ints) -> list[float]:
     """Each run's score on these rows, or NaN."""
     try:
         if len(rows):
-            return [score_run(data, run, scoring.clip, rows).value for run in model.runs]
+            return [score_run(data, run, options.clip, rows).value for run in model.runs]
     except Undefined:
         pass
     return [math.nan] * len(model.runs)
 
 
 def _resample(
-    data: PairedData, model: ModelValues, scores: Sequence[Score], scoring: Scoring
+    data: PairedData, model: ModelValues, scores: Sequence[Score], options: Options
 ) -> tuple[BootstrapEstimate, list[BootstrapEstimate]]:
     """The model's estimate and those of its runs. Nothing is drawn until it is asked for."""
     drawn: dict[int, Floats] = {}
 
     def draw(runs: slice, groups: Ints | None) -> Floats:
         if id(groups) not in drawn:
-            drawn[id(groups)] = _bootstrap(data, model, scoring, groups)
+            drawn[id(groups)] = _bootstrap(data, model, options, groups)
         return np.asarray(drawn[id(groups)][:, runs].mean(axis=1))
 
     def estimate(runs: slice) -> BootstrapEstimate:
@@ -234,18 +228,20 @@ def _resample(
     return estimate(slice(None)), [estimate(slice(run, run + 1)) for run in range(len(scores))]
 
 
-def _bootstrap(data: PairedData, model: ModelValues, scoring: Scoring, groups: Ints | None) -> Floats:
+def _bootstrap(data: PairedData, model: ModelValues, options: Options, groups: Ints | None) -> Floats:
     """A line for each draw, and a column for each run."""
-    generator = np.random.default_rng(scoring.seed)
+    generator = np.random.default_rng(options.seed)
     if groups is not None:
         groups = np.unique(groups, return_inverse=True)[1]
     count = len(data) if groups is None else int(groups.max()) + 1
+    # For `power`, --draws counts the public samples.
+    draws = BOOTSTRAP_DRAWS if options.command == "power" else options.draws or BOOTSTRAP_DRAWS
     found = []
-    with progress.task(f"Resampling {model.name}", scoring.draws) as task:
-        for _ in range(scoring.draws):
+    with progress.task(f"Resampling {model.name}", draws) as task:
+        for _ in range(draws):
             rows = generator.integers(count, size=count)
             if groups is not None:
                 rows = np.arange(len(data)).repeat(np.bincount(rows, minlength=count)[groups])
-            found.append(_values_on(data, model, scoring, rows))
+            found.append(_values_on(data, model, options, rows))
             task.done += 1
     return np.array(found)
