@@ -40,8 +40,11 @@ class InputError(ValueError):
         self.problem, self.fix = problem, fix
         self.choices = list(choices)
         self.cells = dict(cells or {})
-        lines = [problem, *_choice_lines(self.choices), fix]
-        super().__init__("\n".join(printable(line) for line in lines if line))
+        super().__init__(problem)
+
+    def __str__(self) -> str:
+        lines = [self.problem, *_choice_lines(self.choices), self.fix]
+        return "\n".join(map(printable, filter(None, lines)))
 
 
 def _choice_lines(choices: list[Choice]) -> list[str]:
