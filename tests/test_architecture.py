@@ -16,6 +16,7 @@ MAY_IMPORT = {
     "plan": {"metrics", "data", "table", "files"},
     "pair": {"metrics", "data", "table", "plan"},
     "reading": {"metrics", "data", "plan", "pair"},
+    "read": {"metrics", "data"},
     "report": {"data", "stats"},
     "stats": set(),
     "analysis": {"metrics", "data", "report", "stats"},
@@ -27,8 +28,8 @@ MAY_IMPORT = {
     "__main__": {"cli"},
 }
 LIBRARY_HOMES = {
-    "pandas": {"files", "result"},
-    "pyarrow": {"table", "files", "plan", "pair"},
+    "pandas": {"read", "files", "result"},
+    "pyarrow": {"read", "table", "files", "plan", "pair"},
     "scipy": {"stats"},
     "rich": {"render", "cli"},
     "matplotlib": {"render", "result"},
