@@ -1,0 +1,141 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from cvcompare._util import progress
+from cvcompare.errors import InputError
+from cvcompare.read.files.json_shapes import Path, field_values, fields_of, read_document, to_column
+from cvcompare.read.files.labels import TEXT
+from cvcompare.read.files.opened import Block, Opened, check_width, head_lines, no_data
+from cvcompare.read.files.text import BLOCK, TextFile
+from cvcompare.read.files.unpack import LONGEST_LINE, first_bytes, line_too_long, size_of
+
+DEEPEST = 100
+
+# A comment or a fence before it makes for a clearer error as JSON than as delimited text.
+_JSON = re.compile(
+    rb'(?:\s*(?://|```|# ).*\n)?\s*(\{\s*["}]|\[\s*([\[{"\]]|(-?\d[^,\]\s]*|null|NaN|true|false)\s*[,\]]))'
+)
+_LINES = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
+
+
+def is_json(text: TextFile) -> bool:
+    """Whether the text starts as an object or a list does."""
+    return bool(_JSON.match(first_bytes(text.file, 4096)))
+
+
+def read_json(text: TextFile) -> Opened:
+    """JSON Lines, or the table within one document."""
+    if not _LINES.match(first_bytes(text.file, text.longest_line + 4096)):
+        return read_document(_loads(text.whole(), text.label), text.label)
+    if text.longest_line > LONGEST_LINE:
+        raise line_too_long(text.label)
+    return _read_lines(text)
+
+
+def _check_depth(data: bytes, label: str) -> None:
+    def depth(text: bytes) -> int:
+        brackets = np.frombuffer(text.translate(None, _NOT_BRACKETS), np.uint8)
+        return int(np.where(brackets & 2, 1, -1).cumsum().max(initial=0))  # [ and { have this bit.
+
+    if depth(data) > DEEPEST and depth(re.sub(rb'"[^"\\]*(?:\\.[^"\\]*)*"', b"", data)) > DEEPEST:
+        raise _too_deep(label)
+
+
+def _too_deep(label: str) -> InputError:
+    return InputError(
+        f"{label} is nested more than {DEEPEST} deep.", "Save the scores as flat records or lists."
+    )
+
+
+def _loads(data: bytes, label: str) -> Any:
+    """Its numbers stay text, so that long ids keep every digit."""
+    _check_depth(data, label)
+    try:
+        return json.loads(
+            data,
+            parse_int=str,
+            parse_float=str,
+            parse_constant=str,
+            object_pairs_hook=partial(_object, label),
+        )
+    except RecursionError:
+        raise _too_deep(label) from None
+    except json.JSONDecodeError as error:
+        near = error.doc[max(0, error.pos - 30) : error.pos + 30]
+        raise InputError(
+            f"{label} is not valid JSON: {error.msg}, near {near!r}.", "Mend it or save it again."
+        ) from None
+
+
+def _object(label: str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        twice = Counter(name for name, _ in pairs).most_common(1)[0][0]
+        raise InputError(
+            f"{label} has the key {twice!r} twice in one object.", "Give each a name of its own."
+        )
+    return found
+
+
+def _records(block: bytes, label: str, most: int | None = None) -> list[Any]:
+    lines = [line for line in block.splitlines() if line.strip()]
+    return list(_loads(b"[%b]" % b",".join(lines[:most]), label))
+
+
+def _blocks(text: TextFile) -> Iterator[bytes]:
+    """A record never holds a line end, so the file can be cut at any."""
+    with progress.task(f"Reading {text.label}", size_of(text.file)) as task:
+        while block := text.file.read(BLOCK) + text.file.readline():
+            task.done += len(block)
+            yield block
+
+
+def _read_lines(text: TextFile) -> Opened:
+    label, start = text.label, next(_blocks(text))
+    records = _records(start, label, 2000)
+    paths = fields_of(records, label)
+    if not paths:
+        raise no_data(label)
+    check_width(label, len(paths))
+    first = json.loads(start.lstrip().splitlines()[0])
+
+    def blocks(places: Sequence[int]) -> Iterator[Block]:
+        for block in _blocks(text):
+            yield partial(_cells, block, [paths[place] for place in places], first, label)
+
+    head = [to_column(field_values(records[: head_lines(len(paths))], path)).to_pylist() for path in paths]
+    nested = frozenset(place for place, path in enumerate(paths) if len(path) > 1)
+    return Opened(label, [".".join(path) for path in paths], head, blocks, "JSON Lines", nested=nested)
+
+
+def _cells(block: bytes, paths: list[Path], first: dict[str, Any], label: str) -> list[Any]:
+    """Arrow's parser reads a block whose types are those of the first record; Python's reads any other."""
+    import pyarrow.json
+
+    _check_depth(block, label)
+    types = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: TEXT}
+    kinds = {path[0]: types.get(type(first.get(path[0]))) for path in paths}
+    if all(kind is not None for kind in kinds.values()):
+        try:
+            table = pyarrow.json.read_json(
+                pa.BufferReader(block),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+                pyarrow.json.ParseOptions(
+                    explicit_schema=pa.schema(kinds), unexpected_field_behavior="ignore"
+                ),
+            )
+            return [table[path[0]].combine_chunks() for path in paths]
+        except pa.ArrowInvalid:
+            pass
+    records = _records(block, label)
+    return [to_column(field_values(records, path)) for path in paths]
