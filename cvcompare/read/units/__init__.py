@@ -1,0 +1,1 @@
+"""Step 3: what names a row or a split, and which lines are one training run."""
