@@ -1,0 +1,1 @@
+"""Step 2: which lines and columns hold each model's values, and on which metric."""

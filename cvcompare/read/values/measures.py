@@ -1,0 +1,165 @@
+"""Which metric a name asks for, which columns hold it, and which way it is better."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any
+
+from cvcompare._util.text import flag, listing
+from cvcompare.errors import InputError
+from cvcompare.metrics import COMPUTED, Metric
+from cvcompare.metrics.custom import function_metric, load_function, names_a_function
+from cvcompare.options import Options
+from cvcompare.read.names import has_words, metric_in, parse, plain
+from cvcompare.read.questions import DIRECTIONS
+
+TRUTH_HINT = "If the values are predictions, give the true ones with --truth FILE, and a --metric."
+
+
+@dataclass(frozen=True)
+class Asked:
+    """One --metric, or one of the metrics that the files hold."""
+
+    name: str
+    metric: Metric  # As a column of scores would hold it.
+    computed: Metric | None = None  # As it is computed from predictions, if it can be.
+    is_default: bool = False
+
+
+def ask(choice: str | Callable[..., Any]) -> Asked:
+    """What a value of --metric means."""
+    if callable(choice) or names_a_function(choice):
+        metric = function_metric(choice if callable(choice) else load_function(choice))
+        return Asked(metric.name, metric, metric)
+    # "cohen_loss" says which way is better, but it is no metric that cvcompare can compute or bound.
+    named = metric_in(choice)
+    return Asked(
+        choice,
+        _whole_metric(choice) or Metric(choice, choice, named.better if named else None),
+        _computed(choice),
+    )
+
+
+def _whole_metric(name: str) -> Metric | None:
+    """The metric, if the name holds nothing else."""
+    return None if parse(name).model else metric_in(name)
+
+
+def _computed(choice: str) -> Metric | None:
+    """scikit-learn's neg_log_loss is the log loss."""
+    name, at, number = re.sub(r"(?i)^neg_", "", choice).partition("@")
+    named = _whole_metric(name)
+    metric = named and COMPUTED.get(named.name)
+    if metric is None or plain(name) == "rsq" or bool(at) != bool(metric.needs_parameter):
+        return None
+    if metric.needs_parameter is None:
+        return metric
+    if not re.fullmatch(r"\d*\.?\d+", number) or not metric.needs_parameter.accepts(float(number)):
+        raise InputError(f"{flag('--metric', choice)} needs {metric.needs_parameter.needs}.")
+    name, label = f"{metric.name}@{number}", f"{metric.label}@{number}"
+    return replace(metric, name=name, label=label, parameter=float(number))
+
+
+def cannot_compute(label: str, asked: Asked) -> InputError:
+    """For predictions beside a metric that is known only by name, or not at all."""
+    if plain(asked.name) == "rsq":
+        return InputError(
+            "rsq is the squared correlation in yardstick, and R2 elsewhere.",
+            "Pass --metric r2 for yardstick's rsq_trad, or --metric pearson for the correlation.",
+        )
+    known = [
+        f"{name}@{m.needs_parameter.letter}" if m.needs_parameter else name for name, m in COMPUTED.items()
+    ]
+    nearest = get_close_matches(asked.metric.name.lower(), known, 4, 0.3) or known[:4]
+    return InputError(
+        f"{label} holds predictions, and cvcompare cannot compute {asked.name} from them. The nearest that "
+        f"it can are {listing(nearest)}.",
+        "To use your own, put def score(y_true, y_pred) in a file, and pass --metric FILE.py:score with "
+        "--better lower or --better higher.",
+    )
+
+
+def could_be(found: Metric | None, asked: Metric) -> bool:
+    """Whether `found` names a direction only, and the asked metric has it."""
+    return found is not None and found.vague and asked.better in (found.better, None)
+
+
+def matching_names(names: Sequence[str], asked: Asked | None) -> list[str]:
+    """Of the names of columns or of stacked metrics, those that are the closest kind of match."""
+    if asked is None:
+        return list(names)
+    metric = asked.metric
+    same = [name for name in names if parse(name, metric.name).metric == metric]
+    if asked.is_default or any(parse(name, metric.name).model for name in same):
+        return same
+    tests: list[Callable[[str], bool]] = [
+        lambda name: plain(name) == plain(asked.name),
+        lambda name: parse(name, metric.name).metric == metric,
+        lambda name: parse(name, metric.name).family == metric.name,
+        lambda name: has_words(name, asked.name),
+        lambda name: could_be(metric_in(name), metric),
+    ]
+    return next(filter(None, (list(filter(test, names)) for test in tests)), [])
+
+
+def wrong_metric(label: str, names: Sequence[str], asked: Asked, options: Options) -> InputError:
+    """For an input that holds other metrics than the one asked for."""
+    fix = "Pass --metric with one of these, or name the column with --column COL."
+    return InputError(
+        f"{label} has no {asked.name}. It has {listing(names)}.",
+        fix if options.per_split else f"{fix} {TRUTH_HINT}",
+    )
+
+
+def agreed_metric(found: dict[str, Metric | None], asked: Asked | None, options: Options) -> Metric | None:
+    """The metric that each model's column names, given by the place that it is from."""
+    places: dict[Metric, str] = {}
+    for place, metric in found.items():
+        if metric and not (asked and could_be(metric, asked.metric)):
+            places.setdefault(metric, place)
+    if len(places) > 1:
+        each = listing(f"{place} has {metric.label}" for metric, place in places.items())
+        raise InputError(f"The models were scored differently: {each}.", "Score every model with one metric.")
+    if asked is None:
+        return next(iter(places), None)
+    for metric, place in places.items():
+        if not options.better and _contradicts(asked, metric):
+            raise InputError(
+                f"{place} has {metric.label}, and --metric says {asked.metric.label}.",
+                "Leave out --metric, or choose another column.",
+            )
+        return metric
+    directions = [metric.better for metric in filter(None, [asked.metric, *found.values()])]
+    return replace(asked.metric, better=next(filter(None, directions), None))
+
+
+def _contradicts(asked: Asked, found: Metric) -> bool:
+    is_specific = asked.metric.better and not asked.metric.vague
+    return (
+        bool(is_specific) and not has_words(found.name, asked.metric.name) and metric_in(asked.name) != found
+    )
+
+
+def directed(metric: Metric, label: str, options: Options, *, among_several: bool = False) -> Metric:
+    """Among several metrics, --better is for those whose names give no direction."""
+    if options.better and not (among_several and metric.better):
+        return replace(metric, better=options.better)
+    if metric.better:
+        return metric
+    hints = [] if options.metric else ["Or name the metric, as in --metric mse."]
+    if options.command in ("rows", "power") and not metric.score:
+        hints.append(TRUTH_HINT)
+    problem = f"Nothing in {label} says whether a lower or a higher {metric.label} is better."
+    raise InputError(problem, " ".join(hints), DIRECTIONS)
+
+
+def answers_to(metric: Metric, asked: Asked | None) -> Callable[[str], bool]:
+    """Whether a name in --margin or --require means this metric."""
+    spellings = {plain(metric.name), plain((asked or metric).name)}
+
+    def matches(name: str) -> bool:
+        named = _whole_metric(name)
+        return plain(name) in spellings or (named is not None and named.name == metric.name)
+
+    return matches
