@@ -1,0 +1,189 @@
+"""The steps in order, from opened inputs to the paired data for each metric."""
+
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+
+import numpy as np
+
+from cvcompare._util.arrays import Array
+from cvcompare.data import Measured, ModelValues, PairedData, ReadNotes, Target, Unit
+from cvcompare.errors import InputError
+from cvcompare.options import Options
+from cvcompare.read import accounting, cells
+from cvcompare.read.ids import Ids
+from cvcompare.read.opening import Inputs
+from cvcompare.read.pairing import agreement
+from cvcompare.read.pairing.align import align
+from cvcompare.read.pairing.encoding import encode
+from cvcompare.read.pairing.gaps import without_gaps
+from cvcompare.read.pairing.paired import Paired
+from cvcompare.read.pairing.unit_columns import Units, build_units, check_segment_count, metrics_of_segments
+from cvcompare.read.pairing.unpaired_runs import build_runs
+from cvcompare.read.sheet import Plan, Sheet, unique, without
+from cvcompare.read.units.folds import check_folds
+from cvcompare.read.units.keying import assign_key, choose_key, with_runs
+from cvcompare.read.units.segments import Segmenting, find_segments
+from cvcompare.read.units.sides import Side, match_public_ids, match_side
+from cvcompare.read.values import left_out
+from cvcompare.read.values.choosing import Chooser, Contest
+from cvcompare.read.values.measures import answers_to, directed
+from cvcompare.read.vocabulary import Kind
+
+
+def build(inputs: Inputs, options: Options) -> tuple[Measured, ...]:
+    """One reading serves every metric."""
+    contests = Chooser(inputs, options).choose()
+    _check_threshold(contests, options)
+    firsts: dict[Plan, Sheet] = {}
+    for model in contests[0].models:
+        firsts.setdefault(model.sheet.plan, model.sheet)
+    sheets = list(firsts.values())
+    segments = find_segments([*sheets, *inputs.sides], options)
+    builder = _Builder(inputs, options, sheets, segments)
+    built = list(map(builder.unpaired if options.runs else builder.paired, contests))
+
+    for sheet in sheets:
+        assign_key(sheet)
+        accounting.refuse_doubtful_lines(sheet, options)
+        left_out.ask_under_a_gate(sheet, options)
+    if inputs.truth:
+        accounting.refuse_unused_truth(inputs.truth, sheets[0])
+    summaries = accounting.summaries(inputs.every, options)
+    remarks = accounting.remarks(inputs.every, sheets, options)
+    measured = []
+    for contest, (data, notes) in zip(contests, built, strict=True):
+        is_ranked = bool(inputs.log) or (len(data.models) > 2 and not options.picks)
+        metric = directed(data.metric, sheets[0].label, options, among_several=len(contests) > 1)
+        notes = replace(notes, summaries=summaries, remarks=(*notes.remarks, *remarks))
+        measured.append(
+            Measured(replace(data, metric=metric, ranked=is_ranked), notes, answers_to(metric, contest.asked))
+        )
+    return tuple(measured)
+
+
+def _check_threshold(contests: list[Contest], options: Options) -> None:
+    takes = [contest.metric.takes for contest in contests]
+    if options.threshold is not None and not any(each.may_cut for each in filter(None, takes)):
+        raise InputError(
+            f"--threshold cuts probabilities into labels, and here {contests[0].metric.label} uses none.",
+            "Leave it out, or add a metric of labels, such as --metric f1.",
+        )
+
+
+@dataclass
+class _Builder:
+    """Metrics on the same lines share their key, their pairing and their units."""
+
+    inputs: Inputs
+    options: Options
+    sheets: list[Sheet]  # The lines of one model from each input.
+    segments: list[Segmenting]
+    _sides: list[Side] = field(default_factory=list)
+    _listed: Side | None = None
+    _runs: dict[Sheet, dict[str, Sheet]] = field(default_factory=dict)
+    _paired: dict[tuple[Sheet, ...], Paired] = field(default_factory=dict)
+    _units: dict[Paired, Units] = field(default_factory=dict)
+
+    def unpaired(self, contest: Contest) -> tuple[PairedData, ReadNotes]:
+        data, dropped = build_runs(contest, [by.column for by in self.segments], self.options)
+        return data, ReadNotes(dropped=tuple(dropped))
+
+    def paired(self, contest: Contest) -> tuple[PairedData, ReadNotes]:
+        options = self.options
+        contest = self._with_runs(contest)
+        runs = tuple(unique(chain(*(model.runs.values() for model in contest.models))))
+        if runs not in self._paired:
+            self._paired[runs] = align(runs, self._sides, self._listed, options)
+        paired = without_gaps(self._paired[runs], contest, options)
+        agreement.check_other_ids(paired, list(map(paired.sheets.__getitem__, runs)), options)
+        agreement.check_targets(paired, contest.targets, options)
+        if paired not in self._units:
+            self._units[paired] = build_units(paired, self.segments, options)
+            agreement.check_descriptions(paired, list(map(paired.sheets.__getitem__, runs)), options)
+        units = self._units[paired]
+        segments = sum(len(column.labels) for column in units.columns if column.kind is Unit.SEGMENT)
+        check_segment_count(segments * (len(contest.models) - 1))
+
+        target, models = self._values(paired, contest)
+        own = metrics_of_segments(paired, contest.own_metrics, units.columns) if contest.own_metrics else ()
+        data = PairedData(
+            contest.metric,
+            models,
+            target,
+            tuple(units.columns),
+            lines_per_row=units.lines_per_row,
+            segment_metrics=own,
+        )
+        return data, self._notes(paired, units.different_folds and len(runs) <= len(contest.models))
+
+    def _with_runs(self, contest: Contest) -> Contest:
+        """The first metric settles the key."""
+        is_first = not self._runs
+        if is_first:
+            choose_key(self.sheets, contest.models, self._shared_segments(), self.options)
+        for model in contest.models:
+            if model.sheet not in self._runs:
+                self._runs[model.sheet] = with_runs(model, self.options).runs
+        models = [replace(model, runs=self._runs[model.sheet]) for model in contest.models]
+        if is_first:
+            self._match_sides(next(iter(models[0].runs.values())))
+        return replace(contest, models=models)
+
+    def _shared_segments(self) -> list[str]:
+        """Those that every model has, as the baseline calls them."""
+        found = [[sheet.find(by.column) for sheet in self.sheets] for by in self.segments]
+        return list(filter(None, (columns[0] for columns in found if all(columns))))
+
+    def _match_sides(self, baseline: Sheet) -> None:
+        check_folds(baseline, self._shared_segments(), self.options)
+        self._sides = [match_side(side, baseline, self.options) for side in self.inputs.sides]
+        self._listed = match_public_ids(self.inputs.listed, baseline) if self.inputs.listed else None
+
+    def _values(self, paired: Paired, contest: Contest) -> tuple[Target | None, tuple[ModelValues, ...]]:
+        fits = [(paired.sheets[run], model.values) for model in contest.models for run in model.runs.values()]
+        target = None
+        if contest.targets:
+            self._ask_about_other_columns(paired, contest)
+            target, arrays = encode(paired, fits, contest.targets, contest.metric, self.options.threshold)
+        else:
+            arrays = [values.scores_in(sheet) for sheet, values in fits]
+        remaining = iter(arrays)
+        return target, tuple(
+            ModelValues(
+                model.name,
+                tuple(islice(remaining, len(model.runs))),
+                tuple(model.runs),
+                model.file,
+                model.column,
+            )
+            for model in contest.models
+        )
+
+    def _ask_about_other_columns(self, paired: Paired, contest: Contest) -> None:
+        if not paired.baseline.is_wide or len(contest.targets) > 1:
+            return
+        target, values = contest.targets[0], [model.values for model in contest.models]
+        sheet, column = agreement.target_holders(paired, target)[0]
+        truth: Array = sheet.numbers(column)
+        if not target.is_numeric:
+            truth = np.array(list(map(cells.canonical, sheet.distinct(column))), object)[
+                sheet.codes(column)[:20_000]
+            ]
+        if values[0].is_one_score and target.positive:
+            truth = (truth == values[0].classes[0]).astype(float)
+        left_out.ask_about_predictions(paired.baseline, values, truth, self.options)
+
+    def _notes(self, paired: Paired, different_folds: bool) -> ReadNotes:
+        baseline, plan = paired.baseline, paired.baseline.plan
+        splits = without(plan.ids if plan.key else [], self._shared_segments())
+        notes = ReadNotes(
+            paired_by=tuple(plan.key),
+            by_position=tuple(paired.by_position),
+            dropped=tuple(paired.dropped),
+            different_folds=different_folds,
+            split_by_seed=set(map(baseline.kinds.get, splits)) == {Kind.SEED},
+            local_name="private" if paired.has_usage else "local",
+            remarks=tuple(paired.remarks),
+        )
+        ids = plan.key or plan.ids
+        return replace(notes, name_rows=Ids(list(map(baseline.__getitem__, ids))).names) if ids else notes
