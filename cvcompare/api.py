@@ -307,7 +307,7 @@ def run(options: Options, inputs: Sequence[object] = (), log: object = None) -> 
 
 
 def _compare(options: Options, inputs: Sequence[object], log: object) -> Report:
-    from cvcompare.reading import read_inputs  # The demo reads nothing, and is spared Arrow.
+    from cvcompare.read import read_inputs  # The demo reads nothing, and is spared Arrow.
 
     refusal = None if log is None else refusal_for_log(bool(inputs), options)
     if refusal and not options.explain:

@@ -51,3 +51,10 @@ def refused(*words):
         cvcompare.InputError, match="".join(f"(?s:(?=.*{re.escape(word)}))" for word in words)
     ):
         yield
+
+
+def offered(compare, *inputs, **options):
+    """The flags of each choice of the refusal."""
+    with pytest.raises(cvcompare.InputError) as refusal:
+        compare(*inputs, **options)
+    return [" ".join(choice.flags) for choice in refusal.value.choices]

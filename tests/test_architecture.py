@@ -22,7 +22,7 @@ MAY_IMPORT = {
     "analysis": {"metrics", "data", "report", "stats"},
     "render": {"data", "report"},
     "result": {"report", "render"},
-    "api": {"metrics", "data", "reading", "analysis", "report", "result"},
+    "api": {"metrics", "data", "read", "analysis", "report", "result"},
     "cli": {"api", "render"},
     "__init__": {"api", "result"},
     "__main__": {"cli"},

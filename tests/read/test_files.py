@@ -168,7 +168,7 @@ def test_the_size_limit_is_on_unpacked_bytes(write, monkeypatch, pack):
 
 
 def test_a_packed_file_is_refused_early_by_the_rate_at_which_it_unpacks(write, monkeypatch):
-    monkeypatch.setattr("cvcompare.files.unpack._ENOUGH_TO_PROJECT", 1 << 20)
+    monkeypatch.setattr("cvcompare.read.files.unpack._ENOUGH_TO_PROJECT", 1 << 20)
     monkeypatch.setenv("CVCOMPARE_MAX_BYTES", str(20 << 20))
     with refused("to judge by its start"):
         compare_splits(write("a", gzip.compress(b"0.5\n" * (1 << 18), 1) * 60), A)

@@ -14,18 +14,48 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cvcompare import InputError, compare_rows, compare_splits
-from tests.reading_tables import SHAPES, draw
+from cvcompare.cli.commands import COMMANDS
+from tests.read.tables import SHAPES, draw, with_odd_names
 
 SEEDS = 20
 each_shape = pytest.mark.parametrize(("kind", "layout"), SHAPES, ids=["-".join(shape) for shape in SHAPES])
 
 
-def compare(case, write, **saving):
+def compare(case, write, flags=(), **saving):
     files = [write(name, table.to_csv(index=False, **saving)) for name, table in case.tables.items()]
     options = dict(case.options)
     if "truth.csv" in files:
         options["truth"] = files.pop()
+    options |= as_keywords(flags)
     return (compare_splits if case.command == "splits" else compare_rows)(*files, **options)
+
+
+def as_keywords(flags):
+    """The flags as the command would parse them."""
+    command = next(each for each in COMMANDS if each.name == "rows")
+    parsed = command.make_context("rows", [flag for flag in flags if flag != "--runs"]).params
+    return {key: value for key, value in parsed.items() if value} | dict.fromkeys({"runs"} & set(flags), True)
+
+
+def flags_of_roles(case):
+    columns = dict.fromkeys(
+        column for name in case.tables.keys() - {"truth.csv"} for column in case.tables[name]
+    )
+    return [flag for column in columns for flag in ("--role", f"{column}={case.roles.get(column, 'unused')}")]
+
+
+def reaches_the_answer(case, write, flags=(), questions=3):
+    """Whether it is right at once, or some choices among those shown make it so."""
+    try:
+        assert_right(compare(case, write, flags), case)
+    except InputError as refusal:
+        shown = refusal.choices[:6] if questions else []
+        return any(reaches_the_answer(case, write, [*flags, *each.flags], questions - 1) for each in shown)
+    except AssertionError:
+        if not flags:
+            raise  # Wrong in silence.
+        return False
+    return True
 
 
 def assert_right(result, case):
@@ -47,19 +77,25 @@ def first_readable(kind, layout, write, start=0):
     raise AssertionError("Every table was refused.")
 
 
-def test_the_answer_is_never_wrong_and_seldom_refused(write):
-    refusals = []
-    for kind, layout in SHAPES:
-        for seed in range(SEEDS):
-            case = draw(kind, layout, seed)
-            try:
-                assert_right(compare(case, write), case)
-            except InputError as refusal:
-                refusals.append(f"{kind}, {layout}, seed {seed}: {refusal}")
-            except AssertionError as error:
-                error.add_note(f"{kind}, {layout}, seed {seed}")
-                raise
-    assert len(refusals) <= 0.03 * SEEDS * len(SHAPES), "\n".join(refusals)
+@each_shape
+def test_usual_names_give_the_right_answer_with_no_question(write, kind, layout):
+    for seed in range(SEEDS):
+        case = draw(kind, layout, seed)
+        could_hide_a_target = (kind, layout) == ("losses", "bare")
+        assert reaches_the_answer(case, write, questions=int(could_hide_a_target or layout == "bare")), seed
+
+
+@each_shape
+def test_odd_names_give_the_right_answer_or_choices_that_lead_to_it(write, kind, layout):
+    for seed in range(SEEDS):
+        assert reaches_the_answer(with_odd_names(draw(kind, layout, seed), seed), write), seed
+
+
+@each_shape
+def test_a_role_for_each_column_settles_it(write, kind, layout):
+    for seed in range(SEEDS):
+        case = with_odd_names(draw(kind, layout, seed), seed)
+        assert_right(compare(case, write, flags_of_roles(case)), case)
 
 
 AWKWARD = [
@@ -103,7 +139,7 @@ TEXTS = st.lists(st.sampled_from(AWKWARD) | st.text(CHARACTERS, max_size=30), mi
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC]),
 )
 def test_text_in_an_unused_column_changes_nothing(write, shape, texts, place, separator, quoting):
-    case = draw(*shape, seed=0)
+    case, _ = first_readable(*shape, write)
     for table in case.tables.values():
         table.insert(min(place, table.shape[1]), "comment", np.resize(np.array(texts, object), len(table)))
     assert_right(compare(case, write, sep=separator, quoting=quoting), case)
@@ -190,7 +226,7 @@ REFUSED = {
         "rows",
         twice(lines("id,crop,loss", lambda n, a, b: (n // 2, ["top left", "centre"][n % 2], a))),
     ),
-    "several tries": ("rows", twice(lines("id,loss", lambda n, a, b: (n // 2, a)))),
+    "unequal tries": ("rows", twice(lines("id,loss", lambda n, a, b: (n // 3, a)))),
     "ids that pair otherwise": ("rows", ["id,image,loss\n1,x,1\n2,y,2\n", "id,image,loss\n1,y,2\n2,x,1\n"]),
     "ids in one file": ("rows", ["id,loss\n9,1\n3,2\n", "loss\n1\n2\n"]),
     "seeds with no ids": ("rows", twice(lines("seed,loss", lambda n, a, b: (n // 20, a)))),
@@ -316,3 +352,31 @@ def test_a_mangled_file_is_explained_and_never_crashes(write, command, content, 
     assert explained.out.strip() or form == "csv"  # A file that cannot be opened has no columns to list.
     if form == "json" and compared.status == 0:
         assert json.loads(explained.out)["reading"]
+
+
+PIECES = [
+    *',,,;;\t|""\n\n\n\r #%-.:[]{}\0',
+    "id",
+    "fold",
+    "mse",
+    "a_loss",
+    "model",
+    "Mean",
+    "NA",
+    "sep=",
+    "é",
+]
+PIECES += ["1", "2", "0.5", "1,5", "1e999", "007", "true", "2024-01-01", "---", "\r\n", "\ufeff"]
+
+
+@settings(max_examples=400)
+@given(
+    pieces=st.lists(st.sampled_from(PIECES), max_size=60), header=st.sampled_from(["", "id,a_loss,b_loss\n"])
+)
+def test_any_text_is_read_or_refused(write, pieces, header):
+    file = write("t.csv", header + "".join(pieces))
+    for compare_them in (compare_splits, compare_rows):
+        try:
+            assert compare_them(file, file, better="lower").comparisons[0].n > 0
+        except InputError as refusal:
+            assert refusal.problem

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cvcompare import InputError, compare_rows, compare_splits
-from tests.support import A, B, assert_reads_as_a_and_b, per_split, refused
+from cvcompare import compare_rows, compare_splits
+from tests.support import A, B, assert_reads_as_a_and_b, offered, per_split, refused
 
 RNG = np.random.default_rng(3)
 ROWS = 60
@@ -233,10 +233,13 @@ def test_a_target_with_an_unusual_name_is_not_averaged(target):
     assert len(compare_rows(table, metric="mae", role="strength=value").models) == 3
 
 
-def test_errors_that_rise_and_fall_together_are_not_taken_for_predictions():
+def test_three_bare_columns_are_asked_about_however_much_they_look_like_errors():
     errors = np.random.default_rng(0).normal(size=ROWS)
     table = pd.DataFrame({name: np.abs(errors + p / 5) for name, p in zip("abc", (P, Q, R), strict=True)})
-    assert scores(compare_rows(table, metric="mae")) == pytest.approx(table.mean().to_dict())
+    for picks in ({}, {"baseline": "a", "candidate": "b"}):
+        with refused("--role a=value", "--target c"):
+            compare_rows(table, metric="mae", **picks)
+    assert scores(compare_rows(table, metric="mae", role="a=value")) == pytest.approx(table.mean().to_dict())
 
 
 @pytest.mark.parametrize("name", ["logreg_l2_loss", "huber_loss"])
@@ -357,16 +360,14 @@ def test_a_mark_of_errors_is_not_compared_in_place_of_the_score():
 
 def test_the_hint_for_one_model_names_a_column_that_completes_the_key():
     table = pd.DataFrame({"fold": [1, 2, 3] * 2, "origin": [*"uvw"] * 2, "arch": [*"aaabbb"], "months": 9})
-    with pytest.raises(InputError, match=r"as in --model-column arch\.$"):
-        compare_splits(table.assign(mse=[*A, 4.4]))
+    assert offered(compare_splits, table.assign(mse=[*A, 4.4])) == ["--model-column arch"]
 
 
 def test_one_score_a_trial_gets_no_hint_that_would_compare_it_with_a_count():
     trials = pd.DataFrame(
         {"number": range(5), "value": A, "params_mode": [*"uvuvu"], "trees": [9, 8, 5, 7, 3]}
     )
-    with pytest.raises(InputError, match=r"Give a second file\.$"):
-        compare_splits(trials, better="higher")
+    assert offered(compare_splits, trials, better="higher") == []
 
 
 def test_a_key_takes_as_many_columns_as_the_lines_need():

@@ -1,6 +1,6 @@
 """Ordinary tables of results, drawn from a seed, each with the answer that it holds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -29,9 +29,8 @@ class Case:
     options: dict[str, str]
     better: str
     scores: dict[str, float]
-    values: dict[str, np.ndarray] = field(
-        default_factory=dict
-    )  # On each unit, where the score is their mean.
+    roles: dict[str, str]  # Of the columns of the models' files. Any other is unused.
+    values: dict[str, np.ndarray] = field(default_factory=dict)  # On each unit, if the score is their mean.
 
 
 def draw(kind, layout, seed):
@@ -40,6 +39,17 @@ def draw(kind, layout, seed):
     if kind == "predictions":
         return _predictions(rng, layout, models)
     return _scores(rng, layout, models, per_split=kind == "splits")
+
+
+def with_odd_names(case, seed):
+    """The key, the column of models and the target may go by names that mean nothing to the reader."""
+    rng = np.random.default_rng(seed)
+    odd = {"id": "ref", "split": "part", "model": "arch", "target": "strength"}
+    first_of = {role: column for column, role in reversed(case.roles.items())}
+    names = {first_of[role]: name for role, name in odd.items() if role in first_of and rng.random() < 0.6}
+    tables = {file: table.rename(columns=names) for file, table in case.tables.items()}
+    roles = {names.get(column, column): role for column, role in case.roles.items()}
+    return replace(case, tables=tables, roles=roles)
 
 
 def _pick(rng, *choices):
@@ -94,30 +104,37 @@ def _scores(rng, layout, models, per_split):
     values = {model: rng.uniform(0.3, 0.95, len(key)).round(5) for model in models}
     shared = key.assign(**_extras(rng, len(key), per_split))
     options = _pick(rng, {}, {"metric": metric})
+    roles = dict.fromkeys(key, "split" if per_split else "id")
     if layout == "wide":
         frame = _pick(rng, "{model}_{metric}", "{metric}_{model}", "{model} {metric}", "{metric} ({model})")
         named = {frame.format(model=model, metric=metric): own for model, own in values.items()}
         tables = {"results.csv": shared.assign(**named)}
+        roles |= dict.fromkeys(named, "value")
     elif layout == "bare":
         tables, options = {"results.csv": shared.assign(**values)}, {"metric": metric}
+        roles |= dict.fromkeys(values, "value")
     elif layout == "files":
         tables = {f"{model}.csv": shared.assign(**{metric: own}) for model, own in values.items()}
+        roles[metric] = "value"
     elif layout == "across":
         frame = _pick(rng, "fold{}", "Fold {}", "split_{}")
         table = pd.DataFrame(values, index=[frame.format(n) for n in range(len(key))]).T
+        roles = {"model": "model"} | dict.fromkeys(table, "value")
         table = table.assign(**_pick(rng, {}, {"mean": table.mean(axis=1), "std": table.std(axis=1)}))
         tables, options = {"results.csv": table.reset_index(names="model")}, {"metric": metric}
     else:
         naming = _pick(rng, "model", "Model", "algorithm", "method", "model_name")
         table = pd.concat(shared.assign(**{naming: model, metric: own}) for model, own in values.items())
+        roles |= {naming: "model", metric: "value"}
         if layout == "stacked":
+            roles |= {"metric": "metric", "value": "value"}
             table = table.rename(columns={metric: "value"})
             table = pd.concat([table.assign(metric=metric), table.assign(metric="mape", value=0.5)])
             options = {"metric": metric}
         tables = {"results.csv": table}
     tables = {name: _shuffled(rng, table) for name, table in tables.items()}
     scores = {model: own.mean() for model, own in values.items()}
-    return Case("splits" if per_split else "rows", tables, options, metrics[metric], scores, values)
+    return Case("splits" if per_split else "rows", tables, options, metrics[metric], scores, roles, values)
 
 
 def _predictions(rng, layout, models):
@@ -146,11 +163,14 @@ def _predictions(rng, layout, models):
     target = _pick(rng, "y", "target", "label", "y_true", "actual")
     column = _pick(rng, "pred", "prediction", "y_pred", "oof")
     shared = key.assign(**_extras(rng, len(key), per_split=False), **{target: y})
+    roles = dict.fromkeys(key, "id") | {target: "target", column: "prediction", "model": "model"}
     if layout == "wide":
         frame = _pick(rng, "{}_pred", "pred_{}", "oof_{}")
+        roles |= dict.fromkeys(map(frame.format, models), "prediction")
         tables = {"oof.csv": shared.assign(**{frame.format(model): own for model, own in values.items()})}
     elif layout == "bare":
         tables = {"oof.csv": shared.assign(**values)}
+        roles |= dict.fromkeys(models, "prediction")
     elif layout == "long":
         tables = {"oof.csv": pd.concat(shared.assign(model=m, **{column: own}) for m, own in values.items())}
     elif layout == "files":
@@ -158,6 +178,8 @@ def _predictions(rng, layout, models):
     else:
         target = _pick(rng, target, "SalePrice", "Survived")
         tables = {f"{model}.csv": key.assign(**{target: own}) for model, own in values.items()}
+        roles = dict.fromkeys(key, "id") | {target: "prediction"}
         tables["truth.csv"] = key.assign(age=rng.integers(18, 90, len(y)), **{target: y})
     tables = {name: _shuffled(rng, table) for name, table in tables.items()}
-    return Case("rows", tables, {"metric": metric}, better, {m: score(y, own) for m, own in values.items()})
+    scores = {model: score(y, own) for model, own in values.items()}
+    return Case("rows", tables, {"metric": metric}, better, scores, roles)

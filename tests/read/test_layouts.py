@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cvcompare import compare_rows, compare_splits
-from cvcompare.plan.names import parse
+from cvcompare.read.names import parse
 from tests.support import A, B, assert_reads_as_a_and_b, codes, gains, per_split, refused
 
 

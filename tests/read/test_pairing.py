@@ -3,12 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from cvcompare import compare_rows, compare_splits
-from cvcompare.table import index
-from cvcompare.table.labels import texts
 from tests.support import A, B, codes, gains, per_split, refused
 
 
@@ -178,31 +174,6 @@ def test_where_on_the_truth_selects_rows():
     truth = pd.DataFrame({"id": [1, 2, 3], "site": ["x", "z", "x"], "target": 0.0})
     table = pd.DataFrame({"id": [3, 2, 1], "a": [1, 50, 3], "b": 0.5})
     assert compare_rows(table, truth=truth, metric="mae", where="site=x").models[0].score == 2
-
-
-IDS = st.one_of(
-    st.lists(st.integers(-3, 20), min_size=2),
-    st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 3), min_size=2),
-    st.lists(
-        st.text("ab", max_size=3) | st.text(max_size=20) | st.sampled_from(["x" * 300 + c for c in "ab"]),
-        min_size=2,
-    ),
-)
-
-
-def column(ids):
-    return texts(ids) if isinstance(ids[0], str) else np.array(ids)
-
-
-@given(IDS, st.integers(1, 2))
-def test_the_index_agrees_with_a_dict(ids, width):
-    known, wanted = ids[: len(ids) // 2 + 1], ids[::-1]
-    built = index.Index([column(known)] * width)
-    found = built.find([column(wanted)] * width)
-    assert [known[at] if at >= 0 else None for at in found] == [
-        each if each in known else None for each in wanted
-    ]
-    assert len(built.repeated) == len(known) - len(set(known))
 
 
 @pytest.mark.parametrize(

@@ -207,10 +207,10 @@ def test_base_is_a_model_beside_named_predictions():
 
 
 def test_models_that_are_named_after_their_loss_get_the_hint_for_the_metric():
-    table = pd.DataFrame({"bce_auc": np.divide(A, 9), "focal_auc": np.divide(B, 9)})
+    table = pd.DataFrame({"bce_auc": np.divide(A, 9), "mse_auc": np.divide(B, 9)})
     with refused("--metric auc"):
         compare_splits(table)
-    assert set(scores(compare_splits(table, metric="auc"))) == {"bce", "focal"}
+    assert set(scores(compare_splits(table, metric="auc"))) == {"bce", "mse"}
 
 
 def test_a_submission_may_predict_a_year():

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from cvcompare import compare_rows, compare_splits, track
-from tests.support import A, B, losses, refused
-from tests.test_reading_values import (
+from tests.read.test_values import (
     AUC,
     BRIER,
     IDS,
@@ -23,6 +22,7 @@ from tests.test_reading_values import (
     rows,
     run,
 )
+from tests.support import A, B, losses, refused
 
 ORDER = np.random.default_rng(1).permutation(60)
 DAYS = pd.date_range("2024-01-25", periods=60)
@@ -179,7 +179,7 @@ def test_lines_that_make_no_units_are_refused(command, write, line, words):
         ("rows names.csv bare.csv", "--by-position", MEANS),
         ("rows repeated.csv --id id", "--group id", doubled(WIDE)[["a_loss", "b_loss"]].mean()),
         ("rows passengers.csv", "--group PassengerId", doubled(WIDE)[["a_loss", "b_loss"]].mean()),
-        ("splits reseeded.csv", "--runs", [4.3, 4.2]),
+        ("splits reseeded.csv", "--by-position", [4.3, 4.2]),
         ("splits folds.csv --runs", "--role fold=run", [4.3, 4.2]),
         ("splits seeds.csv gap.csv --runs", "--drop-incomplete", [4.3, np.mean(B[1:])]),
     ],
@@ -298,6 +298,6 @@ def test_a_log_needs_no_names_and_may_await_a_score(write):
 @pytest.mark.parametrize("choice", [{"metric": "auc"}, {"role": "cv_logloss=unused"}])
 def test_a_log_with_two_local_scores_needs_a_choice(choice):
     log = LOG.rename(columns={"cv": "cv_auc"}).assign(cv_logloss=[0.3, 0.2, 0.1])
-    with refused("cv_auc and cv_logloss", "--metric", "--role COL=unused"):
+    with refused("cv_auc and cv_logloss", "--metric", "--role cv_auc=unused"):
         track(log)
     assert [each.local for each in track(log, **choice).track.submissions] == list(LOG.cv)

@@ -150,7 +150,7 @@ FILES = {
         ("rows bleus.csv", [P.mean(), Q.mean()]),
         ("rows pets_a.csv pets_b.csv --metric logloss --where y=cat", -np.log(CHANCES[:, K == 0, 0]).mean(1)),
         ("splits bare.csv --metric mse", [3.3, 4.2, 4.3]),
-        ("splits late.csv --metric lateness --better lower", [4.3, 4.2]),
+        ("splits late.csv --metric lateness --better lower --role cost=unused", [4.3, 4.2]),
         ("splits melted.csv --metric mae", [3.3, 4.3]),
         ("splits tasks.csv --where task=iris", [0.43, 0.42]),
         ("splits averages.csv", [2, 3]),
@@ -173,7 +173,7 @@ def test_the_right_cells_are_scored(command, write, line, expected):
         ("rows yes_no.csv --metric accuracy", "predicts 'no' and 'yes'"),
         ("rows both_a.csv lost.csv --metric auc", "holds predictions, and lost.csv holds losses"),
         ("rows cars_a.csv text.csv --metric rmse", "text.csv has no column of predictions"),
-        ("rows wide.csv --metric auc --threshold 0.4", "which AUC does not use here"),
+        ("rows wide.csv --metric auc --threshold 0.4", "here AUC uses none"),
         ("rows wide.csv --metric auc --positive 2", "--positive 2 is not a class"),
         ("rows wide.csv --metric aucc", "The nearest that it can are auc"),
         ("rows wide.csv --metric pinball@90", "needs a quantile between 0 and 1"),
@@ -186,7 +186,7 @@ def test_the_right_cells_are_scored(command, write, line, expected):
         ("splits uneven.csv --metric auc --column a_mae --column b_mse", "has no auc"),
         ("splits single.csv other.csv --column mse", "'mse', which is not in other.csv"),
         ("splits single.csv single.csv --folds 5 --require better", "same input is given twice"),
-        ("splits percent_a.csv percent_b.csv", "percent_b.csv seems to be in percent without them"),
+        ("splits percent_a.csv percent_b.csv", "percent_b.csv seems to be in percent with none"),
         ("splits failed.csv --metric mse --drop-incomplete", "No split is left"),
         ("splits merged.csv", "lines with nothing in model"),
         ("splits changed_a.csv changed_b.csv", "rmse and mae"),
@@ -235,7 +235,7 @@ def test_the_suggested_metric_gives_the_right_scores(command, write, line, asked
 
 def test_a_truth_beside_losses_is_refused_until_they_are_called_predictions(command, write):
     line = "rows no_target.csv --truth answers.csv"
-    assert_refused(run(command, write, FILES, line), "--role COL=prediction")
+    assert_refused(run(command, write, FILES, line), "--role a_loss=prediction --role b_loss=prediction")
     assert_scores(run(command, write, FILES, f"{line} --role '*_loss=prediction' --metric auc"), AUC)
 
 
