@@ -1,1 +1,0 @@
-"""Step 4: what names a row or a split, and how these units relate."""
