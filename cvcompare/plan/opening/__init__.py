@@ -1,1 +1,0 @@
-"""Step 1: from bytes to a table with a head."""
