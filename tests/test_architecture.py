@@ -6,16 +6,11 @@ import pytest
 
 from tests.support import ROOT
 
-COMMON = {"_util", "errors", "options", "sources", "option_kinds", "lazy"}
+COMMON = {"_util", "errors", "options", "option_kinds"}
 MAY_IMPORT = {
     **{name: set() for name in COMMON},
     "metrics": set(),
     "data": {"metrics"},
-    "table": set(),
-    "files": {"table"},
-    "plan": {"metrics", "data", "table", "files"},
-    "pair": {"metrics", "data", "table", "plan"},
-    "reading": {"metrics", "data", "plan", "pair"},
     "read": {"metrics", "data"},
     "report": {"data", "stats"},
     "stats": set(),
@@ -28,8 +23,8 @@ MAY_IMPORT = {
     "__main__": {"cli"},
 }
 LIBRARY_HOMES = {
-    "pandas": {"read", "files", "result"},
-    "pyarrow": {"read", "table", "files", "plan", "pair"},
+    "pandas": {"read", "result"},
+    "pyarrow": {"read"},
     "scipy": {"stats"},
     "rich": {"render", "cli"},
     "matplotlib": {"render", "result"},
@@ -66,16 +61,14 @@ def importers(*module):
     }
 
 
-@pytest.mark.parametrize("module", ["vocabulary", "names", "kinds"])
-def test_only_the_plan_knows_what_words_mean(module):
-    assert importers("plan", module) == {"plan"}
+STEPS = ["files", "opening", "units", "values", "pairing"]
 
 
-def test_pairing_sees_only_the_finished_plan():
-    used = {
-        parts[2] for path in ROOT.glob("cvcompare/pair/*.py") for parts in imported(path) if "plan" in parts
-    }
-    assert used == {"plans"}
+@pytest.mark.parametrize("step", STEPS)
+def test_no_step_of_the_reader_imports_a_later_one(step):
+    for path in (ROOT / "cvcompare" / "read" / step).glob("*.py"):
+        used = {parts[2] for parts in imported(path) if parts[:2] == ["cvcompare", "read"]}
+        assert used.isdisjoint(STEPS[STEPS.index(step) + 1 :]), path
 
 
 def test_the_statistics_know_nothing_of_the_options():
