@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cvcompare._util.arrays import Array, Floats, Mask
+from cvcompare._util.arrays import Array, Floats, Ints, Mask
+from cvcompare._util.parallel import gathered
 from cvcompare.read import vocabulary
 from cvcompare.read.files import labels
 from cvcompare.read.files.loading import joined
@@ -46,6 +47,11 @@ def as_array(column: pd.Series) -> Any:
 def as_column(*parts: Any) -> pd.Series:
     """A column of these arrays, in turn."""
     return pd.Series(joined(parts), copy=False)
+
+
+def taken(column: pd.Series, lines: Ints) -> Any:
+    """Its values on these lines, for a new column."""
+    return column.array.take(lines) if is_string(column) else gathered(column.to_numpy(), lines)
 
 
 def from_strings(cells: Sequence[str]) -> pd.Series:

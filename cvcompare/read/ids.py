@@ -1,12 +1,12 @@
 """Finding ids among other ids, exactly.
 
 pandas could do all of it. But on millions of shuffled ids a sort is faster than its hash table: by half on
-whole numbers, and fivefold on text. So each id gets a 64-bit fingerprint, and those are sorted. Where two
-different ids share one, pandas decides.
+whole numbers, and fivefold on text. So each id gets a 32-bit fingerprint, and those are sorted. Among the few
+ids that share one, pandas decides.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvcompare._util.arrays import Ints, Mask
-from cvcompare._util.parallel import by_pieces
+from cvcompare._util.parallel import by_pieces, for_pieces
 from cvcompare.read import cells
 from cvcompare.read.files.labels import TEXT, Text
 
 _ODD = 0x1E3779B97F4A7C15
+_LINE = (1 << 32) - 1  # The bits of a sorted entry that hold its line. The others hold its fingerprint.
+_FEW = 2000  # For so few, pandas is as fast.
 _LONGEST_PRINTED = 64  # bytes
 
 
@@ -39,12 +41,13 @@ class Ids:
 
     @cached_property
     def are_unique(self) -> bool:
-        if len(self) > 100 * cells.GLANCE and not self._take(slice(10 * cells.GLANCE)).are_unique:
-            return False
-        prints = self._sorted[1]
-        if not np.any(prints[1:] == prints[:-1]):
+        if self._are_integers and np.all(self._arrays[0][1:] > self._arrays[0][:-1]):
             return True
-        return not self._are_exact and self._index.is_unique
+        if len(self) <= _FEW:
+            return self._index.is_unique
+        # Where many repeat, the first few lines or the first few ties will show it.
+        few_are_unique = self._take(slice(_FEW)).are_unique and self._take(self._tied[:_FEW]).are_unique
+        return few_are_unique and self._take(self._tied)._index.is_unique
 
     def repeated(self) -> Ints:
         """The second line of each id that has several."""
@@ -53,10 +56,12 @@ class Ids:
 
     def places_in(self, other: "Ids") -> Ints | None:
         """For each of these ids, a line of `other` that has it, or -1. None: they are the same, in order."""
+        if other is self:
+            return None
         if other not in self._found:
             pairs = zip(*map(cells.comparable, self.columns, other.columns), strict=True)
             ours, theirs = map(_reused, (self, other), pairs)
-            self._found[other] = None if other is self or ours.equals(theirs) else ours._find(theirs)
+            self._found[other] = None if ours.equals(theirs) else ours._find(theirs)
         return self._found[other]
 
     def are_in(self, other: "Ids") -> Mask:
@@ -75,8 +80,7 @@ class Ids:
         return len(self) == len(other) and all(map(_are_equal, self._arrays, other._arrays))
 
     @property
-    def _are_exact(self) -> bool:
-        """Whether the fingerprints are the ids themselves."""
+    def _are_integers(self) -> bool:
         return len(self.columns) == 1 and not cells.is_string(self.columns[0])
 
     @cached_property
@@ -84,40 +88,48 @@ class Ids:
         return pd.MultiIndex.from_arrays(self.columns) if self.columns[1:] else pd.Index(self.columns[0])
 
     @cached_property
-    def _prints(self) -> Ints:
-        if self._are_exact:
-            return self._arrays[0]
+    def _sorted(self) -> Ints:
+        """numpy sorts numbers five times as fast as places, so each line rides in its fingerprint's entry."""
         arrays = self._arrays
-        return by_pieces(lambda piece: _fingerprints([array[piece] for array in arrays]), len(self))
+
+        def entries(piece: slice) -> Ints:
+            prints = _fingerprints([array[piece] for array in arrays])
+            return prints & ~_LINE | np.arange(piece.start, piece.stop)
+
+        found = by_pieces(entries, len(self))
+        found.sort()
+        return found
 
     @cached_property
-    def _sorted(self) -> tuple[Ints | None, Ints]:
-        """The order of the lines, unless they are in order, and their fingerprints in that order."""
-        prints = self._prints
-        if np.all(prints[1:] >= prints[:-1]):
-            return None, prints
-        order = _argsort(prints)
-        return order, by_pieces(lambda piece: prints.take(order[piece]), len(order))
+    def _tied(self) -> Ints:
+        """The lines whose fingerprint another line has too."""
+        before, after = self._sorted[:-1], self._sorted[1:]
+        ties = by_pieces(lambda piece: _tie(before[piece], after[piece]), len(before))
+        return self._sorted[np.append(ties, False) | np.append(False, ties)] & _LINE
 
     def _find(self, other: "Ids") -> Ints:
         if not len(self) or not len(other):
             return np.full(len(self), -1)
-        if self._are_exact and int(other._prints.max()) - int(other._prints.min()) < 4 * len(self):
-            return _look_up(self._prints, other._prints)
+        known = other._arrays[0]
+        if self._are_integers and int(known.max()) - int(known.min()) < 4 * len(self):
+            return _look_up(self._arrays[0], known)
         places = _merge(self._sorted, other._sorted)
-        if self._are_exact or self._is_confirmed(other, places):
-            return places
-        firsts = np.flatnonzero(~other._index.duplicated())
-        return np.append(firsts, -1)[other._index[firsts].get_indexer(self._index)]
+        wrong = np.flatnonzero(by_pieces(partial(self._are_wrong, other, places), len(self)))
+        if len(wrong):
+            tied = other._tied[~other._take(other._tied)._index.duplicated()]
+            places[wrong] = np.append(tied, -1)[
+                other._take(tied)._index.get_indexer(self._take(wrong)._index)
+            ]
+        return places
 
-    def _is_confirmed(self, other: "Ids", places: Ints) -> bool:
-        def is_right(piece: slice) -> Ints:
-            lines = piece.start + np.flatnonzero(places[piece] >= 0)
-            pairs = zip(self._arrays, other._arrays, strict=True)
-            are_same = all(_are_equal(ours.take(lines), theirs.take(places[lines])) for ours, theirs in pairs)
-            return np.full(piece.stop - piece.start, are_same)
-
-        return bool(by_pieces(is_right, len(self)).all())
+    def _are_wrong(self, other: "Ids", places: Ints, piece: slice) -> Mask:
+        """Whether each line was given that of another id with the same fingerprint."""
+        lines = np.flatnonzero(places[piece] >= 0)
+        are_wrong = np.zeros(piece.stop - piece.start, bool)
+        for ours, theirs in zip(self._arrays, other._arrays, strict=True):
+            differ = pc.not_equal(ours[piece].take(lines), theirs.take(places[piece][lines]))
+            are_wrong[lines] |= np.asarray(differ)
+        return are_wrong
 
 
 def _reused(ids: Ids, columns: Sequence[pd.Series]) -> Ids:
@@ -159,21 +171,9 @@ def _hash_of_text(text: Text) -> Ints:
     return hashes
 
 
-def _argsort(prints: Ints) -> Ints:
-    """numpy sorts numbers five times as fast as places, so each place rides in its value's last bits."""
-    bits = len(prints).bit_length()
-    packed = np.subtract(prints, prints.min(), dtype=np.int64).view(np.uint64)
-    packed >>= np.uint64(max(0, int(packed.max()).bit_length() + bits - 64))
-    packed <<= np.uint64(bits)
-    packed |= np.arange(len(prints), dtype=np.uint32)
-    packed.sort()
-    order = packed.astype(np.uint32) & np.uint32((1 << bits) - 1)
-    # Values that differ only in the bits that were cut may be out of order.
-    packed >>= np.uint64(bits)
-    is_tied = packed[1:] == packed[:-1]
-    tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
-    order[tied] = order[tied][np.argsort(prints[order[tied]], kind="stable")]
-    return np.asarray(order.view(np.int32))
+def _tie(ours: Ints, theirs: Ints) -> Mask:
+    """Whether the entries have the same fingerprint."""
+    return np.asarray((ours ^ theirs) >> 32 == 0)
 
 
 def _look_up(wanted: Ints, known: Ints) -> Ints:
@@ -189,20 +189,18 @@ def _look_up(wanted: Ints, known: Ints) -> Ints:
     return by_pieces(look_up, len(wanted))
 
 
-def _merge(wanted: tuple[Ints | None, Ints], known: tuple[Ints | None, Ints]) -> Ints:
-    """Each is an order of lines, and the sorted fingerprints."""
-    (our_order, ours), (their_order, theirs) = wanted, known
+def _merge(wanted: Ints, known: Ints) -> Ints:
+    """For each line of the first sorted entries, one of the second with the same fingerprint, or -1."""
+    places = np.full(len(wanted), -1, np.int32)
 
-    def search(piece: slice) -> Ints:
-        found = np.arange(piece.start, piece.stop)
-        if not np.array_equal(ours[piece], theirs[piece]):
-            found = np.minimum(np.searchsorted(theirs, ours[piece]), len(theirs) - 1)
-        lines = found if their_order is None else their_order[found]
-        return np.where(theirs[found] == ours[piece], lines, -1).astype(np.int32)
+    def search(piece: slice) -> None:
+        ours, theirs = wanted[piece], known[piece]
+        if len(ours) != len(theirs) or not _tie(ours, theirs).all():
+            start, end = np.searchsorted(known, [ours[0] & ~_LINE, ours[-1] | _LINE])
+            theirs = known.take(start + np.searchsorted(known[start:end], ours & ~_LINE), mode="clip")
+            found = np.flatnonzero(_tie(ours, theirs))
+            ours, theirs = ours[found], theirs[found]
+        places[ours & _LINE] = theirs & _LINE
 
-    found = by_pieces(search, len(ours))
-    if our_order is None:
-        return found
-    places = np.empty_like(found)
-    places[our_order] = found
+    for_pieces(search, len(wanted))
     return places

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from cvcompare._util.arrays import Floats, Ints, Mask, lines_by_code
+from cvcompare._util.arrays import Floats, Ints, lines_by_code
 from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.options import Role
@@ -290,8 +290,13 @@ class Sheet:
 
     # The lines
 
-    def take(self, lines: Ints | Mask | slice, label: str | None = None) -> "Sheet":
-        return replace(self, frame=self.frame.iloc[lines], label=label or self.label)
+    def take(self, lines: Ints, label: str | None = None) -> "Sheet":
+        """As iloc, which would take three times the memory: it widens the places, and copies the index."""
+        index = self.frame.index
+        is_plain = isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(self)))
+        columns = {column: cells.taken(self[column], lines) for column in self.kinds}
+        frame = pd.DataFrame(columns, pd.Index(lines, copy=False) if is_plain else index[lines], copy=False)
+        return replace(self, frame=frame, label=label or self.label)
 
     def drop(self, lines: Ints | Sequence[int]) -> "Sheet":
         """Without some lines that were no data."""

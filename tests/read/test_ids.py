@@ -54,6 +54,8 @@ def test_many_shuffled_ids_are_found(spell):
 
 def test_ids_that_share_a_fingerprint_are_still_told_apart(monkeypatch):
     monkeypatch.setattr(ids, "_fingerprints", lambda arrays: np.zeros(len(arrays[0]), np.int64))
+    monkeypatch.setattr(ids, "_FEW", 1)
+    assert_agrees_with_a_dict(["a"], ["b", "a"])
     assert_agrees_with_a_dict(["a", "b", "c"], ["c", "d", "a"])
     assert_agrees_with_a_dict(["a", "b", "a"], ["b", "a", "b"])
 

@@ -59,7 +59,7 @@ def matching(text: Text, pattern: str) -> Mask:
     return np.asarray(pc.match_substring_regex(text, pattern))
 
 
-def _bytes_and_offsets(text: Text) -> tuple[NDArray[np.uint8], Ints]:
+def bytes_and_offsets(text: Text) -> tuple[NDArray[np.uint8], Ints]:
     _, offsets, data = text.buffers()
     starts = np.frombuffer(offsets, np.int64, len(text) + 1, 8 * text.offset)
     return np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]], starts - starts[0]
@@ -67,7 +67,7 @@ def _bytes_and_offsets(text: Text) -> tuple[NDArray[np.uint8], Ints]:
 
 def has_any(text: Text, characters: str) -> bool:
     """Whether any cell has one of the characters. It spares most blocks a pattern, at a fiftieth the cost."""
-    content = _bytes_and_offsets(text)[0].tobytes() if len(text) else b""
+    content = bytes_and_offsets(text)[0].tobytes() if len(text) else b""
     return any(mark[0] in content and mark in content for mark in map(str.encode, characters))
 
 
@@ -108,7 +108,7 @@ def as_integers(text: Text) -> Ints | None:
     if whole is None or not len(whole):
         return whole
     # Arrow also reads 007, 0x7 and -0, all of which start with a character below "1".
-    content, starts = _bytes_and_offsets(text)
+    content, starts = bytes_and_offsets(text)
     doubtful = np.flatnonzero(content.take(starts[:-1]) < ord("1"))
     if len(doubtful) and not as_text(whole[doubtful]).equals(text.take(doubtful)):
         return None

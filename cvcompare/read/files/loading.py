@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cvcompare._util.parallel import in_threads
+from cvcompare.read.files.growing import Growing
 from cvcompare.read.files.labels import as_text, to_labels
 from cvcompare.read.files.numbers import Marks, marks_shown, to_numbers
 from cvcompare.read.files.opened import Block, Opened
@@ -32,9 +33,12 @@ def load(opened: Opened, places: Mapping[str, int], as_labels: set[str], decimal
         return [converter(cells) for converter, cells in zip(converters, block(), strict=True)]
 
     blocks = in_threads(convert, opened.blocks(list(places.values())))
-    parts = dict(zip(places, zip(*blocks, strict=True), strict=True))
-    # Each column's parts are let go once they are joined, so that the table is never held twice.
-    return pd.DataFrame({name: joined(parts.pop(name)) for name in places}, copy=False)
+    columns = list(map(Growing, next(blocks)))
+    for parts in blocks:
+        for column, part in zip(columns, parts, strict=True):
+            column.add(part)
+    arrays = (joined([column.whole()]) for column in columns)
+    return pd.DataFrame(dict(zip(places, arrays, strict=True)), copy=False)
 
 
 def joined(parts: Sequence[Any]) -> Any:

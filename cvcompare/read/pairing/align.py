@@ -110,7 +110,7 @@ class _Aligner:
     def _leave_out(self, sheet: Sheet, places: Ints | None, marks: Mask) -> None:
         self.left_out |= _carried(places, marks)
         if sheet.plan.ids and marks.any():
-            self.unwanted.append(sheet.take(marks))
+            self.unwanted.append(sheet.take(np.flatnonzero(marks)))
 
     def _lacking(self, places: Ints | None) -> Ints:
         """The wanted units that have no line in the other input."""
@@ -233,7 +233,7 @@ def _not_in(sheet: Sheet, others: Sequence[Sheet]) -> Sheet:
     """Its lines for the rows that none of the others has."""
     for other in others:
         if len(sheet) and other.plan.ids:
-            sheet = sheet.take(~sheet.ids(sheet.plan.ids).are_in(other.ids(other.plan.ids)))
+            sheet = sheet.take(np.flatnonzero(~sheet.ids(sheet.plan.ids).are_in(other.ids(other.plan.ids))))
     return sheet
 
 

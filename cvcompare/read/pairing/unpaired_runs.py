@@ -80,7 +80,7 @@ def _run_names(sheet: Sheet, segments: list[str], options: Options) -> list[str]
         )
     seeds = list(filter(sheet.varies, sheet.of_kind(Kind.SEED)))
     if not seeds:
-        refuse_crossed([sheet.take(sheet.codes(*segments) == 0)], options)
+        refuse_crossed([sheet.take(np.flatnonzero(sheet.codes(*segments) == 0))], options)
         return list(map(str, range(1, len(sheet) + 1)))
     if not sheet.identified_by(*segments, *seeds):
         raise repeated_ids(sheet, segments + seeds, options)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read.questions import as_id, as_role, one_value_a_split, only_where, question
@@ -66,7 +68,7 @@ def _find_key(shared: Shared, options: Options) -> Key | None:
     if key is None:
         refuse_crossed(shared.sheets, options)
     elif key.numbered and options.per_split:
-        first_segment = shared.baseline.take(shared.baseline.codes(*key.row) == 0)
+        first_segment = shared.baseline.take(np.flatnonzero(shared.baseline.codes(*key.row) == 0))
         refuse_crossed([first_segment], options)
     return key
 
