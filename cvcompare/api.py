@@ -6,7 +6,7 @@ Each function's keywords are its command's options. `make docs` adds the line fo
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from cvcompare.analysis.demo import report_on_demo
 from cvcompare.analysis.reporting import report_on_log, report_on_models
@@ -19,10 +19,9 @@ __all__ = ["Result", "compare_rows", "compare_splits", "demo", "power", "track"]
 
 Names = str | Sequence[str]
 MetricChoice = str | Callable[..., Any]
-Function = TypeVar("Function", bound=Callable[..., Result])
 
 
-def _describes_options(command: str) -> Callable[[Function], Function]:
+def _describes_options[Function: Callable[..., Result]](command: str) -> Callable[[Function], Function]:
     """Put a line for each of the command's options in place of {options} in the docstring."""
 
     def describe(function: Function) -> Function:

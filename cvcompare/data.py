@@ -78,10 +78,10 @@ class PairedData:
     def values(self, kind: Unit) -> Array | None:
         return next((column.values for column in self.units if column.kind is kind), None)
 
-    def without(self, *kinds: Unit) -> "PairedData":
+    def without(self, *kinds: Unit) -> PairedData:
         return replace(self, units=tuple(column for column in self.units if column.kind not in kinds))
 
-    def take(self, units: Mask | Ints) -> "PairedData":
+    def take(self, units: Mask | Ints) -> PairedData:
         """Some of the units: a fold, a segment, the public rows or a bootstrap's draw."""
         places = np.flatnonzero(units) if units.dtype == bool else units
 

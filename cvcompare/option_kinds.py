@@ -293,7 +293,7 @@ def _margin(key: str, typed: Any) -> Margin:
     is_share = str(typed).endswith("%")
     try:
         amount = float(typed.removesuffix("%"))
-    except (AttributeError, ValueError):  # A number already, or text for the check to refuse.
+    except AttributeError, ValueError:  # A number already, or text for the check to refuse.
         amount = typed
     amount = _number(Real, lambda size: 0 <= size < 1e100, "zero or more, or a share such as 1%", key, amount)
     return Margin(amount / 100 if is_share else amount, is_share)

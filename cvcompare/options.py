@@ -26,7 +26,7 @@ class Section:
     title: str
     commands: tuple[str, ...]
 
-    def only(self, *commands: str) -> "Section":
+    def only(self, *commands: str) -> Section:
         return Section(self.title, commands)
 
 

@@ -132,12 +132,12 @@ class Comparison:
     checks: tuple[CheckInterval, ...] = ()
     verdict: Verdict = "untested"
     splits: tuple[Split, ...] | None = None
-    public: "Comparison | None" = None
-    local: "Comparison | None" = None
+    public: Comparison | None = None
+    local: Comparison | None = None
     gap: Gap | None = None
     looks_worse: float | None = None
     rows_needed: int | None = None
-    segments: "tuple[Segment, ...] | None" = None
+    segments: tuple[Segment, ...] | None = None
     worst: tuple[Split, ...] | None = None
     margin: float = _private(0.0)
     by_test: Verdict | None = _private(None)  # The verdict before any check.
@@ -150,11 +150,11 @@ class Comparison:
     histogram: Histogram | None = _private(None)
 
     @property
-    def all_segments(self) -> "tuple[Segment, ...]":
+    def all_segments(self) -> tuple[Segment, ...]:
         return self.segments or ()
 
     @property
-    def worse_segments(self) -> "list[Segment]":
+    def worse_segments(self) -> list[Segment]:
         """Those that their adjusted test calls worse, whatever their checks say."""
         return [segment for segment in self.all_segments if segment.by_test == "worse"]
 
@@ -350,7 +350,7 @@ class Report:
     def explains(self) -> bool:
         return not self.metrics
 
-    def with_notes(self, *notes: str) -> "Report":
+    def with_notes(self, *notes: str) -> Report:
         """Notes on the call as a whole go with those of the first metric."""
         first = replace(self.metrics[0], notes=(*self.metrics[0].notes, *notes))
         return replace(self, metrics=(first, *self.metrics[1:]))
@@ -360,7 +360,7 @@ class Report:
 class Published(MetricReport):
     """A `Report` in the shape of the JSON: the first metric at the top, with the gate over all of them."""
 
-    other_metrics: "tuple[Published, ...]" = ()
+    other_metrics: tuple[Published, ...] = ()
     choices: tuple[Choice, ...] | None = _private(None)  # Only with --explain: the ways past its refusal.
 
 

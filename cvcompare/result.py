@@ -18,16 +18,16 @@ if TYPE_CHECKING:
 class Result(Published):
     """What a call found. Its attributes are the keys of the JSON report."""
 
-    other_metrics: "tuple[Result, ...]" = ()
+    other_metrics: tuple[Result, ...] = ()
     report: Report = field(compare=False, metadata={"private": True})  # What the formats are made from.
 
     @classmethod
-    def of(cls, report: Report) -> "Result":
+    def of(cls, report: Report) -> Result:
         others = (cls.of(replace(report, metrics=(each,), gate=each.gate)) for each in report.metrics[1:])
         return replace(cls(**vars(published(report)), report=report), other_metrics=tuple(others))
 
     @property
-    def metrics(self) -> "tuple[Result, ...]":
+    def metrics(self) -> tuple[Result, ...]:
         """This result, and then that of each further metric."""
         return (self, *self.other_metrics)
 
@@ -35,7 +35,7 @@ class Result(Published):
         """What `--format json` prints."""
         return dict(as_data(self))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """What `--format csv` prints: a row for each comparison and segment, size, or submission."""
         import pandas as pd
 
@@ -49,7 +49,7 @@ class Result(Published):
         """What `--format latex` prints."""
         return FORMATS["latex"](self.report, Screen())
 
-    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
+    def plot(self, path: str | os.PathLike[str] | None = None) -> Figure:
         """The matplotlib figure, also saved if a path that ends in .png, .svg or .pdf is given."""
         from cvcompare.render.plots import plot
 

@@ -5,22 +5,19 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cvcompare._util.arrays import PIECE, Ints, pieces
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
 WORKERS = min(8, os.cpu_count() or 1)
 WORTH_THREADS = 50_000
 _STRETCH = 4 * PIECE
 
 
-def in_threads(
+def in_threads[Item, Outcome](
     work: Callable[[Item], Outcome], items: Iterable[Item], size: int = WORTH_THREADS
 ) -> Iterator[Outcome]:
     """Like `map`, a few items ahead. Items whose `size` is only a few rows are not worth a thread."""
@@ -43,7 +40,9 @@ def in_threads(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def side_by_side(first: Callable[[], Item], second: Callable[[], Outcome], size: int) -> tuple[Item, Outcome]:
+def side_by_side[Item, Outcome](
+    first: Callable[[], Item], second: Callable[[], Outcome], size: int
+) -> tuple[Item, Outcome]:
     """The outcomes of two jobs that do not depend on each other."""
     jobs: list[Callable[[], Any]] = [first, second]
     one, other = in_threads(lambda job: job(), jobs, size)

@@ -4,10 +4,6 @@ import math
 import re
 import shlex
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Key = TypeVar("Key")
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -22,7 +18,7 @@ def shortened(text: str, most: int = 80) -> str:
     return text if len(text) <= most else text[: most - 4] + " ..."
 
 
-def first_few(items: Sequence[Item], most: int) -> Sequence[Item]:
+def first_few[Item](items: Sequence[Item], most: int) -> Sequence[Item]:
     """The items that `listing` spells out. It never says "and 1 more"."""
     return items if len(items) == most + 1 else items[:most]
 
@@ -42,7 +38,7 @@ def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
 
 
-def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+def grouped[Key, Item](pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
     """The items of each key, so that those which share a phrase can share a sentence."""
     found: dict[Key, list[Item]] = {}
     for key, item in pairs:

@@ -33,16 +33,16 @@ class ScoredData:
     design: Design
     options: Options
 
-    def reordered(self, order: Sequence[int]) -> "ScoredData":
+    def reordered(self, order: Sequence[int]) -> ScoredData:
         data = replace(self.data, models=tuple(self.data.models[place] for place in order))
         return replace(self, data=data, models=tuple(self.models[place] for place in order))
 
-    def ranked(self) -> "ScoredData":
+    def ranked(self) -> ScoredData:
         """With the best model as the baseline."""
         sign = self.data.metric.sign
         return self.reordered(sorted(range(len(self.models)), key=lambda at: -sign * self.models[at].value))
 
-    def on(self, data: PairedData) -> "ScoredData | None":
+    def on(self, data: PairedData) -> ScoredData | None:
         """The same design on other units, where the metric has a value on them."""
         try:
             models = score_models(data, self.options)

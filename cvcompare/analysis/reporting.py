@@ -153,7 +153,9 @@ def _models(outcome: Outcome) -> tuple[Model, ...]:
             file=each.model.file,
             column=each.model.column,
             runs=len(each.run_scores),
-            run_scores=tuple(map(Run, each.model.run_names, each.run_scores)) if each.run_spread else None,
+            run_scores=tuple(map(Run, each.model.run_names, each.run_scores, strict=False))
+            if each.run_spread
+            else None,
             mean_rank=outcome.mean_ranks[place] if outcome.mean_ranks else None,
         )
         for place, each in enumerate(scored.models)

@@ -35,7 +35,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:  # The files have their own messages, so this is click's, printing --help.
         print_error(f"Error: the output cannot be written: {error.strerror}.")
         return BAD_INPUT
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         return INTERRUPTED
     except Exception:
         import traceback

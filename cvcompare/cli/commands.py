@@ -92,7 +92,7 @@ def _check_usage(files: tuple[str, ...], keywords: dict[str, Any], *, prints_two
         )
 
 
-def _result(command: str, files: tuple[str, ...], keywords: dict[str, Any]) -> "cvcompare.Result":
+def _result(command: str, files: tuple[str, ...], keywords: dict[str, Any]) -> cvcompare.Result:
     options = make_options(command, keywords)
     from cvcompare.api import run  # Only now, so that --help and a bad flag need no numpy.
 

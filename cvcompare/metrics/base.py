@@ -143,7 +143,7 @@ class Metric:
         """Multiplies candidate minus baseline, so that positive favours the candidate."""
         return 1 if self.better == "higher" else -1
 
-    def flipped(self, word: str, origin: float) -> "Metric":
+    def flipped(self, word: str, origin: float) -> Metric:
         """`origin` minus this metric, such as neg MSE or 1 - AUC."""
         return Metric(
             name=f"{word.replace(' ', '_')}_{self.name}",

@@ -22,9 +22,9 @@ def sources_of(inputs: Sequence[object]) -> list[Source]:
     if len(inputs) == 1 and isinstance(items := inputs[0], list | tuple) and all(map(_is_input, items)):
         inputs = items
     if len(inputs) == 1 and isinstance(models := inputs[0], Mapping) and not _is_one_table(models):
-        groups = map(_sources_of_model, map(str, models), models.values())
+        groups = map(_sources_of_model, map(str, models), models.values(), strict=True)
     else:
-        groups = map(from_argument, inputs, (f"input {number}" for number in count(1)))
+        groups = map(from_argument, inputs, (f"input {number}" for number in count(1)), strict=False)
     sources = list(chain.from_iterable(groups))
     if not sources:
         raise InputError("There is nothing to compare.", "Pass the results of two models or more.")

@@ -54,30 +54,30 @@ class Ids:
         again = np.flatnonzero(self._index.duplicated())
         return again[~self._index[again].duplicated()]
 
-    def places_in(self, other: "Ids") -> Ints | None:
+    def places_in(self, other: Ids) -> Ints | None:
         """For each of these ids, a line of `other` that has it, or -1. None: they are the same, in order."""
         if other is self:
             return None
         if other not in self._found:
-            pairs = zip(*map(cells.comparable, self.columns, other.columns), strict=True)
-            ours, theirs = map(_reused, (self, other), pairs)
+            pairs = zip(*map(cells.comparable, self.columns, other.columns, strict=True), strict=True)
+            ours, theirs = map(_reused, (self, other), pairs, strict=True)
             self._found[other] = None if ours.equals(theirs) else ours._find(theirs)
         return self._found[other]
 
-    def are_in(self, other: "Ids") -> Mask:
+    def are_in(self, other: Ids) -> Mask:
         places = self.places_in(other)
         return np.ones(len(self), bool) if places is None else places >= 0
 
-    def _take(self, lines: Ints | slice) -> "Ids":
+    def _take(self, lines: Ints | slice) -> Ids:
         return Ids([column.iloc[lines] for column in self.columns])
 
     @cached_property
     def _arrays(self) -> list[Ints | Text]:
         return list(map(cells.as_array, self.columns))
 
-    def equals(self, other: "Ids") -> bool:
+    def equals(self, other: Ids) -> bool:
         """Whether they are stored alike, and the same on every line."""
-        return len(self) == len(other) and all(map(_are_equal, self._arrays, other._arrays))
+        return len(self) == len(other) and all(map(_are_equal, self._arrays, other._arrays, strict=True))
 
     @property
     def _are_integers(self) -> bool:
@@ -107,7 +107,7 @@ class Ids:
         ties = by_pieces(lambda piece: _tie(before[piece], after[piece]), len(before))
         return self._sorted[np.append(ties, False) | np.append(False, ties)] & _LINE
 
-    def _find(self, other: "Ids") -> Ints:
+    def _find(self, other: Ids) -> Ints:
         if not len(self) or not len(other):
             return np.full(len(self), -1)
         known = other._arrays[0]
@@ -122,7 +122,7 @@ class Ids:
             ]
         return places
 
-    def _are_wrong(self, other: "Ids", places: Ints, piece: slice) -> Mask:
+    def _are_wrong(self, other: Ids, places: Ints, piece: slice) -> Mask:
         """Whether each line was given that of another id with the same fingerprint."""
         lines = np.flatnonzero(places[piece] >= 0)
         are_wrong = np.zeros(piece.stop - piece.start, bool)

@@ -62,7 +62,7 @@ def read_log(sheet: Sheet, asked: Asked | None, *, has_files: bool) -> tuple[lis
     sheet.assign(local, Role.VALUE, "its name is that of a local score")
     locals_ = _scores(sheet, *local, names=names) if local else [None] * len(names)
     publics = _as_rounded(_scores(sheet, *public, names=names), sheet.plan.head[public[0]])
-    return list(map(LogLine, names, locals_, publics)), local + public
+    return list(map(LogLine, names, locals_, publics, strict=True)), local + public
 
 
 def _one_column(sheet: Sheet, marks: set[str], asked: Asked | None) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,6 @@ from cvcompare.read.vocabulary import Kind
 
 Flags = dict[Role | None, str]  # Each role that a flag gives a column, with that flag. None is --column.
 ARRAY = "an array"  # The layout of what Python passes in place of a column's name.
-Outcome = TypeVar("Outcome")
 
 
 def is_nameless(column: str) -> bool:
@@ -31,22 +30,22 @@ def is_nameless(column: str) -> bool:
     return bool(re.fullmatch(r"column \d+", column))
 
 
-def unique(items: Iterable[Outcome]) -> list[Outcome]:
+def unique[Outcome](items: Iterable[Outcome]) -> list[Outcome]:
     return list(dict.fromkeys(items))
 
 
-def without(items: Iterable[Outcome], unwanted: Iterable[Outcome]) -> list[Outcome]:
+def without[Outcome](items: Iterable[Outcome], unwanted: Iterable[Outcome]) -> list[Outcome]:
     """The items, in order and each once, less the unwanted ones."""
     skipped = set(unwanted)
     return [item for item in dict.fromkeys(items) if item not in skipped]
 
 
-def among(items: Iterable[Outcome], wanted: Iterable[Outcome]) -> list[Outcome]:
+def among[Outcome](items: Iterable[Outcome], wanted: Iterable[Outcome]) -> list[Outcome]:
     """The items, in order, that are also wanted."""
     return list(filter(set(wanted).__contains__, items))
 
 
-def only(by_column: Mapping[str, Outcome], columns: Iterable[str]) -> dict[str, Outcome]:
+def only[Outcome](by_column: Mapping[str, Outcome], columns: Iterable[str]) -> dict[str, Outcome]:
     """The entries for those of the columns that have one."""
     return {column: by_column[column] for column in among(columns, by_column)}
 
@@ -114,7 +113,7 @@ class Sheet:
     flags: dict[str, Flags]
     plan: Plan
     is_alone: bool = False  # No other input holds a model.
-    unfiltered: "Sheet | None" = None  # Before --where.
+    unfiltered: Sheet | None = None  # Before --where.
     _known: dict[object, Any] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -123,7 +122,7 @@ class Sheet:
     def __getitem__(self, column: str) -> pd.Series:
         return self._remembered(("column", column), lambda: self.frame[column])
 
-    def _remembered(self, what: object, compute: Callable[[], Outcome]) -> Outcome:
+    def _remembered[Outcome](self, what: object, compute: Callable[[], Outcome]) -> Outcome:
         if what not in self._known:
             self._known[what] = compute()
         found: Outcome = self._known[what]
@@ -241,7 +240,8 @@ class Sheet:
         *others, last = columns
 
         def combine() -> Ints:
-            return pd.factorize(self.codes(*others).astype(np.int64) * self.count(last) + self.codes(last))[0]
+            pairs = self.codes(*others).astype(np.int64) * self.count(last) + self.codes(last)
+            return np.asarray(pd.factorize(pairs)[0])
 
         return self._remembered(columns, combine)
 
@@ -290,7 +290,7 @@ class Sheet:
 
     # The lines
 
-    def take(self, lines: Ints, label: str | None = None) -> "Sheet":
+    def take(self, lines: Ints, label: str | None = None) -> Sheet:
         """As iloc, which would take three times the memory: it widens the places, and copies the index."""
         index = self.frame.index
         is_plain = isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(self)))
@@ -298,7 +298,7 @@ class Sheet:
         frame = pd.DataFrame(columns, pd.Index(lines, copy=False) if is_plain else index[lines], copy=False)
         return replace(self, frame=frame, label=label or self.label)
 
-    def drop(self, lines: Ints | Sequence[int]) -> "Sheet":
+    def drop(self, lines: Ints | Sequence[int]) -> Sheet:
         """Without some lines that were no data."""
         if not len(lines):
             return self

@@ -76,7 +76,7 @@ def make_names_unique(sources: Sequence[Source]) -> list[Source]:
         shared = set(paths[0]).intersection(*paths)
         for source, parts in zip(clash, paths, strict=True):
             renamed[source] = replace(source, name="/".join(filterfalse(shared.__contains__, parts)) or stem)
-    return list(map(renamed.get, sources, sources))
+    return list(map(renamed.get, sources, sources, strict=True))
 
 
 def by_name(sources: Sequence[Source]) -> list[list[Source]]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from cvcompare._util.text import sentences
 
-Item = TypeVar("Item")
 Tone = Literal["plain", "strong", "quiet", "good", "bad", "unsure", "baseline", "candidate"]
 
 
@@ -37,7 +36,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Column(Generic[Item]):
+class Column[Item]:
     """One column of a table, all in one place.
 
     Attributes:
@@ -80,7 +79,7 @@ class Table:
 Block = Paragraph | Table
 
 
-def table_of(
+def table_of[Item](
     columns: Sequence[Column[Item]], items: Iterable[Item], footer: Iterable[Item] = (), **more: Any
 ) -> Table:
     """A table with a line for each item."""

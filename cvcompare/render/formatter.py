@@ -70,7 +70,7 @@ class Formatter:
         return len(self.metrics) > 1
 
     @cached_property
-    def each_metric(self) -> "list[Formatter]":
+    def each_metric(self) -> list[Formatter]:
         """One for each metric by itself."""
         return [Formatter((each,), self.limits) for each in self.metrics]
 
@@ -79,7 +79,7 @@ class Formatter:
         """Those of all the metrics."""
         return [failure for metric in self.metrics for failure in metric.gate_failures]
 
-    def with_places(self, places: int) -> "Formatter":
+    def with_places(self, places: int) -> Formatter:
         return replace(self, places=places)
 
     @property

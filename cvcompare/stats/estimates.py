@@ -41,12 +41,12 @@ class MeanEstimate:
         return math.sqrt(squares / max(1, self.n - 1))
 
     @property
-    def unweighted(self) -> "MeanEstimate":
+    def unweighted(self) -> MeanEstimate:
         """The same mean and SE, with no weights. It is not cached, as a cycle would keep the values alive."""
         return self if self.weights is None else self._pseudo_values
 
     @cached_property
-    def _pseudo_values(self) -> "MeanEstimate":
+    def _pseudo_values(self) -> MeanEstimate:
         assert self.weights is not None
         deltas = self._jackknife_deltas(self.weights)
         return MeanEstimate(self.value, self.value + (self.n - 1) * (deltas - deltas.mean()))
@@ -91,7 +91,7 @@ class MeanEstimate:
             fourths += _dot(squares, squares)
         return Shape(cubes / (self.n - 1) ** 1.5, (self.n - 1) ** 2 / fourths)
 
-    def minus(self, other: "Estimate") -> "MeanEstimate":
+    def minus(self, other: Estimate) -> MeanEstimate:
         assert isinstance(other, MeanEstimate)
         return MeanEstimate(self.value - other.value, self.values - other.values, self.weights)
 
@@ -120,7 +120,7 @@ class BootstrapEstimate:
         correction = 1 if groups is None else len(sizes) / (len(sizes) - 1)
         return StandardError(math.sqrt(correction * draws.var(ddof=1)), min(kish_df(sizes), len(draws) - 1))
 
-    def minus(self, other: "Estimate") -> "BootstrapEstimate":
+    def minus(self, other: Estimate) -> BootstrapEstimate:
         assert isinstance(other, BootstrapEstimate)
         return BootstrapEstimate(
             self.value - other.value,

@@ -301,7 +301,9 @@ def test_several_targets_are_matched_by_name_and_averaged(kind, name):
         for model, p in (("a", a), ("b", b))
     }
     result = compare_rows(models, truth=truth, target=["north", "south"], metric=name)
-    assert scores(result) == pytest.approx([np.mean(list(map(BY_KIND[kind][name], y, p))) for p in (a, b)])
+    assert scores(result) == pytest.approx(
+        [np.mean(list(map(BY_KIND[kind][name], y, p, strict=True))) for p in (a, b)]
+    )
     assert result.comparisons[0].n == 300
 
 

@@ -125,8 +125,8 @@ AWKWARD += [
     "[1, 2]",
     "{}",
 ]
-# Python's csv module writes no NUL before 3.11, and leaves a lone carriage return unquoted before 3.13.
-CHARACTERS = st.characters(exclude_categories=["Cs"], exclude_characters="\0\r")
+# A NUL marks a file as no text.
+CHARACTERS = st.characters(exclude_categories=["Cs"], exclude_characters="\0")
 TEXTS = st.lists(st.sampled_from(AWKWARD) | st.text(CHARACTERS, max_size=30), min_size=1, max_size=6)
 
 

@@ -36,7 +36,7 @@ def to_column(cells: list[Any]) -> Text:
     """JSON's values as text."""
     try:
         return as_text(pa.array(cells, TEXT))
-    except (pa.ArrowException, UnicodeEncodeError):
+    except pa.ArrowException, UnicodeEncodeError:
         return to_text(list(map(_written, cells)))
 
 

@@ -4,7 +4,7 @@ Labels are text. A block whose every label is a plainly written whole number is 
 changes nothing but speed and memory.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cvcompare._util.arrays import Ints, Mask
 
-Text: TypeAlias = Any  # An Arrow array of TEXT with no nulls.
+type Text = Any  # An Arrow array of TEXT with no nulls.
 
 TEXT = pa.large_string()
 SPACES = " \t\r\n\xa0\u2007\u2009\u202f\u200b\u3000\ufeff"

@@ -67,7 +67,7 @@ def _to_arrow(column: Any) -> Any:
         return pa.array(column.astype(np.float64, copy=False))
     try:
         array = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):
+    except pa.ArrowException, OverflowError, TypeError:
         array = None
     # Arrow would give each dict the keys of all the others. Periods and intervals read best as written.
     if array is None or isinstance(array.type, pa.BaseExtensionType | pa.StructType):

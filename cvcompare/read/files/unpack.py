@@ -53,7 +53,7 @@ def unless_damaged(label: str, action: str) -> Iterator[None]:
     """Each library has errors of its own for a damaged file, and few of them are documented."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         raise InputError(f"{label} cannot be {action}: {error}", "Save or copy it again.") from error

@@ -93,7 +93,7 @@ class _FirstColumn:
     holds_values: bool
 
     @staticmethod
-    def of(sheet: Sheet, data: Ints) -> "_FirstColumn":
+    def of(sheet: Sheet, data: Ints) -> _FirstColumn:
         head = cells.as_strings(sheet[sheet.columns[0]].iloc[data[: cells.GLANCE]])
         numbered = sum(map(looks_numeric, head)) + sum(map(bool, map(vocabulary.SPLIT_LABEL.fullmatch, head)))
         is_prose = any(map(vocabulary.NOTE.match, head))

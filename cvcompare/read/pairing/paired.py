@@ -44,7 +44,7 @@ class Paired:
         plan = self.baseline.plan
         return self.baseline.name_lines(plan.key or plan.ids, units, self.unit)
 
-    def take(self, units: Ints) -> "Paired":
+    def take(self, units: Ints) -> Paired:
         sheets = {read: paired.take(units) for read, paired in self.sheets.items()}
         public = None if self.public is None else self.public[units]
         return replace(self, sheets=sheets, incomplete=self.incomplete[units], public=public)

@@ -20,7 +20,7 @@ def time_order(sheet: Sheet, column: str) -> Ints | None:
         return None
     places = np.full(len(labels), -1)
     places[is_known] = pd.factorize(times, sort=True)[0]
-    return places[sheet.codes(column)]
+    return np.asarray(places[sheet.codes(column)])
 
 
 def _sortable(labels: pd.Series) -> pd.Series | Array | None:

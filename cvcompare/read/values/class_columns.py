@@ -133,5 +133,5 @@ def _classes_by_name(columns: Columns, classes: list[str]) -> Columns:
         for frame, matched in columns_by_label(columns, spelled).items():
             if all(len(each) > len(frame) and set(frame) <= set(each) for each in map(_spelling, columns)):
                 class_of = dict(zip(matched, classes, strict=True))
-                return tuple(map(class_of.get, columns, columns))
+                return tuple(map(class_of.get, columns, columns, strict=True))
     return ()

@@ -37,7 +37,7 @@ def check_plot(path: Path | None) -> None:
         )
 
 
-def plot(report: Report, path: Path | None) -> "Figure":
+def plot(report: Report, path: Path | None) -> Figure:
     check_plot(path)
     if report.explains:
         raise InputError("--explain compares nothing, so there is nothing to plot.", "Leave one of them out.")

@@ -18,7 +18,7 @@ class _Line(NamedTuple):
 
 def by_model(form: Formatter) -> list[Block]:
     report = form.report
-    lines = list(map(_Line, report.models[1:], report.comparisons))
+    lines = list(map(_Line, report.models[1:], report.comparisons, strict=False))
     if not report.design.ranked:
         lines.sort(key=lambda line: line.model.mean_rank or -line.comparison.gain)
     shown, hidden = _lines_to_show(form, lines)
