@@ -266,6 +266,10 @@ class Gate:
     holds: bool
     failed: tuple[str, ...]
 
+    def __bool__(self) -> bool:
+        """So that `assert result.gate` fails when the gate does. Test for no gate with `is None`."""
+        return self.holds
+
 
 @dataclass(frozen=True)
 class GateFailure:

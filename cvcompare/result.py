@@ -55,6 +55,9 @@ class Result(Published):
 
         return plot(self.report, None if path is None else Path(path))
 
+    def __bool__(self) -> bool:
+        raise TypeError("A result is neither true nor false. Pass require=..., and test result.gate.")
+
     def __repr__(self) -> str:
         return FORMATS["table"](self.report, Screen()).rstrip("\n")
 

@@ -78,7 +78,7 @@ def _run(
     for caution in result.cautions if has_no_place_for_cautions else ():
         print_error(f"Caution ({caution.code}): {caution.message}")
     print_out(text)
-    return GATE_FAILED if result.gate and not result.gate.holds else 0
+    return 0 if result.gate is None or result.gate.holds else GATE_FAILED
 
 
 def _check_usage(files: tuple[str, ...], keywords: dict[str, Any], *, prints_two_ways: bool) -> None:
