@@ -106,6 +106,7 @@ class ReadNotes:
     summaries: tuple[str, ...] = ()
     different_folds: bool = False
     split_by_seed: bool = False  # The splits are told apart by a seed alone.
+    in_one_long_table: bool = False  # Only the order of its lines says which model is first.
     local_name: str = "local"
     remarks: tuple[str, ...] = ()
     name_rows: Callable[[Ints], list[str]] = lambda rows: [str(row + 1) for row in np.asarray(rows)]

@@ -3,6 +3,7 @@
 The command, the Python API and any other source of options all pass their values through these.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -64,6 +65,18 @@ class Margin:
     def beside(self, baseline_score: float) -> float:
         """The margin in the metric's units."""
         return self.amount * abs(baseline_score) if self.is_share else self.amount
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One --where."""
+
+    column: str
+    sign: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.column}{self.sign}{self.value}"
 
 
 @dataclass(frozen=True)
@@ -262,16 +275,26 @@ def _pairs(value: object) -> list[tuple[str | None, Any]]:
     return pairs
 
 
-def _conditions(_key: str, where: object) -> tuple[tuple[str, str], ...]:
+def _conditions(_key: str, where: object) -> tuple[Condition, ...]:
     if isinstance(where, Mapping):
-        return tuple((str(name), str(value)) for name, value in _pairs(where))
-    conditions = []
-    for condition in _several(where):
-        name, equals, value = str(condition).partition("=")
-        if not equals:
-            raise InputError(f"--where {name} names no value.", "Write it as --where COL=VALUE.")
-        conditions.append((name, value))
-    return tuple(conditions)
+        return tuple(Condition(str(name), "=", str(value)) for name, value in _pairs(where))
+    return tuple(map(_condition, map(str, _several(where))))
+
+
+def _condition(typed: str) -> Condition:
+    """The first sign counts, so income=<=50K asks for the label <=50K."""
+    parts = re.split(r"(!=|<=|>=|=|<|>)", typed, maxsplit=1)
+    if len(parts) == 1:
+        raise InputError(f"--where {typed} names no value.", "Write it as --where COL=VALUE.")
+    return Condition(parts[0].strip(), *parts[1:])
+
+
+def _directions(key: str, value: object) -> tuple[tuple[str | None, Direction], ...]:
+    directions: dict[str | None, Direction] = {}
+    for name, typed in _pairs(value):
+        if directions.setdefault(name, _choice(get_args(Direction), key, typed)) != typed:
+            raise InputError("--better says both lower and higher.", "Keep one, or give each its METRIC=.")
+    return tuple(directions.items())
 
 
 def _gates(key: str, value: object) -> tuple[tuple[str | None, Requirement], ...]:
@@ -326,6 +349,7 @@ SIZES = Kind(_sizes)
 METRICS = Kind(_metrics, unset=(), repeats=True)
 ROLES = Kind(_roles, unset=(), repeats=True)
 CONDITIONS = Kind(_conditions, unset=(), repeats=True)
+DIRECTIONS = Kind(_directions, unset=(), repeats=True)
 GATES = Kind(_gates, unset=(), repeats=True)
 MARGINS = Kind(_margins, unset=(), repeats=True)
 TWO_SCORES = Kind(_two_scores, unset=(), nargs=2)

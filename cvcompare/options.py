@@ -10,11 +10,20 @@ from decimal import Decimal
 from typing import Any
 
 from cvcompare import option_kinds as kinds
-from cvcompare._util.text import listing
+from cvcompare._util.text import grouped, listing
 from cvcompare.errors import InputError
-from cvcompare.option_kinds import ColumnFlag, Direction, Margin, Requirement, Role, SideArray, flag_of
+from cvcompare.option_kinds import (
+    ColumnFlag,
+    Condition,
+    Direction,
+    Margin,
+    Requirement,
+    Role,
+    SideArray,
+    flag_of,
+)
 
-__all__ = ["ColumnFlag", "Direction", "Margin", "Options", "Requirement", "Role", "SideArray"]
+__all__ = ["ColumnFlag", "Condition", "Direction", "Margin", "Options", "Requirement", "Role", "SideArray"]
 
 Columns = tuple[ColumnFlag | SideArray, ...]
 
@@ -123,8 +132,13 @@ class Options:
         kinds.METRICS,
         for_log=True,
     )
-    better: Direction | None = option(
-        MODELS, "", "The direction, whatever the name implies.", kinds.one_of("lower", "higher"), for_log=True
+    # A direction, a margin or a gate comes with the metric that it is for, or with None for all.
+    better: tuple[tuple[str | None, Direction], ...] = option(
+        MODELS,
+        "WAY",
+        "lower or higher, whatever the name implies. Also METRIC=lower.",
+        kinds.DIRECTIONS,
+        for_log=True,
     )
     units: str | None = option(MODELS, "TEXT", "Shown with the figures.", kinds.TEXT, for_log=True)
 
@@ -238,7 +252,6 @@ class Options:
         default=0.95,
         for_log=True,
     )
-    # A margin or a gate comes with the metric that it is for, or with None for all.
     margin: tuple[tuple[str | None, Margin], ...] = option(
         DECIDING, "X", "The largest difference that does not matter: 0.01, 1% or METRIC=X.", kinds.MARGINS
     )
@@ -264,8 +277,12 @@ class Options:
         kinds.columns(Role.MODEL, repeats=False),
         for_log=True,
     )
-    where: tuple[tuple[str, str], ...] = option(
-        READING, "COL=VALUE", "Keep matching lines only.", kinds.CONDITIONS, for_log=True
+    where: tuple[Condition, ...] = option(
+        READING,
+        "COL=VALUE",
+        "Keep matching lines only. Also with !=, <, <=, > and >=.",
+        kinds.CONDITIONS,
+        for_log=True,
     )
     decimal: str | None = option(
         READING,
@@ -301,9 +318,9 @@ class Options:
         return self.candidate if self.baseline is None else (self.baseline, *self.candidate)
 
     @property
-    def filters(self) -> dict[str, list[str]]:
-        """The values that --where allows, by column."""
-        return {name: [value for other, value in self.where if other == name] for name, _ in self.where}
+    def filters(self) -> dict[str, list[Condition]]:
+        """The conditions of --where, by column."""
+        return grouped((condition.column, condition) for condition in self.where)
 
     @property
     def columns(self) -> tuple[ColumnFlag, ...]:
@@ -325,7 +342,12 @@ class Options:
         return [each.name for each in self.columns if each.flag == flag]
 
 
-_EXCLUSIVE = [("folds", "test_fraction", "runs"), ("public_ids", "public_size"), ("id", "by_position")]
+_EXCLUSIVE = [
+    ("folds", "test_fraction", "runs"),
+    ("public_ids", "public_size"),
+    ("id", "by_position"),
+    ("explain", "require"),
+]
 
 
 def options_of(command: str) -> dict[str, Option]:

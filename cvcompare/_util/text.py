@@ -7,6 +7,12 @@ from collections.abc import Iterable, Sequence
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+WORD = re.compile(r"\d+|[A-Z]+(?=Loss|Error)|[A-Z]*(?:(?![A-Z])[^\W\d_])+|[A-Z]+|@")
+
+
+def words(name: str) -> list[str]:
+    """In lower case: xgb, val and auc of xgbVal-AUC."""
+    return [word.lower() for word in WORD.findall(name.replace("²", "2"))]
 
 
 def printable(text: str) -> str:

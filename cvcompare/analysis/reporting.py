@@ -12,7 +12,7 @@ from cvcompare.analysis import power
 from cvcompare.analysis.cautions import find_cautions
 from cvcompare.analysis.comparing import Outcome, compare_models
 from cvcompare.analysis.gates import gate_failures
-from cvcompare.analysis.request_checks import check_fit, decisions_for
+from cvcompare.analysis.request_checks import check_fit, check_order, decisions_for
 from cvcompare.analysis.track import follow_gap
 from cvcompare.analysis.verdict import Decision
 from cvcompare.data import InputReading, LogLine, Measured, PairedData, Unit
@@ -30,6 +30,7 @@ def report_on_models(
 ) -> Report:
     """Compare the models on each metric. `log` is that of `track`."""
     decisions = decisions_for(measured, options)
+    check_order(measured[0], options)
     if len(measured) > 1 and (options.public_scores or log):
         raise InputError(
             "A leaderboard has one metric, and here are "

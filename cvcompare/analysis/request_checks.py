@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from cvcompare._util.text import flag, listing
+from cvcompare._util.text import flag, listing, words
 from cvcompare.analysis.verdict import Decision
 from cvcompare.data import Measured, PairedData, Unit
-from cvcompare.errors import InputError
+from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Takes
 from cvcompare.option_kinds import flag_of
 from cvcompare.options import Margin, Options, Role, options_of
@@ -15,6 +15,7 @@ from cvcompare.report import Report
 def decisions_for(measured: Sequence[Measured], options: Options) -> list[Decision]:
     """One for each metric."""
     names = [each.data.metric.name for each in measured]
+    _check_names("--better", dict(options.better), measured)
     _check_names("--margin", dict(options.margin), measured)
     _check_names("--require", dict(options.require), measured)
     for_all = dict(options.margin).get(None, Margin())
@@ -43,6 +44,28 @@ def _decision(measured: Measured, options: Options, margin_for_all: Margin) -> D
         raise InputError(f"--margin is given twice for {measured.data.metric.name}.", "Keep one.")
     gates = dict.fromkeys(gate for name, gate in options.require if name is None or measured.answers_to(name))
     return Decision(options.level, own[0] if own else margin_for_all, tuple(gates))
+
+
+def check_order(measured: Measured, options: Options) -> None:
+    """A gate does not take the first model for the baseline where it may as well be the candidate."""
+    if not options.gated or options.picks:
+        return
+    first, second = (model.name for model in measured.data.models[:2])
+    rise = _newness(second) - _newness(first)
+    if rise < 0:
+        problem = f"{first} comes first, so it would be the baseline, but the names suggest that {second} is."
+    elif rise == 0 and measured.notes.in_one_long_table:
+        problem = f"Only the order of the lines says whether {first} or {second} is the baseline."
+    else:
+        return
+    names = (second, first) if rise else (first, second)
+    choices = [Choice(f"{name} is the model to beat", ["-a", name]) for name in names]
+    raise InputError(f"{problem} A gate does not guess.", choices=choices)
+
+
+def _newness(name: str) -> int:
+    own = set(words(name))
+    return bool(own & {"new", "candidate", "challenger"}) - bool(own & {"old", "baseline", "champion"})
 
 
 def check_fit(data: PairedData, options: Options, decision: Decision) -> None:

@@ -22,7 +22,6 @@ from cvcompare.read.values.measures import ask
 
 # A flag that a choice would add, and the options beside which it would be refused.
 _CLASHES = {
-    "--better": {"better"},
     "--metric": {"metric"},
     "--decimal": {"decimal"},
     "--model-column": {"model_column"},

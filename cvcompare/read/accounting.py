@@ -10,6 +10,7 @@ from cvcompare.options import Options, Role
 from cvcompare.read import vocabulary
 from cvcompare.read.files.numbers import looks_numeric
 from cvcompare.read.names import metric_in
+from cvcompare.read.opening.filters import in_words
 from cvcompare.read.questions import as_role, question
 from cvcompare.read.sheet import Plan, Sheet, alike, unique, without
 from cvcompare.read.vocabulary import Kind
@@ -64,11 +65,17 @@ def summaries(sheets: Sequence[Sheet], options: Options) -> tuple[str, ...]:
     return tuple(found)
 
 
-def remarks(sheets: Sequence[Sheet], models: Sequence[Sheet], options: Options) -> list[str]:
-    """Sentences for the report, on the lines and columns that were left out."""
+def remarks(
+    sheets: Sequence[Sheet], models: Sequence[Sheet], left_out: list[str], options: Options
+) -> list[str]:
+    """Sentences for the report, on the lines, models and columns that were left out."""
     found = []
-    if kept := [f"{name} is {listing(values, last='or')}" for name, values in options.filters.items()]:
-        found.append(f"Only the lines where {listing(kept)}.")
+    if options.where:
+        found.append(f"Only the lines where {listing(map(in_words, options.filters.values()))}.")
+    if left_out and options.baseline is None:
+        found.append(
+            f"-b leaves out {listing(left_out)}. The first model is the baseline, unless -a names another."
+        )
     if unused := dict.fromkeys(chain(*map(_unused, models))):
         found.append(f"Not used: {listing(unused)}.")
     for sheet in [sheet for sheet in sheets if sheet.plan.skipped][:5]:

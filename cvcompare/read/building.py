@@ -49,12 +49,19 @@ def build(inputs: Inputs, options: Options) -> tuple[Measured, ...]:
     if inputs.truth:
         accounting.refuse_unused_truth(inputs.truth, sheets[0])
     summaries = accounting.summaries(inputs.every, options)
-    remarks = accounting.remarks(inputs.every, sheets, options)
+    remarks = accounting.remarks(inputs.every, sheets, contests[0].left_out, options)
     measured = []
     for contest, (data, notes) in zip(contests, built, strict=True):
         is_ranked = bool(inputs.log) or (len(data.models) > 2 and not options.picks)
-        metric = directed(data.metric, sheets[0].label, options, among_several=len(contests) > 1)
-        notes = replace(notes, summaries=summaries, remarks=(*notes.remarks, *remarks))
+        metric = directed(
+            data.metric, contest.asked, sheets[0].label, options, among_several=len(contests) > 1
+        )
+        notes = replace(
+            notes,
+            summaries=summaries,
+            remarks=(*notes.remarks, *remarks),
+            in_one_long_table=len(sheets) == 1 and contest.models[0].from_model_column,
+        )
         measured.append(
             Measured(replace(data, metric=metric, ranked=is_ranked), notes, answers_to(metric, contest.asked))
         )

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from cvcompare._util.text import listing
+from cvcompare._util.text import listing, words
 from cvcompare.data import LogLine
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.files.numbers import is_missing
-from cvcompare.read.names import kind_of, metric_in, model_in, parse, summary_word, words
-from cvcompare.read.questions import DIRECTIONS, as_role, question
+from cvcompare.read.names import kind_of, metric_in, model_in, parse, summary_word
+from cvcompare.read.questions import as_role, directions, question
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.sources import stem_of
 from cvcompare.read.values.measures import Asked, agreed_metric, directed, matching_names
@@ -130,7 +130,9 @@ def _as_rounded(scores: list[float | None], written: list[str]) -> list[Decimal 
 def metric_of_log(sheet: Sheet, columns: list[str], asked: Asked | None, options: Options) -> Metric:
     """From the names of its columns and the flags, where there are no files to say."""
     metric = agreed_metric(dict(zip(columns, map(metric_in, columns), strict=True)), asked, options)
-    return directed(replace(metric or Metric("score", "score", None), score=None), sheet.label, options)
+    return directed(
+        replace(metric or Metric("score", "score", None), score=None), asked, sheet.label, options
+    )
 
 
 def check_scores(sheet: Sheet, log: Sequence[LogLine], metric: Metric, options: Options) -> None:
@@ -142,7 +144,7 @@ def check_scores(sheet: Sheet, log: Sequence[LogLine], metric: Metric, options: 
         raise InputError(
             f"{sheet.label} has the score {odd[0]:g}, which {metric.label} cannot take.",
             "Or give all the scores on one scale.",
-            DIRECTIONS[::-1],
+            directions()[::-1],
         )
 
 

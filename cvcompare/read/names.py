@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from cvcompare._util.text import WORD, words
 from cvcompare.metrics import METRICS, Metric
 from cvcompare.read import vocabulary
 from cvcompare.read.vocabulary import Form, Kind
 
-_WORD = re.compile(r"\d+|[A-Z]+(?=Loss|Error)|[A-Z]*(?:(?![A-Z])[^\W\d_])+|[A-Z]+|@")
 _SPELLINGS = {
     re.sub(r"[\W_]", "", spelling.lower()): metric
     for metric in METRICS
@@ -31,11 +31,6 @@ class Name:
     metric: Metric | None = None
     family: str | None = None  # The metric's name without "neg", "macro" and the like.
     form: Form | None = None
-
-
-def words(name: str) -> list[str]:
-    """In lower case: xgb, val and auc of xgbVal-AUC."""
-    return [word.lower() for word in _WORD.findall(name.replace("²", "2"))]
 
 
 @lru_cache(maxsize=1 << 17)
@@ -166,7 +161,7 @@ def parse(name: str, prefer: str | None = None) -> Name:
 def _parse(name: str, prefer: str | None) -> Name:
     if plain(name) == "response":  # mlr3's prediction. llm_response is only text.
         return Name("", form=Form.PREDICTION)
-    found = list(_WORD.finditer(name.replace("²", "2")[:_LONGEST_NAME]))
+    found = list(WORD.finditer(name.replace("²", "2")[:_LONGEST_NAME]))
     tokens = [word[0].lower() for word in found]
     metrics = [
         (m, used) for m, used in _find_metrics(found) if not _is_a_criterion(m, tokens[: min(used)], prefer)

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, product, starmap
 
 from cvcompare._util.arrays import Ints
-from cvcompare._util.text import listing, shortened
+from cvcompare._util.text import listing, shortened, words
 from cvcompare.errors import Choice, InputError
 from cvcompare.options import Role
-from cvcompare.read.names import parse, words
+from cvcompare.read.names import parse
 from cvcompare.read.sheet import Sheet, among
 
 MOST_MODELS = 10_000
 
-DIRECTIONS = [Choice(f"{way} is better", ["--better", way]) for way in ("lower", "higher")]
 BY_POSITION = Choice("the lines are in the same order in every file", ["--by-position"])
 
 _MEANINGS = {
@@ -43,6 +42,11 @@ def as_role(columns: Sequence[str], role: Role, label: str = "") -> Choice:
     meaning = f"read {_MEANINGS[role]}" if role in _MEANINGS else "leave out {}"
     flags = repeated("--role", (f"{column}={role}" for column in columns))
     return Choice(label or meaning.format(listing(columns, 4)), flags)
+
+
+def directions(prefix: str = "") -> list[Choice]:
+    """The prefix is METRIC=, where there are several."""
+    return [Choice(f"{way} is better", ["--better", prefix + way]) for way in ("lower", "higher")]
 
 
 def as_id(*columns: str) -> Choice:

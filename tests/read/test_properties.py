@@ -303,7 +303,7 @@ def test_each_hint_gets_past_its_refusal(write, command, name):
     assert any(outcome.status != 2 for outcome in outcomes), [outcome.err for outcome in outcomes]
 
 
-@pytest.mark.parametrize("name", REFUSED)
+@pytest.mark.parametrize("name", [name for name in REFUSED if "--require" not in REFUSED[name][0]])
 def test_explain_prints_the_plan_of_a_refused_input(write, command, name):
     flags, texts = REFUSED[name]
     files = [write(f"{stem}.csv", text) for stem, text in zip("ab", texts, strict=False)]

@@ -1,5 +1,6 @@
 """A table with a line for each model and the splits across, melted into a long one."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import chain
@@ -7,6 +8,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.names import is_named_as_summary, is_score, kind_of
@@ -28,7 +30,7 @@ def with_splits_down(sheet: Sheet, options: Options) -> Sheet:
         return sheet
     if not options.per_split:
         raise one_value_a_split(sheet)
-    _check_one_round(sheet)
+    _check_search(sheet)
     made_from = {measure: list(by_split.values()) for measure, by_split in splits.items()}
     rest = _other_columns(sheet, list(chain(*made_from.values())))
     metrics = sheet.having(_names_metrics, rest)[:1]
@@ -58,7 +60,13 @@ def _unused_name(name: str, taken: list[str]) -> str:
     return f"{name} (across)" if name in taken else name
 
 
-def _check_one_round(sheet: Sheet) -> None:
+def _check_search(sheet: Sheet) -> None:
+    settings = list(filter(re.compile("params?(_|$)").match, sheet.flagged(Role.SEGMENT)))
+    if settings and not sheet.of_kind(Kind.MODEL):
+        raise InputError(
+            f"--by cannot take {settings[0]}, a setting that each model has just one value of.",
+            f"To compare the models of one value, pass --where {settings[0]}=VALUE in its place.",
+        )
     if "iter" in sheet.kinds and sheet.varies("iter"):
         raise question(
             sheet,

@@ -8,21 +8,12 @@ from functools import partial
 
 import numpy as np
 
+from cvcompare._util.text import words
 from cvcompare.options import ColumnFlag, Options, Role
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import Holds
 from cvcompare.read.files.numbers import are_mostly_numbers, has_fraction
-from cvcompare.read.names import (
-    form_of,
-    has_words,
-    is_score,
-    kind_of,
-    metric_in,
-    model_in,
-    parse,
-    plain,
-    words,
-)
+from cvcompare.read.names import form_of, has_words, is_score, kind_of, metric_in, model_in, parse, plain
 from cvcompare.read.sheet import Flags, Plan, Sheet, alike, find, is_nameless, without
 from cvcompare.read.vocabulary import KEY_KINDS, Form, Kind
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cvcompare._util.arrays import Floats
-from cvcompare._util.text import listing
+from cvcompare._util.text import listing, words
 from cvcompare.errors import Choice
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
@@ -16,7 +16,6 @@ from cvcompare.read.names import (
     names_a_timing,
     parse,
     share_like_models,
-    words,
 )
 from cvcompare.read.questions import as_role, question
 from cvcompare.read.sheet import Sheet, alike, among, without

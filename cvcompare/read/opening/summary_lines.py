@@ -5,11 +5,11 @@ from itertools import filterfalse
 import numpy as np
 
 from cvcompare._util.arrays import Ints
-from cvcompare._util.text import shortened
+from cvcompare._util.text import shortened, words
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
-from cvcompare.read.names import is_summary, words
+from cvcompare.read.names import is_summary
 from cvcompare.read.questions import as_role, question, summaries_only
 from cvcompare.read.sheet import Sheet, among, unique, without
 from cvcompare.read.vocabulary import KEY_KINDS, Kind

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from cvcompare._util.text import flag, listing
-from cvcompare.errors import InputError
+from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options
 from cvcompare.read.names import metric_in
 from cvcompare.read.opening import Inputs
 from cvcompare.read.opening.lists import refuse_lists
-from cvcompare.read.questions import as_metric
+from cvcompare.read.questions import as_metric, repeated
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.tidy import Model, TargetColumn, Values
 from cvcompare.read.values import left_out, measures, no_target, stacked
@@ -21,7 +21,7 @@ from cvcompare.read.values.models import lines_by_model, models_of
 from cvcompare.read.values.picks import choose_models, name_all, without_failed_fits
 from cvcompare.read.values.predictions import find_predictions
 from cvcompare.read.values.scales import check_scales
-from cvcompare.read.values.scores import no_values, offered_metrics, score_columns
+from cvcompare.read.values.scores import metrics_of_model, no_values, offered_metrics, score_columns
 from cvcompare.read.vocabulary import Kind
 
 
@@ -33,6 +33,7 @@ class Contest:
     metric: Metric
     models: list[Model]
     dropped: list[str]
+    left_out: list[str]  # The models that -a and -b did not pick.
     targets: list[TargetColumn]
     own_metrics: stacked.OwnMetrics | None
 
@@ -47,18 +48,43 @@ class Chooser:
 
     def choose(self) -> list[Contest]:
         asked = self._asked()
+        found = list(map(self._choose, asked))
+        _refuse_one_column_twice(found)
         by_name: dict[str, Contest] = {}
-        for each in asked:
-            contest = self._choose(each)
+        for contest in found:
             by_name.setdefault(contest.metric.name, contest)
         contests = list(by_name.values())
-        if self.options.better and contests[1:] and all(each and each.metric.better for each in asked):
+        if self.options.gated and self.options.given.isdisjoint(["metric", "column"]):
+            self._refuse_lost_metrics(contests)
+        if (
+            None in dict(self.options.better)
+            and contests[1:]
+            and all(each and each.metric.better for each in asked)
+        ):
             raise InputError(
                 f"--better is for one metric, and here are {listing(by_name)}.",
-                "Leave it out, or compare on one metric.",
+                "Leave it out, or name its metric, as in --better METRIC=lower.",
                 list(map(as_metric, by_name)),
             )
         return [_in_the_order_of(contests[0], contest) for contest in contests]
+
+    def _refuse_lost_metrics(self, contests: list[Contest]) -> None:
+        """A metric that a candidate lacks would drop out of the gate."""
+        baseline, compared = contests[0].models[0], [contest.metric.name for contest in contests]
+        (sheet,) = filter(lambda each: each.plan is baseline.sheet.plan, self.inputs.models)
+        own = (
+            metrics_of_model(sheet, baseline.values.column, self.options)
+            if sheet.is_wide
+            else self._offered(sheet)
+        )
+        lost = without((metric.name for metric in own), compared)
+        if lost and contests[0].asked:
+            raise InputError(
+                f"{baseline.name} has {listing(lost)}, for which another model has no value. A gate does not "
+                "leave a metric out unasked.",
+                "If it should bind, save it for every model.",
+                [Choice(f"compare on {listing(compared)} alone", repeated("--metric", compared))],
+            )
 
     def _asked(self) -> Sequence[Asked | None]:
         """Those of --metric or, without it, each that every input holds."""
@@ -88,14 +114,16 @@ class Chooser:
             values = [self._scores(sheet, asked) for sheet in sheets]
         everyone = name_all([self._models(*pair, asked) for pair in zip(sheets, values, strict=True)])
         models, dropped = choose_models(everyone, options), list[str]()
+        others = [model.name for model in without(everyone, models)]
         if options.drop_incomplete:
             models, dropped = without_failed_fits(models, options)
         metric = (
             self.own_metrics.as_one if self.own_metrics else computed or self._metric_of_scores(models, asked)
         )
         if not computed:
-            check_scales(models, metric, self.own_metrics, options)
-        return Contest(asked, metric, models, dropped, targets, self.own_metrics)
+            is_told = None in dict(options.better) or measures.told_direction(metric, asked, options)
+            check_scales(models, metric, self.own_metrics, is_told=bool(is_told))
+        return Contest(asked, metric, models, dropped, others, targets, self.own_metrics)
 
     def _computed_metric(self, asked: Asked | None) -> Metric | None:
         """The metric to score the predictions by. None where the inputs hold scores."""
@@ -146,6 +174,22 @@ class Chooser:
         if not self.options.per_split:
             no_target.refuse_what_no_row_has(models, metric, asked)
         return replace(metric, takes=None, score=None)
+
+
+def _refuse_one_column_twice(contests: list[Contest]) -> None:
+    """A name that fits no column falls back on one called `loss`, which only one of them can be."""
+    readers: dict[object, Asked] = {}
+    for contest in contests:
+        model, asked = contest.models[0], contest.asked
+        if asked is None or contest.targets:
+            continue
+        other = readers.setdefault((model.sheet, model.values.columns), asked)
+        if other.metric.name != asked.metric.name:
+            raise InputError(
+                f"--metric {other.name} and --metric {asked.name} would both read {model.values.name} in "
+                f"{model.sheet.label}.",
+                f"Name each after its own column. The columns are {listing(model.sheet.plan.head, 12)}.",
+            )
 
 
 def _in_the_order_of(first: Contest, contest: Contest) -> Contest:

@@ -6,11 +6,11 @@ from itertools import chain
 
 import numpy as np
 
-from cvcompare._util.text import listing
+from cvcompare._util.text import listing, words
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.read import cells, vocabulary
-from cvcompare.read.names import parse, words
+from cvcompare.read.names import parse
 from cvcompare.read.sheet import Sheet, is_nameless, without
 from cvcompare.read.tidy import Values
 

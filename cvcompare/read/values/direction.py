@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cvcompare._util.text import words
 from cvcompare.metrics import Metric
 from cvcompare.options import Options
 from cvcompare.read import vocabulary
-from cvcompare.read.names import is_score, metric_in, parse, plain, words
+from cvcompare.read.names import is_score, metric_in, parse, plain
 from cvcompare.read.sheet import Plan, is_nameless
 from cvcompare.read.tidy import Model
 from cvcompare.read.values.measures import Asked, agreed_metric

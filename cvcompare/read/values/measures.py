@@ -10,9 +10,9 @@ from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import COMPUTED, Metric
 from cvcompare.metrics.custom import function_metric, load_function, names_a_function
-from cvcompare.options import Options
+from cvcompare.options import Direction, Options
 from cvcompare.read.names import has_words, metric_in, parse, plain
-from cvcompare.read.questions import DIRECTIONS
+from cvcompare.read.questions import directions
 
 TRUTH_HINT = "If the values are predictions, give the true ones with --truth FILE, and a --metric."
 
@@ -141,17 +141,25 @@ def _contradicts(asked: Asked, found: Metric) -> bool:
     )
 
 
-def directed(metric: Metric, label: str, options: Options, *, among_several: bool = False) -> Metric:
-    """Among several metrics, --better is for those whose names give no direction."""
-    if options.better and not (among_several and metric.better):
-        return replace(metric, better=options.better)
-    if metric.better:
-        return metric
+def told_direction(metric: Metric, asked: Asked | None, options: Options) -> Direction | None:
+    """What --better METRIC=WAY says of this metric."""
+    is_meant = answers_to(metric, asked)
+    return next((way for name, way in options.better if name and is_meant(name)), None)
+
+
+def directed(
+    metric: Metric, asked: Asked | None, label: str, options: Options, *, among_several: bool = False
+) -> Metric:
+    """Among several metrics, a bare --better is for those whose names give no direction."""
+    for_all = dict(options.better).get(None)
+    usual = (metric.better or for_all) if among_several else (for_all or metric.better)
+    if way := told_direction(metric, asked, options) or usual:
+        return replace(metric, better=way)
     hints = [] if options.metric else ["Or name the metric, as in --metric mse."]
     if options.command in ("rows", "power") and not metric.score:
         hints.append(TRUTH_HINT)
     problem = f"Nothing in {label} says whether a lower or a higher {metric.label} is better."
-    raise InputError(problem, " ".join(hints), DIRECTIONS)
+    raise InputError(problem, " ".join(hints), directions(f"{metric.name}=" * among_several))
 
 
 def answers_to(metric: Metric, asked: Asked | None) -> Callable[[str], bool]:

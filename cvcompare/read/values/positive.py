@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from cvcompare._util.text import flag, listing
+from cvcompare._util.text import flag, listing, words
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import Options
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import canonical, spelled_as_label
-from cvcompare.read.names import is_prediction, parse, words
+from cvcompare.read.names import is_prediction, parse
 from cvcompare.read.questions import question
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.tidy import Values

@@ -8,9 +8,8 @@ import numpy as np
 from cvcompare._util.arrays import Floats
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import Options
 from cvcompare.read.cells import typical_size
-from cvcompare.read.questions import DIRECTIONS
+from cvcompare.read.questions import directions
 from cvcompare.read.tidy import Model
 from cvcompare.read.values.stacked import OwnMetrics
 from cvcompare.read.vocabulary import Kind
@@ -22,7 +21,7 @@ _NEGATED = "scikit-learn negates losses, so that higher is better."
 Ranges = Mapping[str, tuple[float, float]]  # The least and the greatest score, by the place that they are in.
 
 
-def check_scales(models: Sequence[Model], metric: Metric, own: OwnMetrics | None, options: Options) -> None:
+def check_scales(models: Sequence[Model], metric: Metric, own: OwnMetrics | None, *, is_told: bool) -> None:
     """--better says that the user knows the range, but it cannot join two signs."""
     scores = {model: model.values.scores_in(model.sheet) for model in models}
     _check_percent_signs(scores)
@@ -36,7 +35,7 @@ def check_scales(models: Sequence[Model], metric: Metric, own: OwnMetrics | None
     elif math.isfinite(metric.low) or math.isfinite(metric.high):
         ranges = _ranges(scores)
         _check_signs(metric, ranges)
-        if not options.better:
+        if not is_told:
             _check_range(metric, ranges, may_insist=True)
 
 
@@ -71,7 +70,7 @@ def _check_range(metric: Metric, ranges: Ranges, *, may_insist: bool) -> None:
                 raise InputError(
                     f"{place} has the value {end:g}, which {metric.label} cannot take. Is the sign flipped?",
                     fix if may_insist else f"If it is negated, call it neg_{metric.name}.",
-                    DIRECTIONS[::-1] if may_insist else [],
+                    directions(f"{metric.name}=")[::-1] if may_insist else [],
                 )
     _check_percents(metric, ranges, scale)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import filterfalse
+from operator import attrgetter
 
 from cvcompare._util.text import listing
 from cvcompare.errors import InputError
@@ -96,13 +97,21 @@ def offered_metrics(sheet: Sheet, options: Options) -> list[Metric]:
     if sheet.is_wide and len(declared) < 2:  # A single one only joins the others.
         declared = []
     columns = among(picked_columns(sheet, options) or declared or _before_means(measured), measured)
-    counts = Counter(
-        filter(None, map(metric_in, without(columns, alike(columns, sheet.holds, [Holds.NOTHING]))))
-    )
-    counts = counts or Counter(_shared_criterion(sheet))
+    counts = _metrics_in(sheet, columns, options) or Counter(_shared_criterion(sheet))
     fewest = max(counts.values(), default=0) if sheet.is_wide else 1
-    usable = (metric for metric in counts if metric.better and counts[metric] >= fewest)
-    return [metric for metric in usable if metric.per_row or options.per_split]
+    return [metric for metric in counts if metric.better and counts[metric] >= fewest]
+
+
+def metrics_of_model(sheet: Sheet, column: str, options: Options) -> list[Metric]:
+    """In a wide table: those with a direction that the model of this column has."""
+    own = alike(measured_columns(sheet, None), model_in, [model_in(column)])
+    return list(filter(attrgetter("better"), _metrics_in(sheet, own, options)))
+
+
+def _metrics_in(sheet: Sheet, columns: list[str], options: Options) -> Counter[Metric]:
+    filled = without(columns, alike(columns, sheet.holds, [Holds.NOTHING]))
+    metrics = filter(None, map(metric_in, filled))
+    return Counter(metric for metric in metrics if metric.per_row or options.per_split)
 
 
 def _shared_criterion(sheet: Sheet) -> list[Metric]:
