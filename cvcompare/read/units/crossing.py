@@ -34,7 +34,8 @@ def label_columns(sheet: Sheet, options: Options) -> list[str]:
     """Those with no role whose values repeat. On splits, a bare model's whole numbers may be labels too."""
     columns = sheet.spare(*_LABELS)
     if options.per_split:
-        bare = without(sheet.with_role(Role.VALUE), sheet.flags) if sheet.plan.bare_role else []
+        values = sheet.with_role(Role.VALUE)  # A lone one is the scores, however it repeats.
+        bare = without(values, sheet.flags) if sheet.plan.bare_role and len(values) > 1 else []
         columns += [*sheet.spare(Kind.TIME), *filter(sheet.is_whole, bare)]
     return sheet.having(_repeats_as_labels_do, columns[:_WIDEST])
 
