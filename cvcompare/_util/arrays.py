@@ -27,6 +27,12 @@ def ratio(above: Array, below: Array) -> Floats:
     return np.asarray(np.divide(above, below, out=np.zeros(np.shape(below)), where=below > 0))
 
 
+def quotient(above: Array | float, below: Array) -> Floats:
+    """`above / below`, with no warning where that is NaN or infinite."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return np.asarray(above / below)
+
+
 def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
     """The values sorted, and `argsort(values)`. On 5 million values it takes 0.08 s in place of 0.18 s."""
     if len(values) < PIECE // 8:
