@@ -1,138 +1,131 @@
-"""A figure from a sample of units, and how far it would move on another sample.
+"""A figure from each part of a sample, and how far it would move on another sample.
 
 A model's score and the gain of one model over another are both estimates.
 """
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from cvcompare._util.arrays import Floats, Ints, pieces
-from cvcompare.stats.inference import StandardError, group_totals, jackknife_se, kish_df
+from cvcompare._util.arrays import Array, Floats, quotient, ratio
+from cvcompare.stats.parts import Grouping, Parts, Piece
+from cvcompare.stats.standard_errors import StandardError
 
 _MOST_UNDEFINED = 0.1  # The share of a bootstrap's draws on which the metric may have no value.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shape:
-    skew: float  # sum c^3 / (sum c^2)^1.5
-    effective_n: float  # In effect, how many units make up the variance: (sum c^2)^2 / sum c^4.
+    """Of the values c that make up a variance, taken from their mean."""
+
+    count: Floats
+    skewness: Floats  # 0 where they do not vary.
+    effective_n: Floats  # In effect, how many of them make up the variance: (sum c^2)^2 / sum c^4.
 
 
 @dataclass(frozen=True, eq=False)
 class MeanEstimate:
-    """The mean of one value a unit."""
+    """The mean of one value a row, weighted if the parts have weights."""
 
-    value: float
+    value: Floats
     values: Floats
-    weights: Floats | None = None
-    extra_variance: float = 0.0
-
-    @property
-    def n(self) -> int:
-        return len(self.values)
+    parts: Parts
+    extra_variance: Floats | float = 0.0
+    _by_groups: dict[Grouping, MeanEstimate] = field(default_factory=dict)
 
     @cached_property
-    def sd(self) -> float:
-        squares = sum(_dot(centred := self.values[piece] - self.value, centred) for piece in pieces(self.n))
-        return math.sqrt(squares / max(1, self.n - 1))
+    def sd(self) -> Floats:
+        (squares,) = self.parts.reduce(lambda piece: [np.square(self._centred(piece))], np.add)
+        return np.asarray(np.sqrt(squares / np.maximum(self.parts.sizes - 1, 1)))
 
-    @property
+    def _centred(self, piece: Piece) -> Floats:
+        return np.asarray(self.values[piece.rows] - piece.spread(self.value))
+
+    @cached_property
+    def _jackknife_deltas(self) -> Floats:
+        """How far leaving out each row moves the weighted mean."""
+        parts, weights = self.parts, np.asarray(self.parts.weights)
+        return ratio(
+            weights * (self.values - parts.spread(self.value)), parts.spread(parts.total_weight) - weights
+        )
+
     def unweighted(self) -> MeanEstimate:
-        """The same mean and SE, with no weights. It is not cached, as a cycle would keep the values alive."""
-        return self if self.weights is None else self._pseudo_values
+        """The jackknife's pseudo-values, which have the same mean and spread with no weights."""
+        if self.parts.weights is None:
+            return self
+        parts, deltas = Parts(self.parts.sizes), self._jackknife_deltas
+        centred = (deltas - parts.spread(parts.mean(deltas))) * parts.spread(parts.sizes - 1)
+        return MeanEstimate(self.value, parts.spread(self.value) + centred, parts)
 
-    @cached_property
-    def _pseudo_values(self) -> MeanEstimate:
-        assert self.weights is not None
-        deltas = self._jackknife_deltas(self.weights)
-        return MeanEstimate(self.value, self.value + (self.n - 1) * (deltas - deltas.mean()))
-
-    def _jackknife_deltas(self, weights: Floats) -> Floats:
-        return np.asarray(weights * (self.values - self.value) / (weights.sum() - weights))
-
-    def standard_error(self, groups: Ints | None = None) -> StandardError | None:
-        """The SE if the units, or else these groups of them, are independent."""
-        if groups is not None:
-            found = self._error_by_groups(groups)
-        elif self.n < 2:
-            found = None
-        elif self.weights is None:
-            found = StandardError(self.sd / math.sqrt(self.n), self.n - 1)
-        elif np.count_nonzero(self.weights) < 2:
-            found = None
-        else:
-            deltas = self._jackknife_deltas(self.weights)
-            found = StandardError(
-                math.sqrt((self.n - 1) / self.n * _dot(deltas, deltas)), kish_df(self.weights)
+    def by_groups(self, grouping: Grouping) -> MeanEstimate:
+        """The same mean, of the groups' means. Its standard error is the jackknife's by groups."""
+        if grouping not in self._by_groups:
+            sums = grouping.sums(
+                self.values if self.parts.weights is None else self.values * self.parts.weights
             )
-        if found is None or not self.extra_variance:
-            return found
-        return StandardError(math.sqrt(found.se**2 + self.extra_variance), found.df)
+            means = ratio(sums, np.asarray(grouping.groups.weights))
+            self._by_groups[grouping] = MeanEstimate(self.value, means, grouping.groups, self.extra_variance)
+        return self._by_groups[grouping]
 
-    def _error_by_groups(self, groups: Ints) -> StandardError | None:
-        sums, sizes = group_totals(self.values, groups, self.weights)
-        return StandardError(float(jackknife_se(sums, sizes)), kish_df(sizes)) if len(sizes) > 1 else None
+    def standard_error(self, grouping: Grouping | None = None) -> StandardError:
+        """The SE if the rows, or else these groups of them, are independent."""
+        if grouping is not None:
+            return self.by_groups(grouping).standard_error()
+        n, df = self.parts.sizes, self.parts.df
+        if self.parts.weights is None:
+            variance = self.sd**2 / n
+        else:
+            variance = (n - 1) / n * self.parts.sum(np.square(self._jackknife_deltas))
+        return StandardError(np.sqrt(variance + self.extra_variance), df).only(~np.isnan(df))
 
     @cached_property
-    def shape(self) -> Shape | None:
-        plain = self.unweighted
-        if not plain.sd:
-            return None
-        cubes = fourths = 0.0
-        for piece in pieces(self.n):
-            centred = plain.values[piece] - self.value
-            centred *= 1 / plain.sd
-            squares = centred * centred
-            cubes += _dot(squares, centred)
-            fourths += _dot(squares, squares)
-        return Shape(cubes / (self.n - 1) ** 1.5, (self.n - 1) ** 2 / fourths)
+    def shape(self) -> Shape:
+        plain, n = self.unweighted(), self.parts.sizes.astype(np.float64)
+        scale = ratio(np.ones(len(n)), plain.sd)
 
-    def minus(self, other: Estimate) -> MeanEstimate:
-        assert isinstance(other, MeanEstimate)
-        return MeanEstimate(self.value - other.value, self.values - other.values, self.weights)
+        def powers(piece: Piece) -> list[Array]:
+            standardised = plain._centred(piece) * piece.spread(scale)
+            squares = np.square(standardised)
+            return [squares * standardised, np.square(squares)]
+
+        cubes, fourths = plain.parts.reduce(powers, np.add, np.add)
+        return Shape(
+            n,
+            ratio(cubes * np.sqrt(n), (n - 1) ** 1.5),
+            quotient((n - 1) ** 2, np.where(fourths, fourths, np.nan)),
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class BootstrapEstimate:
-    """Any figure, with its values on draws of the units or of whole groups. All models get the same draws."""
+    """Any figure, with its values on draws of the rows or of whole groups. All models get the same draws.
 
-    value: float
-    n: int
-    draw: Callable[[Ints | None], Floats]
-    weights: Floats | None = None
+    Attributes:
+        draws: Gives a line of draws for each part, with NaN where the figure has no value.
+    """
 
-    def draws(self, groups: Ints | None = None) -> Floats | None:
-        found = self.draw(groups)
-        defined = found[np.isfinite(found)]
-        return defined if len(defined) >= (1 - _MOST_UNDEFINED) * len(found) else None
+    value: Floats
+    parts: Parts
+    draws: Callable[[Grouping | None], Floats]
 
-    def standard_error(self, groups: Ints | None = None) -> StandardError | None:
-        """The SE if the units, or else these groups of them, are independent."""
-        sizes = np.ones(self.n) if self.weights is None else self.weights
-        sizes = sizes if groups is None else group_totals(sizes, groups, self.weights)[1]
-        if len(sizes) < 2 or (draws := self.draws(groups)) is None:
-            return None
-        # Drawing from a few groups understates their variance by this factor.
-        correction = 1 if groups is None else len(sizes) / (len(sizes) - 1)
-        return StandardError(math.sqrt(correction * draws.var(ddof=1)), min(kish_df(sizes), len(draws) - 1))
+    def standard_error(self, grouping: Grouping | None = None) -> StandardError:
+        """The SE if the rows, or else these groups of them, are independent."""
+        units = self.parts if grouping is None else grouping.groups
+        draws = np.ma.masked_invalid(self.draws(grouping))
+        defined, variance = draws.count(axis=1), draws.var(axis=1, ddof=1).filled(np.nan)
+        if grouping is not None:  # Drawing from a few groups understates their variance by this factor.
+            variance = variance * quotient(units.sizes, units.sizes - 1)
+        error = StandardError(np.sqrt(variance), np.minimum(units.df, defined - 1))
+        return error.only(~np.isnan(units.df) & (defined >= (1 - _MOST_UNDEFINED) * draws.shape[1]))
 
-    def minus(self, other: Estimate) -> BootstrapEstimate:
-        assert isinstance(other, BootstrapEstimate)
+    def minus(self, other: BootstrapEstimate) -> BootstrapEstimate:
         return BootstrapEstimate(
             self.value - other.value,
-            self.n,
-            lambda groups: self.draw(groups) - other.draw(groups),
-            self.weights,
+            self.parts,
+            lambda grouping: self.draws(grouping) - other.draws(grouping),
         )
 
 
 Estimate = MeanEstimate | BootstrapEstimate
-
-
-def _dot(a: Floats, b: Floats) -> float:
-    # Not `@`: BLAS would start threads of its own, and its last digits vary by machine.
-    return float(np.einsum("i,i", a, b))

@@ -8,7 +8,7 @@ import numpy as np
 
 from cvcompare._util.arrays import PIECE, Floats
 from cvcompare._util.parallel import in_threads
-from cvcompare.stats import inference
+from cvcompare.stats.distributions import cdf, critical, quantile
 
 WANTED_POWER = 0.8
 BATCH = 16 * PIECE  # Units drawn from one seed, so that the output does not depend on the threads.
@@ -55,7 +55,7 @@ class Chances:
 
 def detectable_gain(se: float, alpha: float) -> float:
     """The least gain that a test with this SE finds 80% of the time."""
-    return (inference.critical(alpha) + inference.quantile(WANTED_POWER)) * se
+    return float(critical(alpha) + quantile(WANTED_POWER)) * se
 
 
 def rows_needed(gain: float, spread: float, alpha: float) -> int | None:
@@ -67,13 +67,13 @@ def rows_needed(gain: float, spread: float, alpha: float) -> int | None:
 
 def chances_by_formula(population: Population, size: int, alpha: float) -> Chances:
     """Takes the gain in a sample to be normal."""
-    root, z, lead = math.sqrt(size), inference.critical(alpha), abs(population.gain)
+    root, z, lead = math.sqrt(size), float(critical(alpha)), abs(population.gain)
     se = population.spread / root
 
     def chance(margin: float) -> float:
-        return inference.cdf(margin / se) if se else float(margin > 0)
+        return float(cdf(margin / se)) if se else float(margin > 0)
 
-    curve = inference.special().ndtri((np.arange(1000) + 0.5) / 1000)
+    curve = quantile((np.arange(1000) + 0.5) / 1000)
     return Chances(
         gap_spread=population.baseline_spread / root,
         looks_worse=chance(-lead),
@@ -92,7 +92,7 @@ def chances_by_drawing(
     batches = [(min(step, draws - start), (*seed, start)) for start in range(0, draws, step)]
     drawn = in_threads(partial(_batch, population, count), batches)
     baseline_errors, gain_errors, paired_se, unpaired_se = np.concatenate(list(drawn), axis=1)
-    gains, z = population.gain + gain_errors, inference.critical(alpha)
+    gains, z = population.gain + gain_errors, float(critical(alpha))
     leads = math.copysign(1, population.gain) * gains
     return Chances(
         gap_spread=float(baseline_errors.std(ddof=1)),
@@ -124,7 +124,9 @@ def _batch(population: Population, count: int, batch: tuple[int, tuple[int, ...]
 def _estimates(values: Floats, sizes: Floats | None) -> tuple[Floats, Floats]:
     """The mean and its SE for each line of drawn units."""
     sums, count = values.sum(axis=1), values.shape[1]
-    if sizes is not None:
-        return sums / sizes.sum(axis=1), inference.jackknife_se(values, sizes)
+    if sizes is not None:  # The jackknife by groups.
+        n = sizes.sum(axis=1)
+        deltas = (values - sizes * (sums / n)[:, None]) / (n[:, None] - sizes)
+        return sums / n, np.sqrt((count - 1) / count * np.square(deltas).sum(axis=1))
     squares = np.einsum("ij,ij->i", values, values) - sums * sums / count
     return sums / count, np.sqrt(np.maximum(squares, 0) / (count * (count - 1)))

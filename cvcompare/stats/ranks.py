@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from cvcompare._util.arrays import Floats, Ints
-from cvcompare.stats import inference
+from cvcompare.stats.distributions import cdf
 
 # Up to this many data sets the signed-rank test is exact, as scipy's is: without ties, and with them.
 _MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13
@@ -37,7 +37,7 @@ def signed_rank_test(gains: Floats, slack: float) -> tuple[float, float]:
     lean = float((ranks * np.sign(gains)).sum())
     has_ties = len(np.unique(ranks)) < n or not gains.all()
     if n > (_MOST_EXACT_WITH_TIES if has_ties else _MOST_EXACT):
-        return 2 * inference.cdf(-abs(lean) / float(np.sqrt(np.square(ranks).sum()))), lean
+        return 2 * float(cdf(-abs(lean) / float(np.sqrt(np.square(ranks).sum())))), lean
     doubled: Ints = np.rint(2 * ranks[gains != 0]).astype(int)
     smaller_side = round((int(doubled.sum()) - 2 * abs(lean)) / 2)
     return min(1.0, 2 * float(_chances_of_sums(tuple(np.sort(doubled).tolist()))[smaller_side])), lean
