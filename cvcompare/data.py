@@ -8,6 +8,7 @@ from enum import Enum, auto
 import numpy as np
 
 from cvcompare._util.arrays import Array, Ints, Mask
+from cvcompare._util.parallel import gathered
 from cvcompare.metrics import Metric
 from cvcompare.options import Role
 
@@ -21,7 +22,7 @@ class Unit(Enum):
     BLOCK = auto()
     REPEAT = auto()  # The row that it is one line of.
     UNDECLARED_GROUP = auto()
-    UNDECLARED_TIME = auto()  # Already cut into blocks.
+    UNDECLARED_TIME = auto()  # Its rank among the distinct times.
     SEGMENT = auto()
     WEIGHT = auto()
     SIZE = auto()  # A weight or a size that is not applied.
@@ -55,6 +56,7 @@ class Target:
     names: tuple[str, ...]
     y_true: Array
     threshold: float | None = None  # Where probabilities were cut into labels.
+    classes: tuple[Sequence[str], ...] = ()  # For each name: the label that each class number stands for.
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +85,10 @@ class PairedData:
 
     def take(self, units: Mask | Ints) -> PairedData:
         """Some of the units: a fold, a segment, the public rows or a bootstrap's draw."""
-        places = np.flatnonzero(units) if units.dtype == bool else units
+        places = np.asarray(np.flatnonzero(units) if units.dtype == bool else units, np.intp)
 
         def part(values: Array) -> Array:
-            return values.take(places, axis=0)
+            return gathered(values, places)
 
         return replace(
             self,

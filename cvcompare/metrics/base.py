@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cvcompare._util.arrays import Array, Floats, Mask
+from cvcompare._util.arrays import Array, Floats, Ints, Mask
 from cvcompare.options import Direction
 
 
@@ -22,7 +22,7 @@ class Takes(Enum):
     BINARY_SCORES = auto()  # A binary truth, and any score that rises with the positive class.
     CLASS_SCORES = auto()  # The same or, with more classes, class numbers and a column for each class.
     PROBABILITIES = auto()  # As CLASS_SCORES, where the scores must be probabilities.
-    TOP_LABELS = auto()  # How many labels are right for each row, and which of the top K guesses are.
+    TOP_LABELS = auto()  # How many labels are right for each row, and how far each of the top K guesses is.
     AS_SAVED = auto()  # For the user's own function.
 
     @property
@@ -74,7 +74,7 @@ class Score:
         is_delong: Whether the pseudo-values are DeLong's, whose test takes the normal distribution.
         testable: False where the rows are too few for the standard error to be trusted.
         clipped: For log loss, how many probabilities were raised to `clip`.
-        loss_by_label: For log loss, what a slice of the rows would have lost, with a line for each label.
+        loss_by_label: For log loss, what some rows would have lost. Its axes are labels, targets and rows.
     """
 
     value: float
@@ -86,7 +86,7 @@ class Score:
     is_delong: bool = False
     testable: bool = True
     clipped: int = 0
-    loss_by_label: Callable[[slice], Floats] | None = None
+    loss_by_label: Callable[[slice | Ints], Floats] | None = None
 
 
 def mean_of(rows: Predictions, values: Floats) -> Score:

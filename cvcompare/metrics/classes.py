@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from cvcompare._util.arrays import Floats
+from cvcompare._util.arrays import Floats, Ints
 from cvcompare.metrics.base import Parameter, Predictions, Score, Takes, loss, mean_of, share
 
 
@@ -20,9 +20,10 @@ def _neg_log_prob(chances: Floats, clip: float) -> Floats:
     return np.negative(losses, out=losses)
 
 
-def _log_loss_by_label(rows: Predictions, piece: slice) -> Floats:
+def _log_loss_by_label(rows: Predictions, piece: slice | Ints) -> Floats:
     chances = rows.y_pred[piece]
-    return _neg_log_prob(np.array([1 - chances, chances]) if chances.ndim == 1 else chances.T, rows.clip)
+    by_label = np.array([1 - chances, chances]) if chances.ndim == 1 else chances.T
+    return _neg_log_prob(by_label, rows.clip)[:, None]
 
 
 def _log_loss(rows: Predictions) -> Score:
@@ -53,10 +54,11 @@ def _error_rate(rows: Predictions) -> Score:
 
 
 def _average_precision_at_k(rows: Predictions) -> Score:
+    """A true class that ties with others has an equal share of each of the places that they span."""
     found, total = np.zeros((2, len(rows.y_true)))
     for place, is_right in enumerate(rows.y_pred.T, 1):
         found += is_right
-        total += is_right * found / place
+        total += is_right * np.maximum(found, 1) / place
     return mean_of(rows, total / np.minimum(rows.y_true, rows.parameter))
 
 

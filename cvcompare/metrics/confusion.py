@@ -32,15 +32,12 @@ def _of_positive_class(of_class: OfClass, rows: Predictions) -> Score:
 
 
 def _macro(of_class: OfClass, matrix: Confusion) -> Floats:
-    return matrix.sum(of_class) / matrix.sum(lambda c: c.true + c.predicted > 0)
+    """Over the true classes. A label that no row has scores 0, and is only a miss of the row's own class."""
+    return matrix.sum(of_class) / matrix.sum(lambda c: c.true > 0)
 
 
 def _weighted(of_class: OfClass, matrix: Confusion) -> Floats:
     return matrix.sum(lambda c: of_class(c) * c.true) / matrix.n
-
-
-def _balanced_accuracy(matrix: Confusion) -> Floats:
-    return matrix.sum(_recall) / matrix.sum(lambda c: c.true > 0)
 
 
 def _mcc(matrix: Confusion) -> Floats:
@@ -93,7 +90,7 @@ METRICS = (
         "balanced accuracy",
         "bacc balacc balaccuracy balancedacc",
         takes=Takes.LABELS,
-        score=partial(jackknife, _balanced_accuracy),
+        score=partial(jackknife, partial(_macro, _recall)),
     ),
     _agreement("MCC", "matthewscorrcoef matthewscorrelation", _mcc),
     _agreement("kappa", "kap cohenkappa cohenskappa", _kappa),

@@ -1,5 +1,6 @@
 """Every computed metric: its score against scikit-learn or scipy, and its SE against a bootstrap."""
 
+import itertools
 from functools import partial
 
 import numpy as np
@@ -167,9 +168,21 @@ def test_qwk_refuses_words_that_have_no_order():
 def test_a_class_that_only_one_model_calls(name):
     y, a, b = draw("labels")
     b[:9] = 5
-    assert scores(compare(y, a, b, metric=name)) == pytest.approx(
-        [BY_KIND["labels"][name](y, p) for p in (a, b)]
-    )
+    result, is_macro = compare(y, a, b, metric=name), name.endswith("macro")
+    true_classes = {"labels": NUMBERED} if is_macro else {}
+    assert scores(result) == pytest.approx([BY_KIND["labels"][name](y, p, **true_classes) for p in (a, b)])
+    assert any("predicted label 5." in note for note in result.notes) is is_macro
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
+def test_a_segments_macro_average_is_over_its_own_true_classes():
+    y, a, b = draw("labels")
+    result = compare(y, a, b, metric="f1_macro", by=y < 5)
+    for segment in result.comparisons[0].segments:
+        rows = (y < 5) == (segment.value.lower() in ("true", "1"))
+        expected = metrics.f1_score(y[rows], a[rows], average="macro", labels=np.unique(y[rows]))
+        assert segment.baseline_score == pytest.approx(expected)
+    assert not any("label" in note for note in result.notes)
 
 
 def test_map_from_labels_separated_by_spaces():
@@ -307,7 +320,19 @@ def test_several_targets_are_matched_by_name_and_averaged(kind, name):
     assert result.comparisons[0].n == 300
 
 
-def test_map_does_not_depend_on_the_order_of_tied_columns():
-    tied = pd.DataFrame({"p_ant": [0.4, 0.2, 0.2], "p_bee": [0.4, 0.4, 0.3], "p_cat": [0.2, 0.4, 0.5]})
-    result = compare_rows({"a": tied, "b": tied.iloc[:, ::-1]}, truth=["ant", "bee", "cat"], metric="map@2")
-    assert scores(result) == [1, 1]
+def test_tied_classes_share_their_ranks_in_map():
+    """The score is the mean over every order in which the ties could be broken."""
+    rng, names = np.random.default_rng(0), [f"p_{name}" for name in NAMED]
+    truth, votes = rng.integers(4, size=60), rng.multinomial(4, [0.25] * 4, size=60) / 4
+
+    def in_order(order):
+        guesses = np.array(order)[np.argsort(-votes[:, order], axis=1, kind="stable")]
+        return np.mean((guesses[:, :3] == truth[:, None]) @ [1, 1 / 2, 1 / 3])
+
+    models = {
+        "a": pd.DataFrame(votes, columns=names),
+        "b": pd.DataFrame(np.full((60, 4), 0.25), columns=names),
+    }
+    expected = np.mean([in_order(list(order)) for order in itertools.permutations(range(4))])
+    result = compare_rows(models, truth=NAMED[truth], metric="map@3")
+    assert scores(result) == pytest.approx([expected, (1 + 1 / 2 + 1 / 3) / 4])

@@ -27,7 +27,7 @@ def encode(
     paired: Paired, fits: Sequence[Fit], targets: list[TargetColumn], metric: Metric, threshold: float | None
 ) -> tuple[Target, list[Array]]:
     """The target, and each fit's predictions. With several targets, each array has a column for each."""
-    found, cut = [], None
+    found, classes, cut = [], [], None
     for place, target in enumerate(targets):
         own = fits
         if len(targets) > 1:
@@ -36,9 +36,10 @@ def encode(
             ]
         encoder = _Encoder(paired, metric, target, threshold)
         found.append(encoder.encode(own))
+        classes.append(encoder.classes)
         cut = encoder.cut
     y_true, *y_preds = found[0] if len(found) == 1 else map(np.column_stack, zip(*found, strict=True))
-    return Target(tuple(target.name for target in targets), y_true, cut), y_preds
+    return Target(tuple(target.name for target in targets), y_true, cut, tuple(classes)), y_preds
 
 
 @dataclass
@@ -48,6 +49,7 @@ class _Encoder:
     target: TargetColumn
     threshold: float | None
     cut: float | None = None  # The threshold, once it has been used.
+    classes: Sequence[str] = ()  # What the class numbers stand for, once they are given.
 
     def encode(self, fits: Sequence[Fit]) -> list[Array]:
         """`y_true`, and then each fit's `y_pred`."""
@@ -60,7 +62,7 @@ class _Encoder:
             ]
         if self.metric.takes is Takes.TOP_LABELS:
             return self._guesses(truth, column, fits)
-        classes = _all_classes(truth, column, fits, self.target.positive)
+        classes = self.classes = _all_classes(truth, column, fits, self.target.positive)
         y_true = self._in_form(_class_numbers(truth, column, classes), classes)
         return [y_true, *(self._predictions(*fit, classes) for fit in fits)]
 
@@ -151,13 +153,13 @@ class _Encoder:
     def _guesses(self, truth: Sheet, column: str, fits: Sequence[Fit]) -> list[Array]:
         k, labels = int(self.metric.parameter), cells.as_array(cells.as_text(truth[column]))
         found: list[Array] = []
+        hits: Array
         right: Ints = np.ones(len(truth), np.int64)
         for sheet, values in fits:
             if values.is_label:
                 right, hits = hits_of_text(labels, cells.as_array(cells.as_text(sheet[values.column])), k)
             else:
-                # Ties go by the classes' order, and so alike in every file.
-                classes = sorted(values.classes, key=cells.natural)
+                classes = list(values.classes)
                 scores = list(self._matrix(sheet, values, classes).T)
                 hits = hits_of_probabilities(_class_numbers(truth, column, classes), scores, k)
             found.append(hits)

@@ -10,15 +10,18 @@ from cvcompare._util.arrays import Floats, Ints, Mask
 from cvcompare.read.files.labels import Text
 
 
-def hits_of_probabilities(y_true: Ints, columns: list[Floats], k: int) -> Mask:
-    """Among classes that tie, the first is guessed first."""
+def hits_of_probabilities(y_true: Ints, columns: list[Floats], k: int) -> Floats:
+    """A true class that ties with others has an equal share of each of the places that they span."""
     of_truth = np.zeros(len(y_true))
     for number, column in enumerate(columns):
         np.copyto(of_truth, column, where=y_true == number)
-    ahead = np.zeros(len(y_true), np.int32)
-    for number, column in enumerate(columns):
-        ahead += (column > of_truth) | ((column == of_truth) & (y_true > number))
-    return np.asarray(ahead == np.arange(min(k, len(columns)))[:, None]).T
+    ahead, tied = np.zeros((2, len(y_true)), np.int32)
+    for column in columns:
+        ahead += column > of_truth
+        tied += column == of_truth
+    places = np.arange(min(k, len(columns)))[:, None]
+    is_there = (ahead <= places) & (places < ahead + tied) & (y_true >= 0)
+    return np.asarray(is_there / np.maximum(tied, 1)).T
 
 
 def hits_of_text(truth: Text, guesses: Text, k: int) -> tuple[Ints, Mask]:
