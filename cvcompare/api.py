@@ -46,6 +46,7 @@ def compare_splits(
     folds: int | None = None,
     test_fraction: float | None = None,
     runs: bool | None = None,
+    rolling: bool | None = None,
     independent: bool | None = None,
     by: object = None,
     weight: object = None,

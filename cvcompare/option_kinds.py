@@ -60,11 +60,7 @@ class SideArray:
 @dataclass(frozen=True)
 class Margin:
     amount: float = 0.0
-    is_share: bool = False
-
-    def beside(self, baseline_score: float) -> float:
-        """The margin in the metric's units."""
-        return self.amount * abs(baseline_score) if self.is_share else self.amount
+    is_share: bool = False  # Of the baseline's score.
 
 
 @dataclass(frozen=True)

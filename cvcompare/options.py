@@ -150,6 +150,7 @@ class Options:
         kinds.number(lambda share: 0 < share < 1, "between 0 and 1, such as 0.2"),
     )
     runs: bool = option(SPLITTING, "", "Training runs on one test set.", kinds.SWITCH)
+    rolling: bool = option(SPLITTING, "", "A backtest, with the splits in order of time.", kinds.SWITCH)
 
     truth: object = option(PREDICTIONS, "FILE", "The true values, if the files lack them.", kinds.PATH)
     target: Columns = option(PREDICTIONS, "COL", "The column of true values.", kinds.columns(Role.TARGET))
@@ -343,7 +344,7 @@ class Options:
 
 
 _EXCLUSIVE = [
-    ("folds", "test_fraction", "runs"),
+    ("folds", "test_fraction", "runs", "rolling"),
     ("public_ids", "public_size"),
     ("id", "by_position"),
     ("explain", "require"),

@@ -18,7 +18,7 @@ class Kind(Enum):
     FOLD = "a split, but not one that the inputs share"
     REPEAT = "a repeat that the lines do not need to be told apart"
     SEED = "a seed or a run that the lines do not need to be told apart"
-    TIME = "a time, but with under 10 values or no order that can be read"
+    TIME = "a time, but with under 5 values, or with no order and no repeats"
     DATA_SET = "a data set that does not vary"
     MODEL = "it names no model here"
     SETTING = "a setting that the lines do not need to be told apart"
@@ -228,5 +228,6 @@ YES_OR_NO = dict.fromkeys(("1", "true", "yes"), "public") | dict.fromkeys(("0", 
 ONE_AND_ZERO = [("1", "0"), ("true", "false"), ("yes", "no"), ("pos", "neg"), ("positive", "negative")]
 _DAYS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y"]
 _DAYS += ["%m/%d/%y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y"]
-DATE_FORMATS = [f"{day}{clock}" for day in _DAYS for clock in ("", " %H:%M", " %H:%M:%S")]
-DATE_FORMATS += ["%b %Y", "%b-%y", "%m/%Y"]
+_HOURS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+DATE_FORMATS = [f"{day}{clock}" for day in _DAYS for clock in _HOURS]
+DATE_FORMATS += ["%b %Y", "%b-%y", "%m/%Y", "ISO8601"]

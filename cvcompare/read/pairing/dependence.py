@@ -11,14 +11,14 @@ from cvcompare.options import Options, Role
 from cvcompare.read import cells
 from cvcompare.read.names import kind_of
 from cvcompare.read.pairing.paired import Paired
-from cvcompare.read.pairing.times import time_order
 from cvcompare.read.questions import as_role, blank_cells, question
 from cvcompare.read.sheet import Sheet, alike, named_in, without
+from cvcompare.read.times import time_order
 from cvcompare.read.units.keys import is_a_try, is_cutoff
 from cvcompare.read.vocabulary import MISSING_LABELS, Kind
 
-FEWEST_VALUES = 10  # For a column to count as groups or time without a flag.
-TIME_BLOCKS = 10
+FEWEST_VALUES = 5  # For a column to count as groups or time without a flag.
+FEWEST_IN_A_SERIES = 10  # Fewer times than this are taken as groups.
 
 
 def rows_of_lines(paired: Paired) -> Ints | None:
@@ -31,8 +31,10 @@ def rows_of_lines(paired: Paired) -> Ints | None:
 def dependence_columns(paired: Paired, rows: Ints | None, options: Options) -> list[UnitColumn]:
     declared = named_in(paired.every, lambda sheet: sheet.flagged(Role.GROUP))
     columns = [_declared_groups(paired, name) for name in declared]
-    times = (
-        _times(paired, for_blocks=bool(options.blocks)) if options.blocks or not options.independent else []
+    times, unordered = (
+        _times(paired, for_blocks=bool(options.blocks))
+        if options.blocks or not options.independent
+        else ([], [])
     )
     if options.blocks:
         columns.append(_declared_blocks(paired, times.pop(0) if times else None, rows, options.blocks))
@@ -45,7 +47,7 @@ def dependence_columns(paired: Paired, rows: Ints | None, options: Options) -> l
     else:
         repeats = []
     if not options.independent:
-        columns += _undeclared_groups(paired, declared) + list(map(_in_blocks, times))
+        columns += _undeclared_groups(paired, declared, unordered) + list(map(_undeclared_times, times))
     return columns + repeats
 
 
@@ -91,10 +93,11 @@ def _alone_where_missing(codes: Ints, missing: Ints) -> Ints:
     return codes
 
 
-def _undeclared_groups(paired: Paired, declared: list[str]) -> list[UnitColumn]:
+def _undeclared_groups(paired: Paired, declared: list[str], unordered_times: list[str]) -> list[UnitColumn]:
     plan, found = paired.baseline.plan, []
     taken = [*declared, *without(plan.key, plan.ids), *plan.key[: len(plan.ids) == 1]]
-    for name in without(named_in(paired.every, lambda sheet: sheet.of_kind(Kind.ENTITY, Kind.ID)), taken):
+    names = named_in(paired.every, lambda sheet: sheet.of_kind(Kind.ENTITY, Kind.ID))
+    for name in without(dict.fromkeys([*names, *unordered_times]), taken):
         sheet, column = paired.holders(name)[0]
         is_own_key = sheet.plan.key == [column]
         if not is_own_key and not sheet.identified_by(column) and sheet.count(column) >= FEWEST_VALUES:
@@ -111,9 +114,12 @@ def _time_columns(sheet: Sheet) -> list[str]:
     return without(columns, filter(is_cutoff, columns))
 
 
-def _times(paired: Paired, *, for_blocks: bool) -> list[UnitColumn]:
-    """Each row's place among the distinct times, or -1. A flagged column comes first, and then the finest."""
-    found, unordered = {}, []
+def _times(paired: Paired, *, for_blocks: bool) -> tuple[list[UnitColumn], list[str]]:
+    """Each row's place among the distinct times, or -1. A flagged column comes first, and then the finest.
+
+    Also the names of the columns whose times have no order.
+    """
+    found, unordered = {}, {}
     for name in named_in(paired.every, _time_columns):
         sheet, column = paired.holders(name)[0]
         is_flagged, count = column in sheet.flagged(Role.TIME), sheet.count(column)
@@ -121,24 +127,28 @@ def _times(paired: Paired, *, for_blocks: bool) -> list[UnitColumn]:
             continue
         order = time_order(sheet, column)
         if order is None:
-            unordered.append((sheet, column))
+            unordered[name] = (sheet, column)
         else:
             found[UnitColumn(Unit.UNDECLARED_TIME, name, order)] = (not is_flagged, -count)
             paired.assign(name, Role.TIME, "its name is that of a time")
-    for sheet, column in unordered:
+    for sheet, column in unordered.values():
         # The lines need not be in its order.
         if column in sheet.flagged(Role.TIME) or (for_blocks and not found):
             problem = f"{column} in {sheet.label} holds no times that can be put in order."
             choices = [as_role([column], Role.UNUSED, "follow the order of the lines")]
             raise question(sheet, problem, choices, [column], "Write them as 2024-01-31, or as numbers.")
-    return sorted(found, key=found.__getitem__)
+    return sorted(found, key=found.__getitem__), list(unordered)
 
 
-def _in_blocks(times: UnitColumn, blocks: int = TIME_BLOCKS) -> UnitColumn:
-    """Consecutive blocks, which keep equal times together."""
-    order, count = times.values.astype(np.int64), int(times.values.max()) + 1
-    codes = np.maximum(order, 0) * min(blocks, count) // count
-    return replace(times, values=_alone_where_missing(codes, np.flatnonzero(order < 0)))
+def _undeclared_times(times: UnitColumn) -> UnitColumn:
+    order, missing = times.values, np.flatnonzero(times.values < 0)
+    if order.max() + 1 < FEWEST_IN_A_SERIES:
+        return UnitColumn(Unit.UNDECLARED_GROUP, times.name, _alone_where_missing(order, missing))
+    if len(missing):  # A series has no place for a row that stands alone, so it goes with the line above.
+        known = np.flatnonzero(order >= 0)
+        order = order.copy()
+        order[missing] = order[known[np.maximum(known.searchsorted(missing) - 1, 0)]]
+    return replace(times, values=order)
 
 
 def _declared_blocks(paired: Paired, times: UnitColumn | None, rows: Ints | None, blocks: int) -> UnitColumn:
@@ -151,7 +161,7 @@ def _declared_blocks(paired: Paired, times: UnitColumn | None, rows: Ints | None
         raise blank_cells(*paired.holders(times.name)[0], missing)
     if blocks > (count := int(times.values.max()) + 1):
         raise InputError(f"--blocks {blocks} is more than the {count:,} {what}.", "Ask for fewer.")
-    return replace(_in_blocks(times, blocks), kind=Unit.BLOCK)
+    return UnitColumn(Unit.BLOCK, times.name, times.values.astype(np.int64) * blocks // count)
 
 
 def fold_columns(paired: Paired) -> list[tuple[Sheet, list[str]]] | None:

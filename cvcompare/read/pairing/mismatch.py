@@ -23,7 +23,7 @@ def _as_runs(sheet: Sheet, options: Options) -> list[Choice]:
     """--runs, where nothing says that the values are of folds."""
     key_kinds = set(map(sheet.kinds.get, sheet.plan.key))
     could_be_runs = options.per_split and key_kinds <= {Kind.SEED, Kind.DATA_SET}
-    has_design = options.folds or options.test_fraction or sheet.plan.made_from
+    has_design = options.folds or options.test_fraction or options.rolling or sheet.plan.made_from
     return (
         [Choice("each value is a training run on one test set", ["--runs"])]
         if could_be_runs and not has_design

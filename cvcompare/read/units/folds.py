@@ -1,27 +1,62 @@
-"""Whether --folds fits the splits of each data set, and what their labels say."""
+"""Whether --folds or --rolling fits the splits of each data set, and what their labels say."""
 
 from collections import Counter
 
+import numpy as np
+
+from cvcompare._util.arrays import Ints
 from cvcompare.errors import InputError
 from cvcompare.options import Options
-from cvcompare.read import vocabulary
+from cvcompare.read import cells, vocabulary
+from cvcompare.read.names import kind_of
 from cvcompare.read.sheet import Sheet, among, without
+from cvcompare.read.times import time_order
 from cvcompare.read.vocabulary import Kind
 
 
 def check_folds(sheet: Sheet, segments: list[str], options: Options) -> None:
     """`sheet` holds the baseline's lines."""
-    folds = options.folds
+    folds, key = options.folds, without(sheet.plan.key, segments)
+    if options.rolling:
+        _check_order(sheet, key, segments)
     if folds is None:
         return
+    if _dates(sheet, key) is not None:
+        raise InputError(
+            f"The splits in {sheet.label} are dates ({key[0]}). One period's luck can last into the next, "
+            "which --folds does not allow for.",
+            "In place of --folds, pass --rolling, with the lines in order of time.",
+        )
     data_sets = sheet.parts(*segments)
-    _check_labels(sheet.take(max(data_sets.values(), key=len)), without(sheet.plan.key, segments), folds)
+    _check_labels(sheet.take(max(data_sets.values(), key=len)), key, folds)
     for name, lines in data_sets.items():
         if len(lines) > folds and len(lines) % folds and not options.drop_incomplete:
             raise InputError(
                 f"There are {len(lines):,} splits{name and f' for {name}'}, and no number of repeats of "
                 f"--folds {folds} makes that many.",
                 "Give the number of folds in one repeat, or --test-fraction F for random hold-outs.",
+            )
+
+
+def _dates(sheet: Sheet, key: list[str]) -> Ints | None:
+    """Each line's place in time, where one column names the splits, and its name or its cells say dates."""
+    if len(key) != 1:
+        return None
+    has_years = sheet.is_text(key[0]) and cells.matching(sheet.labels(key[0]), r".*\b(19|20)\d\d").all()
+    return time_order(sheet, key[0]) if has_years or kind_of(key[0]) is Kind.TIME else None
+
+
+def _check_order(sheet: Sheet, key: list[str], segments: list[str]) -> None:
+    """Newest first will do, since the test is the same backwards."""
+    order = _dates(sheet, key)
+    if order is None:
+        return
+    for lines in sheet.parts(*segments).values():
+        steps = np.diff(order[lines])
+        if (steps > 0).any() and (steps < 0).any():
+            raise InputError(
+                f"--rolling takes the lines of {sheet.label} to be in order of time, and {key[0]} is not.",
+                f"Sort the lines by {key[0]}.",
             )
 
 
