@@ -1,103 +1,145 @@
-"""How the units relate, and so which test suits a pair of models."""
+"""How the units relate, and so which standard error and which test suit a pair of models."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
 
-from cvcompare._util.arrays import Ints
+import numpy as np
+
+from cvcompare._util.arrays import Mask
 from cvcompare.analysis.paired import Pair
-from cvcompare.analysis.scoring import ModelScore, RunSpread
-from cvcompare.data import PairedData, Unit
-from cvcompare.options import Options
-from cvcompare.stats import inference
-from cvcompare.stats.differences import common_size
-from cvcompare.stats.estimates import BootstrapEstimate, Estimate
-from cvcompare.stats.inference import StandardError, TestResult
+from cvcompare.analysis.scored import ScoredData
+from cvcompare.analysis.scoring import ModelScore
+from cvcompare.data import Unit, UnitColumn
+from cvcompare.report import SamplingError
+from cvcompare.stats import significance
+from cvcompare.stats.differences import unless_rounding
+from cvcompare.stats.estimates import BootstrapEstimate, Estimate, MeanEstimate
+from cvcompare.stats.parts import Grouping
+from cvcompare.stats.significance import TestResult, no_test
+from cvcompare.stats.standard_errors import StandardError, varies_beyond_chance, with_runs, with_structure
+from cvcompare.stats.time_series import MOST_BLOCKS, time_test
 
 FEWEST_WEIGHTED_DF = 15
-_GROUPINGS = {Unit.GROUP: "grouped", Unit.BLOCK: "blocks", Unit.REPEAT: "repeated"}
+_TIME_BLOCKS = 10  # Where times must serve as groups.
+_CHANCE_OF_COUNTING = 0.2  # That some undeclared column counts, where none matters.
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
-    method: str | None  # None: the units are only described.
-    per_split: bool = False
-    overlap: float = 0.0  # What Nadeau and Bengio add to 1/n.
-    groups: tuple[Ints, ...] = ()
-
-    def standard_error(self, estimate: Estimate) -> StandardError | None:
-        """How far the estimate would move on other units, with the fitted models held as they are."""
-        if self.method is None:
-            return None
-        if len(self.groups) == 1:
-            return estimate.standard_error(self.groups[0])
-        plain = estimate.standard_error()
-        if plain is None:
-            return None
-        if not self.groups:
-            se = plain.se * math.sqrt(1 + estimate.n * self.overlap)
-            return StandardError(se, None if self.method == "delong" else plain.df)
-        by_columns = [error for groups in self.groups if (error := estimate.standard_error(groups))]
-        return (
-            inference.with_structure(plain, plain, by_columns)
-            if len(by_columns) == len(self.groups)
-            else None
+def unit_error(scored: ScoredData, estimate: Estimate) -> StandardError:
+    """How far the estimate would move on other units, as the test sees it. The fits are held still."""
+    groups = scored.declared_groups
+    if len(groups) == 1:
+        return estimate.standard_error(groups[0])
+    plain = estimate.standard_error()
+    if groups:
+        by_columns = list(map(estimate.standard_error, groups))
+        return with_structure(plain, plain, by_columns).only(
+            np.all([each.exists for each in by_columns], axis=0)
         )
-
-    def test(self, pair: Pair, error: StandardError | None) -> TestResult | None:
-        """The test of the gain, given its standard `error` here. None where the data allows none."""
-        if self.method == "welch":
-            return _t_test("welch", pair, StandardError(0, None)) if len(pair.run_spreads) == 2 else None
-        gain, found = pair.gain, pair.differences
-        if self.method is None or error is None or _has_few_weights(gain):
-            return None
-        if pair.run_spreads:
-            return _t_test("runs", pair, error)
-        if self.method == "paired-t" and found and gain.weights is None and (size := common_size(found)):
-            return inference.sign_test(found.wins, found.losses, gain.n, size, error.se)
-        test = _t_test(self.method, pair, error)
-        if test and isinstance(gain, BootstrapEstimate) and len(self.groups) < 2:
-            draws = gain.draws(*self.groups)
-            return None if draws is None else inference.bootstrap_test(gain.value, error, draws)
-        return test
+    if scored.method == "delong":
+        return StandardError(plain.se, plain.df * np.inf)
+    return StandardError(plain.se * np.sqrt(1 + scored.parts.sizes * _overlap(scored)), plain.df)
 
 
-def _t_test(method: str, pair: Pair, error: StandardError) -> TestResult | None:
-    """None where the differences vary by float noise alone."""
+def _overlap(scored: ScoredData) -> float:
+    """What Nadeau and Bengio add to 1/n: the held-out rows over the training rows."""
+    options = scored.options
+    if options.folds:
+        return 1 / (options.folds - 1)
+    return options.test_fraction / (1 - options.test_fraction) if options.test_fraction else 0.0
+
+
+def test_gain(scored: ScoredData, pair: Pair, error: StandardError, identical: Mask) -> TestResult:
+    """The test in each part, given the gain's `unit_error`."""
+    parts, gain = scored.parts, pair.gain
+    if scored.method is None:
+        return no_test(len(parts))
+    if scored.method == "welch":
+        return _welchs_test(pair, ~identical)
+    allowed = error.exists & scored.may_test
+    if parts.weights is not None:
+        allowed &= parts.df >= FEWEST_WEIGHTED_DF
+    if scored.method == "rolling":
+        assert isinstance(gain, MeanEstimate)
+        blocks = Grouping.by(np.arange(len(scored.data)), parts).in_blocks(MOST_BLOCKS, parts)
+        return time_test("rolling", gain.by_groups(blocks), pair.rounding).where(allowed, no_test(len(parts)))
     if pair.run_spreads:
-        error = _with_runs(error, pair.run_spreads)
-    if error.se * math.sqrt(pair.gain.n) <= pair.rounding:
-        return None
-    return inference.t_test(method, pair.gain.value, error)
+        return _t_test("runs", pair, with_runs(error, pair.run_spreads).only(allowed))
+    test, groups = _t_test(scored.method, pair, error.only(allowed)), scored.declared_groups
+    if isinstance(gain, BootstrapEstimate) and len(groups) < 2:
+        return significance.bootstrap_test(gain.value, test.error, gain.draws(groups[0] if groups else None))
+    if scored.method == "paired-t" and parts.weights is None and (found := pair.differences):
+        size = found.common_size
+        if (is_sign := allowed & (size > 0)).any():
+            return significance.sign_test(found.wins, found.losses, parts.sizes, size, error.se).where(
+                is_sign, test
+            )
+    return test
 
 
-def design_of_splits(options: Options) -> Design:
-    if options.folds is not None:
-        return Design("corrected-folds", True, 1 / (options.folds - 1))
-    if options.test_fraction is not None:
-        return Design("corrected-holdouts", True, options.test_fraction / (1 - options.test_fraction))
-    return Design("welch" if options.runs else "independent" if options.independent else None, True)
+def _t_test(method: str, pair: Pair, error: StandardError) -> TestResult:
+    """There is none where the differences vary by float noise alone."""
+    varies = error.se * np.sqrt(pair.gain.parts.sizes) > pair.rounding
+    return significance.t_test(method, pair.gain.value, error.only(varies))
 
 
-def design_of_rows(data: PairedData, model: ModelScore) -> Design:
-    columns = data.columns(*_GROUPINGS)
-    groups = tuple(column.values for column in columns)
-    if isinstance(model.estimate, BootstrapEstimate):
-        return Design("bootstrap", groups=groups)
-    if columns:
-        return Design(_GROUPINGS[columns[0].kind], groups=groups)
-    return Design("delong" if model.score.is_delong else "paired-t")
+def _welchs_test(pair: Pair, allowed: Mask) -> TestResult:
+    count = len(pair.untied)
+    if len(pair.run_spreads) < 2:
+        return no_test(count)
+    error = with_runs(StandardError(np.zeros(count), np.full(count, np.inf)), pair.run_spreads)
+    return _t_test(
+        "welch", pair, error.only(allowed & np.all([runs.count > 1 for runs in pair.run_spreads], axis=0))
+    )
 
 
-def _has_few_weights(gain: Estimate) -> bool:
-    return gain.weights is not None and inference.kish_df(gain.weights) < FEWEST_WEIGHTED_DF
+def undeclared_columns(scored: ScoredData) -> list[UnitColumn]:
+    return scored.data.columns(Unit.UNDECLARED_GROUP, Unit.UNDECLARED_TIME)
 
 
-def _with_runs(rows: StandardError, spreads: Sequence[RunSpread]) -> StandardError:
-    """Add the luck of training to that of the rows, on Satterthwaite's degrees of freedom."""
-    variance = rows.se**2 + sum(max(runs.variance - runs.from_rows, 0) / runs.count for runs in spreads)
-    if not variance:
-        return StandardError(0.0, None)
-    components = [(max(runs.variance, runs.from_rows) / runs.count, runs.count - 1.0) for runs in spreads]
-    components.append((rows.se**2, rows.df or math.inf))
-    return StandardError(math.sqrt(variance), inference.satterthwaite_df(variance, components))
+def counted_errors(
+    scored: ScoredData, estimate: Estimate, plain: StandardError, counts_on_all: Collection[str] = ()
+) -> dict[UnitColumn, StandardError]:
+    """The SE by each undeclared column, in the parts where it counts. Times are taken in blocks.
+
+    A column counts where its groups differ by more than chance. One that `counts_on_all` the rows counts in
+    every part, since a small part can hardly show it.
+    """
+    columns, found = undeclared_columns(scored), {}
+    for column in columns:
+        blocks = _TIME_BLOCKS if column.kind is Unit.UNDECLARED_TIME else None
+        error = estimate.standard_error(scored.grouping(column, blocks))
+        counts = varies_beyond_chance(error, plain, _CHANCE_OF_COUNTING / len(columns))
+        counts |= error.exists & (column.name in counts_on_all)
+        if counts.any():
+            found[column] = error.only(counts)
+    return found
+
+
+def error_of_score(scored: ScoredData, model: ModelScore) -> SamplingError | None:
+    """How far a model's score on all the rows would move on others."""
+    plain = unit_error(scored, model.estimate).only(model.testable)
+    return _sampling_error(plain, counted_errors(scored, model.estimate, plain), 0.0)
+
+
+def error_of_gain(scored: ScoredData, pair: Pair) -> SamplingError | None:
+    """The same for a gain."""
+    plain = tidied(pair, unit_error(scored, pair.gain))
+    counted = counted_errors(scored, pair.gain, plain) if plain.se[0] > 0 else {}
+    return _sampling_error(plain, counted, float(pair.rounding[0]))
+
+
+def _sampling_error(
+    plain: StandardError, counted: dict[UnitColumn, StandardError], rounding: float
+) -> SamplingError | None:
+    error = with_structure(plain, plain, counted.values())
+    return (
+        SamplingError(float(error.se[0]), float(error.df[0]), bool(counted), rounding)
+        if error.exists[0]
+        else None
+    )
+
+
+def tidied(pair: Pair, error: StandardError) -> StandardError:
+    """An SE to report. It is zero where the differences do not vary, and unknown where too few show it."""
+    n = pair.gain.parts.sizes
+    se = np.where(pair.untied, unless_rounding(error.se, pair.rounding / np.sqrt(n)), 0.0)
+    return StandardError(se, np.where(pair.untied, error.df, np.inf)).only(pair.testable & (n > 1))
