@@ -11,6 +11,8 @@ from cvcompare.errors import Choice, InputError
 from cvcompare.options import Direction, Requirement
 from cvcompare.stats.histogram import Histogram as Histogram
 
+MOST_IN_A_DIAGRAM = 30  # Models, in the diagram of mean ranks.
+
 Pattern = Literal["identical", "consistent", "mixed", "conflicting", "majority"]
 Verdict = Literal["identical", "untested", "better", "worse", "equivalent", "undecided"]
 
@@ -77,6 +79,22 @@ class Test:
 
 
 @dataclass(frozen=True)
+class Bounds:
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class SamplingError:
+    """How far a figure would move on other rows, with the fits held still. Gaps and power go by it."""
+
+    se: float
+    df: float
+    has_structure: bool  # Whether some undeclared column counts.
+    rounding: float  # Anything smaller is float noise.
+
+
+@dataclass(frozen=True)
 class CheckInterval:
     name: str
     low: float
@@ -139,13 +157,15 @@ class Comparison:
     rows_needed: int | None = None
     segments: tuple[Segment, ...] | None = None
     worst: tuple[Split, ...] | None = None
+    interval: Bounds | None = None  # The outer ends of the test's interval and its checks'.
+    set_aside: int = 0
+    rows_set_aside: tuple[int, ...] = _private(())
     margin: float = _private(0.0)
     by_test: Verdict | None = _private(None)  # The verdict before any check.
     doubts: tuple[Doubt, ...] = _private(())  # What lowered it.
     not_worse: bool = _private(False)
     gate_doubts: tuple[Doubt, ...] = _private(())  # What alone kept it from being not worse.
-    span: tuple[float, float] | None = _private(None)  # The interval that allows for checks and other models.
-    unit_error: tuple[float, float | None] | None = _private(None)  # SE and df, less the luck of training.
+    sampling_error: SamplingError | None = _private(None)
     deciding_rows: float | None = _private(None)  # Set where a few rows carry the variance.
     histogram: Histogram | None = _private(None)
 

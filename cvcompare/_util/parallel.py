@@ -40,15 +40,6 @@ def in_threads[Item, Outcome](
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def side_by_side[Item, Outcome](
-    first: Callable[[], Item], second: Callable[[], Outcome], size: int
-) -> tuple[Item, Outcome]:
-    """The outcomes of two jobs that do not depend on each other."""
-    jobs: list[Callable[[], Any]] = [first, second]
-    one, other = in_threads(lambda job: job(), jobs, size)
-    return one, other
-
-
 def for_pieces(work: Callable[[slice], None], length: int) -> None:
     def stretch(start: int) -> None:
         for piece in pieces(min(length, start + _STRETCH), start):

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from cvcompare._util.text import counted, first_few, flag, format_number, listing
+from cvcompare.analysis.checks import RARE_CLASS
 from cvcompare.analysis.constant import constant_score
-from cvcompare.analysis.evidence import ScoredData
+from cvcompare.analysis.scored import ScoredData
 from cvcompare.analysis.scoring import score_run
 from cvcompare.data import ReadNotes, Unit
 from cvcompare.metrics import Takes, Undefined
@@ -226,7 +227,10 @@ def _overlapping_splits(given: CautionInput) -> str | None:
         )
     if design.method or design.within:
         return None
-    advice = "say how they were made, with --folds K for cross-validation or --test-fraction F for hold-outs."
+    advice = (
+        "say how they were made: --folds K for cross-validation, --test-fraction F for hold-outs, or "
+        "--rolling for a backtest."
+    )
     if given.notes.split_by_seed:
         advice = "pass --runs if each seed had the same test set, or --test-fraction F if each drew its own."
     if design.by:
@@ -270,7 +274,11 @@ def _not_confirmed(given: CautionInput) -> str | None:
 
 @_caution("few-rows-decide")
 def _few_rows_decide(given: CautionInput) -> str | None:
-    found = [comparison for comparison in given.report.comparisons if comparison.deciding_rows]
+    found = [
+        comparison
+        for comparison in given.report.comparisons
+        if comparison.deciding_rows and not comparison.set_aside
+    ]
     if not found:
         return None
     rows = counted(round(found[0].deciding_rows or 0), "row")
@@ -293,7 +301,7 @@ def _small_sample(given: CautionInput) -> str | None:
     if data.target and of_classes and not given.scored.models[0].score.is_mean:
         counts = [np.bincount(column) for column in data.target.y_true.reshape(len(data), -1).T]
         rarest = round(min(each[each > 0].min() for each in counts) / data.lines_per_row)
-        few += [f"{counted(rarest, 'row')} of the rarest class"] if rarest < 50 else []
+        few += [f"{counted(rarest, 'row')} of the rarest class"] if rarest < RARE_CLASS else []
     return (
         f"With only {listing(few)}, even the size of the luck is a rough guess. Get more if you can."
         if few

@@ -1,28 +1,38 @@
-"""Which of the statistics a request calls for, on one metric."""
+"""Which of the statistics the options call for, on one metric."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 
-from cvcompare._util.parallel import side_by_side
 from cvcompare.analysis import datasets, leaderboard
-from cvcompare.analysis.design import Design, design_of_splits
-from cvcompare.analysis.evidence import ScoredData, gather_evidence, gather_sides, score_data, worst_rows
-from cvcompare.analysis.scoring import size_for_threads
+from cvcompare.analysis.evidence import Evidence, OnAllRows, gather_evidence
+from cvcompare.analysis.figures import worst_rows
+from cvcompare.analysis.paired import pair_models
+from cvcompare.analysis.power import rows_to_settle
+from cvcompare.analysis.scored import ScoredData, method_for_splits, score_data
 from cvcompare.analysis.segments import compare_segments
-from cvcompare.analysis.verdict import Decision, decide_verdicts
+from cvcompare.analysis.verdicts import Decision, comparisons, decide
 from cvcompare.data import PairedData, ReadNotes, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Undefined
 from cvcompare.options import Options
 from cvcompare.report import Comparison, Gap, Segment, Split
-from cvcompare.stats import power
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What the comparisons came to.
+
+    Attributes:
+        scored: All the units, with the models in the order of the report.
+        method: The test on the whole.
+        gaps: Each model's public score against its local one.
+        mean_ranks: Across data sets: each model's.
+        cliques: Across data sets: the first and last of each run of models that no test tells apart.
+        within: Across data sets: the test within each.
+    """
+
     scored: ScoredData
     comparisons: list[Comparison]
     method: str | None
@@ -37,7 +47,7 @@ def compare_models(data: PairedData, notes: ReadNotes, options: Options, decisio
     try:
         if options.per_split and data.columns(Unit.SEGMENT):
             return _compare_data_sets(data, options, decision)
-        outcome = _compare_units(score_data(data, options), decision, options)
+        outcome = _compare_units(score_data(data, options), decision)
         return _with_worst_rows(outcome, options.worst, notes) if options.worst else outcome
     except Undefined as reason:
         raise InputError(
@@ -46,92 +56,74 @@ def compare_models(data: PairedData, notes: ReadNotes, options: Options, decisio
         ) from None
 
 
-def _compare_units(scored: ScoredData, decision: Decision, options: Options) -> Outcome:
+def _decided(family: Sequence[Evidence], decision: Decision) -> list[Comparison]:
+    """For evidence on one part. Nothing, if the metric has no value there."""
+    if not family or not family[0].scored.has_value[0]:
+        return []
+    decided = decide(family, decision, ranked=family[0].scored.data.ranked)
+    return [
+        comparisons(Comparison, evidence, figures)[0]
+        for evidence, figures in zip(family, decided, strict=True)
+    ]
+
+
+def _compare_units(scored: ScoredData, decision: Decision) -> Outcome:
     scored = scored.ranked() if scored.data.ranked else scored
-    data, alpha = scored.data, 1 - decision.level
-    sides, segments = side_by_side(
-        partial(gather_sides, scored, in_full=True),
-        partial(compare_segments, scored, decision),
-        size_for_threads(data) if data.columns(Unit.SEGMENT) else 0,
-    )
-    found, local, public = (
-        decide_verdicts(side, decision, ranked=data.ranked)
-        for side in (sides.whole, sides.local, sides.public)
-    )
+    data, options, evidence = scored.data, scored.options, gather_evidence(scored)
+    found, on_all_rows = _decided(evidence, decision), [each.on_all_rows for each in evidence]
     gaps: list[Gap | None] = []
     if options.public_size:
-        hidden = leaderboard.hidden_board(scored, options.public_size, alpha)
-        found, gaps = leaderboard.with_public_size(scored, found, hidden, options.public_scores)
+        found, gaps = leaderboard.with_public_size(scored, found)
     elif (is_public := data.values(Unit.PUBLIC)) is not None:
-        found, gaps = leaderboard.with_public_rows(scored, is_public, (found, local, public), alpha)
-    if not scored.design.per_split:
-        found = [replace(each, rows_needed=_rows_needed(each, data, decision)) for each in found]
-    has_runs = not scored.design.per_split and any(model.run_spread for model in scored.models)
-    method = "runs" if has_runs else scored.design.method
-    return Outcome(scored, _with_segments(found, segments), method, gaps)
+        local = _decided([each.local for each in evidence if each.local], decision)
+        public = (
+            _decided(gather_evidence(scored.subset(is_public)[0], on_all_rows), decision)
+            if is_public.any()
+            else []
+        )
+        found, gaps = leaderboard.with_public_rows(scored, is_public, (found, local, public))
+    if data.columns(Unit.SEGMENT):
+        found = _with_segments(found, compare_segments(scored, data, on_all_rows, decision))
+    if options.per_split:
+        return Outcome(scored, found, scored.method)
+    found = [replace(each, rows_needed=rows_to_settle(each, data, decision)) for each in found]
+    has_runs = any(model.run_spread for model in scored.models)
+    return Outcome(scored, found, "runs" if has_runs else scored.method, gaps)
 
 
 def _compare_data_sets(data: PairedData, options: Options, decision: Decision) -> Outcome:
-    scored = score_data(datasets.means_by_segment(data), options)
-    scored = replace(scored, design=Design(None, per_split=True))
+    scored = replace(score_data(datasets.means_by_segment(data), options), method=None)
     ranks, order = datasets.mean_ranks(scored.data), list(range(len(data.models)))
     if data.ranked:
         order.sort(key=lambda place: (ranks[place], -scored.data.metric.sign * scored.models[place].value))
-    scored = scored.reordered(order)
-    outcome = Outcome(scored, decide_verdicts(gather_evidence(scored), decision), None)
+    scored = scored.with_models(order)
+    outcome = Outcome(scored, _decided(gather_evidence(scored), decision), None)
+    on_all_rows = [OnAllRows()] * len(outcome.comparisons)
     if options.independent:
-        across = datasets.test_across(scored.data, outcome.comparisons, decision.level)
-        outcome = Outcome(
-            scored, across.comparisons, datasets.method_for(scored.data), cliques=across.cliques
-        )
-    within = design_of_splits(replace(options, independent=False))
-    by_split = replace(
-        scored, data=replace(data, models=tuple(data.models[at] for at in order)), design=within
-    )
+        found, cliques = datasets.test_across(scored.data, outcome.comparisons, decision.level)
+        outcome = Outcome(scored, found, datasets.method_for(scored.data), cliques=cliques)
+    within = method_for_splits(replace(options, independent=False))
+    by_split = replace(data, models=tuple(data.models[place] for place in order))
+    segments = compare_segments(replace(scored, method=within), by_split, on_all_rows, decision)
     return replace(
         outcome,
-        comparisons=_with_segments(outcome.comparisons, compare_segments(by_split, decision)),
+        comparisons=_with_segments(outcome.comparisons, segments),
         mean_ranks=[ranks[place] for place in order],
-        within=within.method,
+        within=within,
     )
 
 
-def _with_segments(comparisons: list[Comparison], segments: list[tuple[Segment, ...]]) -> list[Comparison]:
-    if not segments:
-        return comparisons
-    return [replace(each, segments=own) for each, own in zip(comparisons, segments, strict=True)]
+def _with_segments(found: list[Comparison], segments: list[tuple[Segment, ...]]) -> list[Comparison]:
+    return [replace(each, segments=own) for each, own in zip(found, segments, strict=True)]
 
 
 def _with_worst_rows(outcome: Outcome, count: int, notes: ReadNotes) -> Outcome:
     found = []
-    for comparison, candidate in zip(outcome.comparisons, outcome.scored.models[1:], strict=True):
-        rows = worst_rows(outcome.scored, candidate, count)
+    for place, comparison in enumerate(outcome.comparisons, 1):
+        rows = worst_rows(pair_models(outcome.scored, place), count)
         if rows is None:
             return outcome
         ids = notes.name_rows(np.array([row[0] for row in rows], np.intp))
         worst = tuple(Split(name, *row[1:]) for name, row in zip(ids, rows, strict=True))
         found.append(replace(comparison, worst=worst))
     return replace(outcome, comparisons=found)
-
-
-def _rows_needed(comparison: Comparison, data: PairedData, decision: Decision) -> int | None:
-    """How many rows would settle the gate that was asked for or, without one, the verdict."""
-    test, gain, margin = comparison.test, comparison.gain, comparison.margin
-    if (
-        test is None
-        or test.se is None
-        or test.method == "runs"
-        or comparison.doubts
-        or comparison.gate_doubts
-    ):
-        return None
-    if "better" in decision.gates:
-        distance = 0 if comparison.verdict == "better" else gain - margin
-    elif "not-worse" in decision.gates:
-        distance = 0 if comparison.not_worse else gain + margin
-    else:
-        distance = abs(abs(gain) - margin) if comparison.verdict == "undecided" else 0
-    rows = comparison.n / data.lines_per_row
-    needed = power.rows_needed(max(0, distance), test.se * math.sqrt(rows), 1 - decision.level)
-    # The formula knows nothing of exact tests or of several comparisons, and may ask for rows already there.
-    return needed if needed and needed > rows else None

@@ -1,6 +1,9 @@
 """Many data sets as one whole: each counts once, by its mean, and the tests go by ranks and signs."""
 
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -8,12 +11,18 @@ import numpy as np
 from cvcompare._util.arrays import Floats
 from cvcompare.data import ModelValues, PairedData, Unit, UnitColumn
 from cvcompare.metrics import Metric
-from cvcompare.report import Comparison, Test, Verdict
-from cvcompare.stats import inference
+from cvcompare.report import MOST_IN_A_DIAGRAM, Comparison, Doubt, Test, Verdict
 from cvcompare.stats.differences import TIE
+from cvcompare.stats.multiplicity import holm, step_down
 from cvcompare.stats.ranks import midranks, signed_rank_test
+from cvcompare.stats.significance import sign_p
 
 _MIXED = Metric("score", "score (losses negated)", "higher")
+_OTHER_WAY_ON_AVERAGE = Doubt(
+    "mean",
+    "the mean over the data sets points the other way",
+    "A few data sets outweigh the rest, so look at those.",
+)
 
 
 def means_by_segment(data: PairedData) -> PairedData:
@@ -52,29 +61,47 @@ def method_for(means: PairedData) -> str:
     return "signed-rank" if is_share and scores.min() >= 0 and not means.segment_metrics else "sign-datasets"
 
 
-@dataclass(frozen=True)
-class AcrossDataSets:
-    comparisons: list[Comparison]
-    cliques: tuple[tuple[int, int], ...]  # The first and last of each run of models that no test tells apart.
-
-
-def test_across(means: PairedData, described: list[Comparison], level: float) -> AcrossDataSets:
-    """Give each comparison its test. Holm's method allows for the candidates, or in a ranking all pairs."""
-    table, method, count = _table(means), method_for(means), len(means.models)
-    pairs = list(combinations(range(count), 2)) if means.ranked else [(0, other) for other in range(1, count)]
+def test_across(
+    means: PairedData, described: list[Comparison], level: float
+) -> tuple[list[Comparison], tuple[tuple[int, int], ...]]:
+    """Give each comparison its test. For a ranking, also the `_cliques` of its top models."""
+    table, method = _table(means), method_for(means)
     slack = 8 * TIE * float(np.abs(table).max())
-    results = [_test(method, table[second] - table[first], slack) for first, second in pairs]
-    adjusted = inference.holm([p for p, _ in results])
+    results = [_test(method, scores - table[0], slack) for scores in table[1:]]
 
-    comparisons = []
-    for comparison, (p, lean), holm in zip(described, results, adjusted, strict=False):
-        if comparison.verdict != "identical" and len(means) > 1:
-            verdict: Verdict = "undecided" if holm.p >= 1 - level else "better" if lean > 0 else "worse"
-            test = Test(method, level, None, None, None, None, p, holm.p)
-            comparison = replace(comparison, test=test, verdict=verdict, by_test=verdict)
-        comparisons.append(comparison)
-    apart = {pair for pair, holm in zip(pairs, adjusted, strict=True) if holm.p < 1 - level}
-    return AcrossDataSets(comparisons, _cliques(count, apart) if means.ranked else ())
+    def judged(place: int, p_adjusted: float) -> Comparison:
+        comparison, (p, lean) = described[place], results[place]
+        if comparison.verdict == "identical" or len(means) < 2:
+            return comparison
+        test = Test(method, level, None, None, None, None, p, p_adjusted)
+        verdict: Verdict = "undecided" if p_adjusted >= 1 - level else "better" if lean > 0 else "worse"
+        comparison = replace(comparison, test=test, verdict=verdict, by_test=verdict)
+        if comparison.is_decided and method == "signed-rank" and lean * comparison.gain < 0:
+            return replace(comparison, verdict="undecided", doubts=(_OTHER_WAY_ON_AVERAGE,))
+        return comparison
+
+    p_values = np.array([p for p, _ in results])
+    if not means.ranked:
+        return list(map(judged, range(len(results)), holm(p_values)[0].tolist(), strict=True)), ()
+    multipliers = step_down(lambda at, by: judged(at, results[at][0] * by).verdict == "worse", len(results))
+    found = list(
+        map(judged, range(len(results)), np.minimum(p_values * multipliers, 1).tolist(), strict=True)
+    )
+    return found, _cliques(_pairs_apart(table, found, partial(_test, method, slack=slack), level), len(table))
+
+
+def _pairs_apart(
+    table: Floats, found: list[Comparison], test: Callable[[Floats], tuple[float, float]], level: float
+) -> set[tuple[int, int]]:
+    """Among the top models. The leader's pairs go by their verdicts, and the rest by Holm's method."""
+    pairs = list(combinations(range(min(len(table), MOST_IN_A_DIAGRAM)), 2))
+    p_values = np.array([test(table[second] - table[first])[0] for first, second in pairs])
+    significant = holm(p_values, math.comb(len(table), 2))[0] < 1 - level
+    return {
+        (first, second)
+        for (first, second), by_holm in zip(pairs, significant, strict=True)
+        if (by_holm if first else found[second - 1].is_decided)
+    }
 
 
 def _test(method: str, gains: Floats, slack: float) -> tuple[float, float]:
@@ -82,10 +109,12 @@ def _test(method: str, gains: Floats, slack: float) -> tuple[float, float]:
     if method == "signed-rank":
         return signed_rank_test(gains, slack)
     wins, losses = int(np.count_nonzero(gains > 0)), int(np.count_nonzero(gains < 0))
-    return float(inference.sign_p(wins, losses)), wins - losses
+    return float(sign_p(wins, losses)), wins - losses
 
 
-def _cliques(count: int, apart: set[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+def _cliques(apart: set[tuple[int, int]], models: int) -> tuple[tuple[int, int], ...]:
+    """The first and last of each run of the top models that no test tells apart."""
+    count = min(models, MOST_IN_A_DIAGRAM)
     found: list[tuple[int, int]] = []
     last = 0
     for first in range(count):

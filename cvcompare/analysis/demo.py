@@ -7,8 +7,8 @@ import numpy as np
 
 from cvcompare._util.writing import create_all
 from cvcompare.analysis import competition, power
-from cvcompare.analysis.evidence import gather_evidence, score_data
 from cvcompare.analysis.reporting import measure_of
+from cvcompare.analysis.scored import score_data
 from cvcompare.data import PairedData
 from cvcompare.options import Options
 from cvcompare.report import DesignSummary, MetricReport, Model, Report
@@ -30,7 +30,7 @@ def _study(options: Options) -> tuple[Report, PairedData]:
     generator = np.random.default_rng(options.seed)
     games = [competition.competition(generator) for _ in range(competition.COMPETITIONS)]
     scored = [score_data(game.hidden, options) for game in games]
-    populations = [power.population(each, gather_evidence(each)[0].comparison) for each in scored]
+    populations = [power.population(each) for each in scored]
     scores = np.array([[model.value for model in each.models] for each in scored])
     local_spread = float(np.std(scores[:, 0] - [game.local_loss for game in games], ddof=1))
     found = power.power_study(populations, options, 1 - options.level, competition.DRAWS)
@@ -38,7 +38,7 @@ def _study(options: Options) -> tuple[Report, PairedData]:
     report = MetricReport(
         command="demo",
         metric=measure_of(first.metric),
-        design=DesignSummary(scored[0].design.method, options.level),
+        design=DesignSummary(scored[0].method, options.level),
         models=tuple(
             Model(m.name, float(mean)) for m, mean in zip(first.models, scores.mean(0), strict=True)
         ),

@@ -7,16 +7,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from cvcompare._util import progress
-from cvcompare.analysis import paired
-from cvcompare.analysis.evidence import ScoredData
-from cvcompare.analysis.leaderboard import gain_error
-from cvcompare.analysis.verdict import ENOUGH_UNTIED
+from cvcompare._util.arrays import Floats
+from cvcompare.analysis.design import error_of_gain, error_of_score
+from cvcompare.analysis.evidence import ENOUGH_UNTIED
+from cvcompare.analysis.paired import Pair, pair_models
+from cvcompare.analysis.scored import ScoredData
+from cvcompare.analysis.verdicts import Decision
+from cvcompare.data import PairedData
 from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.report import Comparison, Power, RowsNeeded, Size
-from cvcompare.stats import inference
 from cvcompare.stats.estimates import MeanEstimate
 from cvcompare.stats.histogram import histogram
+from cvcompare.stats.parts import Grouping, Parts
 from cvcompare.stats.power import (
     Population,
     chances_by_drawing,
@@ -30,45 +33,65 @@ BUDGET = 100_000_000  # Units drawn for one population: about a second.
 FEWEST_GROUPS = 5  # A draw of fewer whole groups says little about a sample of the size asked for.
 
 
-def population(scored: ScoredData, comparison: Comparison, stated_gain: float | None = None) -> Population:
+def population(scored: ScoredData, stated_gain: float | None = None) -> Population:
     """These rows, as the population that public samples are drawn from."""
-    data, (baseline, candidate) = scored.data, scored.models
-    rows = len(data) / data.lines_per_row
-    error = gain_error(comparison)
+    data, pair = scored.data, pair_models(scored)
+    rows, error = len(data) / data.lines_per_row, error_of_gain(scored, pair)
     if error is None or (stated_gain is not None and not error.se):
         raise InputError(
             "These rows do not show how the difference between the models varies, "
             "so there is nothing to plan from.",
             "Give power more rows, with enough of each class, on which the models differ.",
         )
-    own = [
-        found.se * math.sqrt(rows) if (found := scored.own_error(model)) else 0.0 for model in scored.models
-    ]
-    pair = paired.pair_models(baseline, candidate, data.metric.sign)
-    units = sizes = None
-    # A bootstrap, or groups that cross, leave no units to draw. The normal formula serves there.
-    if (
-        isinstance(pair.gain, MeanEstimate)
-        and isinstance(baseline.estimate, MeanEstimate)
-        and len(scored.design.groups) < 2
-    ):
-        centred = [each.unweighted.values - each.value for each in (baseline.estimate, pair.gain)]
-        centred[1] *= bool(error.se)
-        for groups in scored.design.groups:
-            totals = [inference.group_totals(column, groups) for column in centred]
-            centred, sizes = [sums for sums, _ in totals], totals[0][1]
-        units = np.column_stack(centred)
+    own = [error_of_score(scored, model) for model in scored.models]
+    spreads = [each.se * math.sqrt(rows) if each else 0.0 for each in own]
+    has_structure = any(each and each.has_structure for each in (error, *own))
+    units, sizes = (None, None) if has_structure else _units_to_draw(scored, pair, varies=bool(error.se))
     return Population(
-        gain=comparison.gain if stated_gain is None else stated_gain,
+        gain=float(pair.gain.value[0]) if stated_gain is None else stated_gain,
         spread=error.se * math.sqrt(rows),
-        baseline_spread=own[0],
-        unpaired_spread=math.hypot(*own),
+        baseline_spread=spreads[0],
+        unpaired_spread=math.hypot(*spreads),
         units=units,
         sizes=sizes,
         rows_per_unit=1.0 if units is None else rows / len(units),
-        untied_share=pair.untied / len(data),
+        untied_share=int(pair.untied[0]) / len(data),
         sign=data.metric.sign,
     )
+
+
+def _units_to_draw(scored: ScoredData, pair: Pair, *, varies: bool) -> tuple[Floats | None, Floats | None]:
+    """The `units` and `sizes` of a population. A bootstrap, or groups that cross, leave none to draw."""
+    baseline, gain, groups = pair.baseline.estimate, pair.gain, scored.declared_groups
+    if not isinstance(baseline, MeanEstimate) or not isinstance(gain, MeanEstimate) or len(groups) > 1:
+        return None, None
+    centred = [
+        baseline.unweighted().values - baseline.value,
+        (gain.unweighted().values - gain.value) * varies,
+    ]
+    if not groups:
+        return np.column_stack(centred), None
+    unweighted = Grouping.by(groups[0].of_row, Parts.whole(len(scored.data)))
+    return np.column_stack(list(map(unweighted.sums, centred))), unweighted.groups.weights
+
+
+def rows_to_settle(comparison: Comparison, data: PairedData, decision: Decision) -> int | None:
+    """How many rows would settle the gate that was asked for or, without one, the verdict."""
+    test, error, gain, margin = comparison.test, comparison.sampling_error, comparison.gain, comparison.margin
+    # More rows do not lessen the luck of training, and of the checks the formula knows only `structure`.
+    doubts = {doubt.name for doubt in comparison.doubts + comparison.gate_doubts}
+    if test is None or error is None or test.method == "runs" or doubts - {"structure"}:
+        return None
+    if "better" in decision.gates:
+        distance = 0 if comparison.verdict == "better" else gain - margin
+    elif "not-worse" in decision.gates:
+        distance = 0 if comparison.not_worse else gain + margin
+    else:
+        distance = abs(abs(gain) - margin) if comparison.verdict == "undecided" else 0
+    rows = comparison.n / data.lines_per_row
+    needed = rows_needed(max(0, distance), error.se * math.sqrt(rows), 1 - decision.level)
+    # The formula knows nothing of exact tests or of several comparisons, and may ask for rows already there.
+    return needed if needed and needed > rows else None
 
 
 def power_study(

@@ -12,10 +12,11 @@ from cvcompare.analysis import power
 from cvcompare.analysis.cautions import find_cautions
 from cvcompare.analysis.comparing import Outcome, compare_models
 from cvcompare.analysis.gates import gate_failures
+from cvcompare.analysis.notes import find_notes
 from cvcompare.analysis.request_checks import check_fit, check_order, decisions_for
 from cvcompare.analysis.track import follow_gap
-from cvcompare.analysis.verdict import Decision
-from cvcompare.data import InputReading, LogLine, Measured, PairedData, Unit
+from cvcompare.analysis.verdicts import Decision
+from cvcompare.data import InputReading, LogLine, Measured, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options
@@ -60,7 +61,7 @@ def report_on_log(
         command=options.command,
         metric=measure_of(metric, options.units),
         design=DesignSummary(None, options.level),
-        track=follow_gap(log, metric.sign, None, None, 1 - options.level),
+        track=follow_gap(log, metric.sign),
         reading=reading,
         short_names=short_names(names, [None] * len(names)),
     )
@@ -90,18 +91,22 @@ def _report(measured: Measured, options: Options, decision: Decision, log: Seque
         target=(listing(data.target.names) or None) if data.target else None,
         models=_models(outcome),
         comparisons=tuple(found),
-        notes=(*notes.remarks, *_missing_sides(measured, outcome)),
         gates=decision.gates,
         gate_failures=gate_failures(found, decision.gates, whole_has_interval=not outcome.mean_ranks),
         short_names=short_names([m.name for m in data.models], [m.file for m in data.models]),
     )
     if options.command == "power":
-        population = power.population(scored, found[0], options.gain)
+        population = power.population(scored, options.gain)
         report = replace(report, power=power.power_study([population], options, alpha))
     if log:
-        track = follow_gap(log, data.metric.sign, scored, options.public_size, alpha)
+        track = follow_gap(log, data.metric.sign, scored)
         report = replace(report, track=track)
-    return replace(report, gate=_gate([report]), cautions=find_cautions(report, scored, notes))
+    return replace(
+        report,
+        gate=_gate([report]),
+        cautions=find_cautions(report, scored, notes),
+        notes=find_notes(report, measured),
+    )
 
 
 def _gate(reports: Sequence[MetricReport]) -> Gate | None:
@@ -154,28 +159,10 @@ def _models(outcome: Outcome) -> tuple[Model, ...]:
             file=each.model.file,
             column=each.model.column,
             runs=len(each.run_scores),
-            run_scores=tuple(map(Run, each.model.run_names, each.run_scores, strict=False))
+            run_scores=tuple(map(Run, each.model.run_names, each.run_scores[:, 0].tolist(), strict=False))
             if each.run_spread
             else None,
             mean_rank=outcome.mean_ranks[place] if outcome.mean_ranks else None,
         )
         for place, each in enumerate(scored.models)
     )
-
-
-def _missing_sides(measured: Measured, outcome: Outcome) -> list[str]:
-    data: PairedData = measured.data
-    public, first = data.values(Unit.PUBLIC), outcome.comparisons[0]
-    if public is None:
-        return []
-    sides = {
-        "public": (first.public, public.any()),
-        measured.notes.local_name: (first.local, not public.all()),
-    }
-    return [
-        f"The {data.metric.label} has no value on the {name} rows alone."
-        if has_rows
-        else f"No row is {name}."
-        for name, (side, has_rows) in sides.items()
-        if side is None
-    ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from cvcompare._util.text import flag, listing, words
-from cvcompare.analysis.verdict import Decision
+from cvcompare.analysis.verdicts import Decision
 from cvcompare.data import Measured, PairedData, Unit
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Takes
@@ -93,19 +93,21 @@ def check_fit(data: PairedData, options: Options, decision: Decision) -> None:
 
 
 def _check_splitting(data: PairedData, options: Options, decision: Decision) -> None:
-    within = sorted(map(flag_of, options.given & {"folds", "test_fraction", "runs"}))
+    within = sorted(map(flag_of, options.given & {"folds", "test_fraction", "runs", "rolling"}))
     tested_gates = [gate for gate in decision.gates if gate != "consistent"]
     if segments := data.columns(Unit.SEGMENT):
         _check_data_sets([column.name for column in segments], options, decision)
         if "not-worse" in tested_gates and not within:
-            raise _needs_a_test("not-worse", "--folds K, --test-fraction F or --runs")
+            raise _needs_a_test("not-worse", "--folds K, --test-fraction F, --rolling or --runs")
     elif options.independent and within:
         raise InputError(
             f"{within[0]} and --independent cannot be used together on one data set.",
             "Keep one of them or, if there are several data sets, name their column with --by COL.",
         )
     elif tested_gates and not (within or options.independent):
-        raise _needs_a_test(tested_gates[0], "--folds K, --test-fraction F, --independent or --runs")
+        raise _needs_a_test(
+            tested_gates[0], "--folds K, --test-fraction F, --rolling, --independent or --runs"
+        )
 
 
 def _check_data_sets(columns: Sequence[str], options: Options, decision: Decision) -> None:
@@ -118,6 +120,12 @@ def _check_data_sets(columns: Sequence[str], options: Options, decision: Decisio
         raise InputError(
             f"--require better needs a test across the values of {columns[0]}.",
             "If they are separate data sets, add --independent. If not, use --require not-worse.",
+        )
+    if "better" in decision.gates and decision.margin.amount:
+        raise InputError(
+            "--require better cannot heed --margin across data sets, since the test across them says which "
+            "model usually wins, and not by how much.",
+            "Leave out --margin, or use --require not-worse, which holds each data set to it.",
         )
 
 

@@ -8,24 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from cvcompare.analysis.evidence import ScoredData, gather_evidence
-from cvcompare.analysis.leaderboard import gain_gap, hidden_board
+from cvcompare._util.parallel import in_threads
+from cvcompare.analysis.design import error_of_gain
+from cvcompare.analysis.leaderboard import hidden_board
+from cvcompare.analysis.paired import pair_models
+from cvcompare.analysis.scored import ScoredData
+from cvcompare.analysis.scoring import size_for_threads
 from cvcompare.data import LogLine
 from cvcompare.metrics import COMPUTED, Predictions, Undefined
 from cvcompare.report import Submission, Track
 
 
-def follow_gap(
-    log: Sequence[LogLine], sign: int, scored: ScoredData | None, public_size: int | None, alpha: float
-) -> Track:
+def follow_gap(log: Sequence[LogLine], sign: int, scored: ScoredData | None = None) -> Track:
     """With `scored`, the local scores come from its rows, and each gap is set against sampling noise."""
     from_rows = {model.name: model.value for model in scored.models} if scored else {}
     submissions = [_submission(line, from_rows.get(line.name, line.local)) for line in log]
     local, public, gaps = (_figures(submissions, key) for key in ("local", "public", "gap"))
     by_local, by_public = _best_first(local, sign), _best_first(public, sign)
     reference = next((name for name in by_local if name in from_rows and name in public), None)
-    if scored and public_size and reference:
-        submissions = _set_against_noise(log, submissions, reference, scored, public_size, alpha)
+    if scored and reference:
+        submissions = _set_against_noise(log, submissions, reference, scored)
     correlation = _rank_correlation([(local[name], public[name]) for name in gaps])
     track = Track(
         best_local=next(iter(by_local), None),
@@ -99,19 +101,23 @@ def _set_against_noise(
     submissions: list[Submission],
     reference: str,
     scored: ScoredData,
-    public_size: int,
-    alpha: float,
 ) -> list[Submission]:
     public = {line.name: line.public for line in log if line.public is not None}
     places = [place for place, model in enumerate(scored.models) if model.name in public]
     places.sort(key=lambda place: scored.models[place].name != reference)
     # The data chose the reference, so any pair of the submissions could have come up.
-    board = hidden_board(scored, public_size, alpha / max(1, math.comb(len(places), 2)))
-    judged: dict[str, dict[str, Any]] = {reference: {"beyond_noise": False, "reach": 0.0}}
-    for evidence in gather_evidence(scored.reordered(places)):
-        name = evidence.comparison.candidate
-        gap = gain_gap(board, evidence.comparison, scored.data.metric.sign, [public[reference], public[name]])
-        judged[name] = {"beyond_noise": gap.beyond_noise, "reach": gap.reach}
+    board, scored = hidden_board(scored, max(1, math.comb(len(places), 2))), scored.with_models(places)
+
+    def judge(place: int) -> tuple[str, dict[str, Any]]:
+        pair = pair_models(scored, place)
+        typed = [public[reference], public[pair.candidate.name]]
+        gap = board.gap_in_gain(
+            float(pair.gain.value[0]), error_of_gain(scored, pair), scored.data.metric.sign, typed
+        )
+        return pair.candidate.name, {"beyond_noise": gap.beyond_noise, "reach": gap.reach}
+
+    judged = dict(in_threads(judge, range(1, len(places)), size_for_threads(scored.data)))
+    judged[reference] = {"beyond_noise": False, "reach": 0.0}
     return [replace(each, **judged.get(each.name, {})) for each in submissions]
 
 
