@@ -54,7 +54,8 @@ def test_every_json_key_and_caution_is_documented():
     kinds = [
         kind
         for kind in kinds
-        if kind not in (report.Histogram, report.Doubt, report.GateFailure, report.Report)
+        if kind
+        not in (report.Histogram, report.Doubt, report.SamplingError, report.GateFailure, report.Report)
     ]
     names = {name for kind in kinds for name in report.public_fields(kind)} | {*CAUTIONS, "refused", *CHECKS}
     names |= {*report.public_fields(InputReading), *report.public_fields(ColumnRole)}

@@ -150,6 +150,10 @@ class Formatter:
             return self.gain(value)
         return Words(self._end(value), favouring(value))
 
+    def interval(self, comparison: Comparison) -> str:
+        """The one interval that every table shows."""
+        return self.between(comparison.interval.low, comparison.interval.high) if comparison.interval else "-"
+
     def between(self, low: float | None, high: float | None) -> str:
         if low is None or high is None or not math.isfinite(high - low):
             return "-"

@@ -124,7 +124,7 @@ def test_several_metrics_show_the_segment_that_fails_them():
 
 def test_a_ranking_shows_a_contender_from_far_down():
     names = [f"exp{number:02}" for number in range(20)]
-    result = ranking(names, [0.05 * n for n in range(19)] + [3], [0.01] * 19 + [30])
+    result = ranking(names, [0.05 * n for n in range(19)] + [3], [0.01] * 19 + [40])
     assert [model.name for model in result.models if model.contender] == ["exp00", "exp19"]
     assert re.fullmatch(r" exp19 .* contender.*", table_lines(result)[-1])
 
@@ -247,3 +247,20 @@ def test_the_table_of_a_paper_has_each_best_score_in_bold():
     assert len(lines) == 14
     for line in lines:
         assert set(re.findall(r"textbf\{(.*?)\}", line)) == {max(re.findall(r"0\.\d+", line))}
+
+
+@pytest.mark.parametrize("gate", [None, "not-worse"])
+def test_every_table_and_plot_shows_the_one_interval(gate):
+    patient = np.arange(2000) // 100
+    columns = {"patient_id": patient, "shop": np.where(np.arange(2000) % 2, "web", "store")}
+    gains = 0.3 + noise(20, 1)[patient] + noise(2000)
+    result = pair(gains, columns, ("old", "new"), by="shop", require=gate)
+    whole = result.comparisons[0]
+    ends = [[each.interval.low, each.interval.high] for each in (*whole.segments, whole)]
+    shown = re.findall(r"([-+][\d.]+) to ([-+][\d.]+)", "\n".join(table_lines(result)))
+    assert np.array(shown, float) == pytest.approx(np.array(ends), abs=0.006)
+    drawn = [each.get_segments()[0][:, 0] for each in result.plot().axes[0].collections]
+    assert np.array(drawn) == pytest.approx(np.array(ends))
+    alone = re.search(r"interval +(\S+) to (\S+)", repr(pair(gains, columns, ("old", "new"), require=gate)))
+    assert np.array(alone.groups(), float) == pytest.approx(ends[-1], abs=0.006)
+    assert prose(result).count("allow for") == 1

@@ -47,11 +47,11 @@ def difference_axis(axes: Axes, form: Formatter, what: str = "Difference") -> No
 
 
 def intervals(axes: Axes, form: Formatter, named: list[tuple[str, Comparison]]) -> None:
-    """A line for each comparison, with the interval that its verdict rests on."""
+    """A line for each comparison, with the interval that the tables show."""
     for place, (_, comparison) in enumerate(named):
-        shade, span = colour(comparison.gain), comparison.span
-        if span and math.isfinite(span[1] - span[0]):
-            axes.hlines(place, *span, color=shade, linewidth=2)
+        shade, ends = colour(comparison.gain), comparison.interval
+        if ends and math.isfinite(ends.high - ends.low):
+            axes.hlines(place, ends.low, ends.high, color=shade, linewidth=2)
         axes.plot(
             comparison.gain,
             place,
@@ -65,7 +65,7 @@ def intervals(axes: Axes, form: Formatter, named: list[tuple[str, Comparison]]) 
     axes.set_yticks(range(len(named)), [label(name) for name, _ in named])
     axes.set_ylim(len(named) - 0.5, -0.5)
     difference_axis(axes, form)
-    if any(comparison.span for _, comparison in named):
+    if any(comparison.interval for _, comparison in named):
         shaded = "\nThe margin is shaded" if form.report.design.margin else ""
         title = f"{form.level} interval; hollow where neither better nor worse{shaded}"
         axes.set_title(title, fontsize=8.5)

@@ -7,15 +7,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cvcompare.render.formatter import Formatter
-from cvcompare.render.plots.axes import BLUE, GREY, MOST_LABELS, label
-from cvcompare.report import MetricReport, Model
+from cvcompare.render.plots.axes import BLUE, GREY, label
+from cvcompare.report import MOST_IN_A_DIAGRAM, MetricReport, Model
 
 _BAR_STEP = 0.45
 
 
 def critical_difference(figure: Figure, form: Formatter) -> None:
     report = form.report
-    models = sorted(report.models, key=_rank)[:MOST_LABELS]
+    models = sorted(report.models, key=_rank)[:MOST_IN_A_DIAGRAM]
     ranks = list(map(_rank, models))
     bars, caption = _bars(report, ranks)
     best, worst = 1, len(models) if len(models) == len(report.models) else math.ceil(ranks[-1])
@@ -74,4 +74,4 @@ def _bars(report: MetricReport, ranks: list[float]) -> tuple[list[tuple[float, f
     baseline = _rank(report.models[0])
     pairs = zip(report.models[1:], report.comparisons, strict=True)
     bars = [(baseline, _rank(model)) for model, each in pairs if not each.is_decided]
-    return bars[:MOST_LABELS], "A bar joins the baseline to a model that the test cannot tell from it."
+    return bars[:MOST_IN_A_DIAGRAM], "A bar joins the baseline to a model that the test cannot tell from it."

@@ -71,11 +71,11 @@ def _change(form: Formatter, comparison: Comparison) -> str:
 
 def _undecided(form: Formatter, comparison: Comparison) -> str:
     a, b, test = form.name(comparison.baseline), form.name(comparison.candidate), comparison.test
-    assert test is not None and test.low is not None and test.high is not None
+    assert test is not None and comparison.interval is not None
     if comparison.doubts:
         seems = "as good as" if comparison.by_test == "equivalent" else f"{comparison.by_test} than"
         return f"Not confirmed: {b} is {seems} {a} on these {form.unit}s, but {comparison.doubts[0].doubt}."
-    if comparison.margin and not test.low <= 0 <= test.high:
+    if comparison.margin and not comparison.interval.low <= 0 <= comparison.interval.high:
         return (
             f"{b}'s {_change(form, comparison)}, more than chance explains, but it is too close to call "
             f"whether that passes the margin of {form.amount(comparison.margin)}."
@@ -104,6 +104,8 @@ def _across_data_sets(form: Formatter, comparison: Comparison) -> str:
             f"{b} is {comparison.verdict} than {a} across the data sets, by more than chance explains: it "
             f"{record}."
         )
+    if comparison.doubts:
+        return f"Not confirmed: against {a}, {b} {record}, but {comparison.doubts[0].doubt}."
     if "not-worse" in form.report.gates and not form.report.gate_failures:
         return f"{b} is no worse than {a} on any data set, to within the margin. It {record}."
     if comparison.verdict == "untested":

@@ -1,5 +1,7 @@
 """The gate in plain words: that it passed, or what failed it."""
 
+import math
+
 from cvcompare._util.text import counted, grouped, listing
 from cvcompare.render.blocks import Paragraph, say
 from cvcompare.render.formatter import Formatter, segment_names
@@ -97,9 +99,10 @@ def _not_better(form: Formatter, comparison: Comparison) -> str:
 
 
 def _maybe_worse(form: Formatter, comparison: Comparison) -> str:
-    name, test = form.name(comparison.candidate), comparison.test
+    name, interval = form.name(comparison.candidate), comparison.interval
     if comparison.gate_doubts:
         return f"{name} looks no worse, but {comparison.gate_doubts[0].doubt}"
-    assert test is not None and test.low is not None
+    assert interval is not None
     allowed = f", past the margin of {form.amount(comparison.margin)}" if comparison.margin else ""
-    return f"{name} could be worse by up to {form.amount(test.low)}{allowed}"
+    by = f" by up to {form.amount(interval.low)}" if math.isfinite(interval.low) else ""
+    return f"{name} could be worse{by}{allowed}"

@@ -79,6 +79,8 @@ def _splitting(design: DesignSummary) -> str:
         return f"Design: {design.folds}-fold cross-validation."
     if design.test_fraction:
         return f"Design: random hold-outs of {100 * design.test_fraction:g}%."
+    if "rolling" in (design.method, design.within):
+        return "Design: a backtest, with the splits in order of time."
     return "Design: separate data sets." if design.method == "independent" else ""
 
 

@@ -34,8 +34,17 @@ def by_metric(form: Formatter) -> list[Block]:
     return [
         table_of(_columns(form), shown),
         *form.left_out(len(lines) - len(shown), "lines"),
-        *note(doubt if form.report.is_pair else "", _UNADJUSTED, verdicts.margins(form)),
+        *note(
+            doubt if form.report.is_pair else "", _allowing(form, lines), _UNADJUSTED, verdicts.margins(form)
+        ),
     ]
+
+
+def _allowing(form: Formatter, lines: list[_Line]) -> str:
+    is_alone = form.report.is_pair and len(lines) == len(form.metrics)
+    if is_alone or not form.report.is_tested:
+        return ""
+    return "The verdicts allow for the number of comparisons on each metric."
 
 
 def _columns(form: Formatter) -> list[Column[_Line]]:
@@ -56,7 +65,7 @@ def _columns(form: Formatter) -> list[Column[_Line]]:
         Column("Difference", lambda line: line.form.aligned(line.comparison.gain)),
         Column(
             f"{form.level} interval",
-            lambda line: verdicts.interval_cell(line.form, line.comparison),
+            lambda line: line.form.interval(line.comparison),
             shown=has_intervals,
         ),
         Column("Won-lost-tied", lambda line: verdicts.record_cell(line.comparison), shown=not has_intervals),

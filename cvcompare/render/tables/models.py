@@ -61,7 +61,7 @@ def _columns(form: Formatter, lines: list[_Line]) -> list[Column[_Line]]:
         ),
         Column(
             f"{form.level} interval",
-            of_candidate(lambda each: verdicts.interval_cell(form, each)),
+            of_candidate(lambda each: form.interval(each)),
             shown=has_intervals,
         ),
         Column("Adjusted p", of_candidate(_adjusted_p), shown=tested and by_rank),
@@ -94,10 +94,10 @@ def _worse_for(comparison: Comparison) -> str:
 
 
 def _drawn(comparison: Comparison) -> Span | str:
-    span = comparison.span
-    if span is None or not math.isfinite(span[1] - span[0]):
+    ends = comparison.interval
+    if ends is None or not math.isfinite(ends.high - ends.low):
         return ""
-    return Span(*span, favouring(comparison.gain), comparison.gain)
+    return Span(ends.low, ends.high, favouring(comparison.gain), comparison.gain)
 
 
 def _lines_to_show(form: Formatter, lines: list[_Line]) -> tuple[list[_Line], list[Comparison]]:
@@ -125,7 +125,7 @@ def _notes(form: Formatter) -> list[str]:
             *notes,
             f"The p-values are from {verdicts.TESTS[str(report.design.method)]}, and allow for {family}.",
         ]
-    notes.append(verdicts.allowing_for(report, report.comparisons[0], family))
+    notes.append(f"The verdicts allow for {family}.")
     if report.design.by:
         notes.append("To see every segment, pick two models with -a and -b.")
     return notes

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cvcompare._util.text import counted, p_value, percent
+from cvcompare._util.text import counted, listing, p_value, percent
 from cvcompare.render.blocks import Block, Column, Table, Words, bar, say, table_of
 from cvcompare.render.formatter import Formatter, favouring
 from cvcompare.render.tables.details import score_columns
@@ -101,7 +101,7 @@ def _standard_errors(form: Formatter, comparison: Comparison) -> list[_Figure]:
         )
         remark = "the noise in the difference" if is_plain else assumed + ("" if test else overlap)
         rows.append(_Figure("Paired SE", form.score(comparison.paired_se), remark))
-    if test and not is_plain:
+    if test and test.se is not None and not is_plain:
         name, remark = _SE_LINES.get(test.method, ("Grouped SE", "allows for rows that go together"))
         rows.append(_Figure(name, form.score(test.se), remark + overlap))
     if comparison.unpaired_se is not None and form.report.command != "splits":
@@ -114,14 +114,16 @@ def _intervals(form: Formatter, comparison: Comparison) -> list[_Figure]:
     if test is None:
         return []
     remark = "plausible true differences" + form.marks("few-rows-decide", "small-sample")
-    rows = [_Figure(f"{form.level} interval", form.between(test.low, test.high), remark)]
     doubts = comparison.doubts + (comparison.gate_doubts if "not-worse" in form.report.gates else ())
-    for check in comparison.checks:
-        if any(doubt.name == check.name for doubt in doubts):
-            remark = "the check that decided" + form.marks("not-confirmed")
-            rows.append(_Figure(f"Check: {check.name}", form.between(check.low, check.high), remark))
-    remark = "exact sign test" if test.method == "sign" else "before any check" if len(rows) > 1 else ""
-    return [*rows, _Figure("p-value", p_value(test.p), remark)]
+    deciding = [check.name for check in comparison.checks if check.name in {doubt.name for doubt in doubts}]
+    about_p = "exact sign test" if test.method == "sign" else ""
+    if deciding:
+        remark = f"widened by the check {listing(deciding)}" + form.marks("not-confirmed")
+        about_p = about_p or "before any check"
+    return [
+        _Figure(f"{form.level} interval", form.interval(comparison), remark),
+        _Figure("p-value", p_value(test.p), about_p),
+    ]
 
 
 def _against_the_mean(form: Formatter, comparison: Comparison) -> list[Block]:
@@ -182,7 +184,7 @@ def _sides(form: Formatter, comparison: Comparison) -> list[Block]:
         if side.wins:
             cells[f"Wins, {a} to {b}"] = f"{side.wins.baseline:,} to {side.wins.candidate:,}"
         cells["Difference"] = form.gain(side.gain)
-        cells[f"{form.level} interval"] = form.between(side.test.low, side.test.high) if side.test else "-"
+        cells[f"{form.level} interval"] = form.interval(side)
         cells[f"Verdict on {b}"] = side.verdict
         return Column(name, cells.__getitem__), list(cells)
 

@@ -77,8 +77,8 @@ def power_body(form: Formatter, power: Power) -> list[Block]:
     if needed.paired and needed.unpaired:
         text = f"Rows needed for an 80% chance: {needed.paired:,} paired, or {needed.unpaired:,} unpaired."
         if report.comparisons and not power.stated:
-            test = report.comparisons[0].test
-            interval = f" ({form.level} interval {form.between(test.low, test.high)})" if test else ""
+            found = report.comparisons[0]
+            interval = f" ({form.level} interval {form.interval(found)})" if found.interval else ""
             text += (
                 f" The gain seen here is itself an estimate{interval}. To plan for another, pass --gain X."
             )

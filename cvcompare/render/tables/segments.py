@@ -16,7 +16,7 @@ def by_segment(form: Formatter, comparison: Comparison) -> list[Block]:
     """One candidate against the baseline."""
     report, segments = form.report, comparison.all_segments
     shown, hidden = _segments_to_show(form, segments)
-    tested = any(each.span for each in (comparison, *segments))
+    tested = any(each.interval for each in (comparison, *segments))
     across, noun = report.across_data_sets, "data sets" if report.across_data_sets else "segments"
     own, (baseline, candidate) = _formatter_by_line(form, comparison, shown), form.names_of(comparison)
     columns: list[Column[Comparison]] = [
@@ -27,13 +27,13 @@ def by_segment(form: Formatter, comparison: Comparison) -> list[Block]:
         Column(baseline, lambda each: own(each).score(each.baseline_score), optional=0 if across else 3),
         Column(candidate, lambda each: own(each).score(each.candidate_score), optional=2),
         Column("Difference", lambda each: own(each).aligned(each.gain)),
-        Column(f"{form.level} interval", lambda each: verdicts.interval_cell(own(each), each), shown=tested),
+        Column(f"{form.level} interval", lambda each: own(each).interval(each), shown=tested),
         Column("Verdict", partial(verdicts.verdict_cell, report), "text", shown=tested),
         Column("Won-lost-tied", verdicts.record_cell, shown=not tested),
     ]
     notes = ["Worst first."]
     if tested:
-        notes.append(verdicts.allowing_for(report, segments[0], f"looking at {len(segments):,} {noun}"))
+        notes.append(f"The verdicts allow for looking at {len(segments):,} {noun}.")
     if across and (test := comparison.test):
         notes.append(
             f"Across them, {verdicts.TESTS[test.method]} gives a p-value of {p_value(test.p_adjusted)}."

@@ -37,25 +37,9 @@ def verdict_cell(report: MetricReport, comparison: Comparison) -> Words:
     return Words(word, "plain" if report.design.ranked and word == "worse" else _TONES.get(word, "plain"))
 
 
-def interval_cell(form: Formatter, comparison: Comparison) -> str:
-    """The interval that tells the same story as the verdict beside it."""
-    test = comparison.test
-    if comparison.span and test and _must_be_no_worse(form.report, comparison):
-        ends = [(test.low, test.high), *((check.low, check.high) for check in comparison.checks)]
-        lows, highs = zip(*ends, strict=True)
-        return form.between(min(lows), max(highs))
-    return form.between(*comparison.span) if comparison.span else "-"
-
-
 def record_cell(comparison: Comparison) -> str:
     wins = comparison.wins
     return f"{wins.candidate:,}-{wins.baseline:,}-{wins.ties:,}" if wins else "-"
-
-
-def allowing_for(report: MetricReport, comparison: Comparison, family: str) -> str:
-    if _must_be_no_worse(report, comparison):
-        return f'The gate takes each interval alone, but "better" and "worse" allow for {family}.'
-    return f"The intervals allow for {family}."
 
 
 def why_not_confirmed(form: Formatter, segments: Iterable[Segment]) -> str:
