@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import optimize, stats
 
 from cvcompare import compare_rows
 from tests.support import losses
@@ -56,3 +56,24 @@ def in_groups(means, size):
     """Differences in groups with exactly these means, and each row's group."""
     group = np.arange(len(means)).repeat(size)
     return np.asarray(means)[group] + np.tile(even(size), len(means)), group
+
+
+def ar1_cdf(series):
+    """The posterior of an AR(1) series' mean, by generalised least squares on the whole covariance matrix."""
+    n, ones, weights, components = len(series), np.ones(len(series)), [], []
+    for memory in np.linspace(-0.975, 0.975, 40):
+        cov = memory ** np.abs(np.subtract.outer(np.arange(n), np.arange(n)))
+        inverse = np.linalg.inv(cov)
+        precision = ones @ inverse @ ones
+        mean = ones @ inverse @ series / precision
+        residuals = (series - mean) @ inverse @ (series - mean)
+        weights.append((np.linalg.det(cov) * precision * residuals ** (n - 1)) ** -0.5)
+        components.append((mean, np.sqrt(residuals / (n - 1) / precision)))
+    return lambda x: np.average(stats.t.cdf(x, n - 1, *np.transpose(components)), weights=weights)
+
+
+def ar1_interval(series):
+    cdf = ar1_cdf(series)
+    return tuple(
+        optimize.brentq(lambda x, share: cdf(x) - share, -1e3, 1e3, args=share) for share in (0.025, 0.975)
+    )

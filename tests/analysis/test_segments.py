@@ -7,6 +7,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from cvcompare import compare_rows
+from tests.analysis.studies import even, of_differences
 from tests.support import losses, refused
 
 REGION = np.repeat(["east", "north", "south", "west"], 200)
@@ -114,3 +115,78 @@ def test_gates_over_metrics(two_metrics, options, holds):
 def test_one_bare_margin_for_two_metrics_is_refused(two_metrics):
     with refused("--margin"):
         two_metrics(margin=0.01)
+
+
+def _everything(rows):
+    rng = np.random.default_rng(7)
+    truth = rng.random(rows) < 0.4
+    a, b = 1 / (1 + np.exp(-(2 * truth - 1) - rng.standard_t(4, (2, rows)) * [[1], [0.8]]))
+    table = {
+        "id": range(rows),
+        "y": truth * 1,
+        "a_pred": a,
+        "b_pred": b,
+        "region": rng.choice(list("uvw"), rows, p=[0.1, 0.3, 0.6]),
+    }
+    return pd.DataFrame(
+        table
+        | {"w": rng.integers(0, 4, rows), "ward": rng.integers(40, size=rows), "fold": np.arange(rows) % 5}
+    )
+
+
+@pytest.mark.parametrize("metric", ["logloss", "rmse", "accuracy", "auc", "f1", "medae"])
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"weight": "w"}, {"group": "ward"}, {"public_ids": True}],
+    ids=["plain", "weights", "groups", "public rows"],
+)
+def test_a_segment_has_the_figures_and_the_checks_of_its_rows_alone(metric, more):
+    def compare(table, **options):
+        public = {"public_ids": table.id[table.id % 3 == 0]} if "public_ids" in more else {}
+        result = compare_rows(
+            table,
+            metric=metric,
+            draws=20,
+            role={"region": "segment"} if options else {"region": "unused"},
+            **more | public,
+        )
+        return result.to_dict()["comparisons"][0]
+
+    def figures(found):
+        # Segments pool their skew, on their local rows too.
+        ends = [
+            each[end]
+            for each in found["checks"]
+            if each["name"] not in ("skew", "local")
+            for end in ("low", "high")
+        ]
+        keys = ["n", "baseline_score", "gain", "median", "min", "sd", "paired_se", "unpaired_se"]
+        tested = map(found["test"].get, ["se", "df", "low", "high", "p"])
+        return np.array([*map(found.get, keys), *tested, *ends], float)
+
+    table = _everything(900).sort_values("ward")  # So that a bootstrap numbers the groups alike in both.
+    for segment in compare(table, by=True)["segments"]:
+        alone = compare(table[table.region == segment["value"]])
+        assert figures(segment) == pytest.approx(figures(alone), rel=1e-5, nan_ok=True)
+        assert [each["name"] for each in segment["checks"]] == [each["name"] for each in alone["checks"]]
+        assert (segment["wins"], segment["test"]["method"]) == (alone["wins"], alone["test"]["method"])
+
+
+def test_a_segment_takes_the_skew_of_its_column_where_that_is_worse():
+    skewed = -stats.zscore(stats.expon.ppf((np.arange(150) + 0.5) / 150), ddof=1)
+    d, columns = (
+        np.r_[even(50), skewed, 9 * skewed[-20:]],
+        {"kind": np.repeat(["even", "skewed", "tiny"], [50, 150, 20])},
+    )
+    segments = of_differences(d, columns, by="kind").comparisons[0].segments
+    ends = {each.value: each.interval for each in segments}
+    t, se, step = stats.t.ppf(0.975, 49), 1 / np.sqrt(50), -0.75 * stats.skew(skewed) / 50
+    assert ends["even"].high == pytest.approx(t * se)
+    assert ends["even"].low ** 2 == pytest.approx(t * t * (se * se - step * ends["even"].low))
+
+
+def test_a_segment_with_no_weight_has_no_value():
+    result = by_region([1, 1, 1, 1], weight=(REGION != "north") * 1.0, blocks=80, require="not-worse")
+    last = result.to_dict()["comparisons"][0]["segments"][-1]
+    assert (last["value"], last["n"], last["gain"], last["verdict"]) == ("north", 200, None, "untested")
+    assert not result.gate.holds
