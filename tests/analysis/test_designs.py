@@ -1,5 +1,7 @@
 """Tests and verdicts, against scipy, statsmodels and published numbers."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,10 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from cvcompare import compare_rows, compare_splits
+from tests.analysis.studies import ar1_cdf, ar1_interval, even, with_t
 from tests.support import A, B, codes, losses, refused, story
+
+DATES = pd.date_range("2024-01-01", periods=5, freq="MS")
 
 
 @pytest.mark.parametrize(
@@ -161,13 +166,81 @@ def test_a_named_baseline_gets_holm(five):
     assert [each.test.p_adjusted for each in found] == pytest.approx(multipletests(raw, method="holm")[1])
 
 
-def test_a_ranking_allows_for_every_pair(five):
-    result = compare_rows(five, better="lower")
+def test_a_ranking_compares_each_model_with_the_leader(five):
+    result = compare_rows(five, better="lower", level=0.99)
     order = sorted(five, key=lambda name: five[name].mean())
     assert [model.name for model in result.models] == order
-    raw = np.array([stats.ttest_rel(five[order[0]], five[name]).pvalue for name in order[1:]])
-    assert [each.test.p_adjusted for each in result.comparisons] == pytest.approx(np.minimum(1, 10 * raw))
+    raw = [stats.ttest_rel(five[order[0]], five[name]).pvalue for name in order[1:]]
+    assert [each.test.p for each in result.comparisons] == pytest.approx(raw)
     assert {model.name for model in result.models if model.contender} == {"best", "close"}
+
+
+@pytest.mark.parametrize(
+    ("ts", "multipliers", "worse"),
+    [([2.1, 2.2, 2.3], [1, 1, 1], 3), ([1.5, 2.2, 2.3], [6, 6, 6], 0), ([1.5, 2.5, 9], [1, 3, 6], 2)],
+    ids=["the leader beats each alone", "none is ruled out", "step by step"],
+)
+@pytest.mark.parametrize(
+    "compare", [compare_rows, partial(compare_splits, independent=True)], ids=["rows", "splits"]
+)
+def test_a_ranking_steps_down(compare, ts, multipliers, worse):
+    models = {"leader": np.full(400, 50.0)} | {f"m{at}": 50 + with_t(t, 400, at) for at, t in enumerate(ts)}
+    found = compare(models, better="lower").comparisons
+    assert [each.test.p_adjusted / each.test.p for each in found] == pytest.approx(multipliers)
+    assert sum(each.verdict == "worse" for each in found) == worse
+
+
+@pytest.mark.parametrize("count", [2, 12, 75])
+def test_a_backtest_takes_the_posterior_of_a_series(count):
+    d = 0.5 + np.convolve(np.random.default_rng(count).normal(size=count + 2), np.ones(3), "valid")
+    blocks = min(count, 30)
+    series = d.mean() + blocks * np.bincount(np.arange(count) * blocks // count, d - d.mean()) / count
+    found = compare_splits({"a": 50 + d, "b": np.full(count, 50.0)}, metric="mae", rolling=True).comparisons[
+        0
+    ]
+    below = ar1_cdf(series)(0)
+    assert (found.test.method, found.test.se, found.test.df, found.checks) == ("rolling", None, None, ())
+    assert found.test.p == pytest.approx(2 * min(below, 1 - below))
+    assert (found.test.low, found.test.high) == pytest.approx(ar1_interval(series), rel=1e-5)
+
+
+def test_a_backtest_follows_the_baselines_lines():
+    d, split = np.sort(even(12)) + 1, np.random.default_rng(0).permutation(12)
+    old, new = pd.DataFrame({"split": split, "mae": 50 + d}), pd.DataFrame({"split": range(12), "mae": 50.0})
+    test = compare_splits(old, new, rolling=True).comparisons[0].test
+    assert (test.low, test.high) == pytest.approx(ar1_interval(d), rel=1e-5)
+
+
+def test_a_backtest_has_a_series_in_each_data_set():
+    d = np.r_[np.sort(even(12)), even(12)]
+    table = pd.DataFrame({"dataset": ["u", "v"] * 12, "split": np.arange(24) // 2, "a": 50 + d, "b": 50.0})
+    segments = compare_splits(table, metric="mae", rolling=True).comparisons[0].segments
+    found = {each.value: (each.test.low, each.test.high) for each in segments}
+    assert found == {
+        "u": pytest.approx(ar1_interval(d[::2]), rel=1e-5),
+        "v": pytest.approx(ar1_interval(d[1::2]), rel=1e-5),
+    }
+
+
+def test_a_backtest_with_one_gain_throughout_has_no_test():
+    assert (
+        compare_splits({"a": [0.3, 0.5, 0.8], "b": [0.2, 0.4, 0.7]}, metric="mae", rolling=True)
+        .comparisons[0]
+        .test
+        is None
+    )
+
+
+@pytest.mark.parametrize(
+    "dates", [DATES, DATES.strftime("%Y-%m-%d"), DATES.strftime("%d %b %Y")], ids=["times", "ISO", "words"]
+)
+def test_splits_that_are_dates_are_no_folds(dates):
+    table = pd.DataFrame({"cutoff": dates, "a_mae": A, "b_mae": B})
+    with refused("--rolling"):
+        compare_splits(table, folds=5)
+    with refused("cannot be used together"):
+        compare_splits(table, folds=5, rolling=True)
+    assert compare_splits(table, rolling=True, require="not-worse").design.method == "rolling"
 
 
 def test_without_a_test_nobody_is_a_contender(five):
@@ -190,3 +263,13 @@ def test_delongs_test_takes_the_normal_distribution():
 
 def test_weighted_zero_one_scores_get_no_sign_test():
     assert zero_one(30, 10, 100, weight=1 + np.arange(100) % 3).test.method == "paired-t"
+
+
+def test_a_backtest_needs_its_dates_in_order_either_way():
+    table = pd.DataFrame({"cutoff": DATES, "a_mae": A, "b_mae": B})
+    forward, backward = (
+        compare_splits(each, rolling=True).comparisons[0].test.p for each in (table, table[::-1])
+    )
+    assert forward == pytest.approx(backward)
+    with refused("Sort the lines by cutoff"):
+        compare_splits(table.iloc[[0, 2, 1, 3, 4]], rolling=True)

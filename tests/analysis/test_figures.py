@@ -12,7 +12,8 @@ from cvcompare import compare_rows, compare_splits
 from cvcompare.render.formats import FORMATS
 from cvcompare.render.screen import Screen
 from cvcompare.report import Wins
-from tests.support import A, B, codes, losses, refused, story
+from tests.analysis.studies import of_runs
+from tests.support import A, B, codes, gains, losses, refused, story
 
 
 def splits(a, b, metric="mse", **options):
@@ -117,6 +118,11 @@ def test_every_format_copes_with_any_values(pairs, margin, width):
         assert max(map(len, texts["table"].splitlines())) <= width
 
 
+def test_whole_scores_that_repeat_evenly_are_still_scores():
+    result = compare_splits({"a": [0, 0, 1, 1], "b": [1, 0, 0, 0]}, metric="mse")
+    assert result.comparisons[0].gain == 0.25
+
+
 def test_the_default_on_splits_prints_no_test():
     text = repr(splits(A, B))
     assert "interval" not in text and "p-value" not in text and "For a test" in " ".join(text.split())
@@ -133,3 +139,37 @@ def test_the_worst_rows_are_those_lost_by_most_and_never_one_that_is_won():
         ("1", 1, 4, -3),
         ("0", 1, 2, -1),
     ]
+
+
+@pytest.mark.parametrize("huge", [1e14, 1e20])
+@pytest.mark.parametrize(
+    "more", [{}, {"public_ids": range(50)}, {"blocks": 20}], ids=["plain", "public rows", "blocks"]
+)
+def test_one_huge_tied_row_changes_nothing(huge, more):
+    def figures(tied):
+        a, b = np.r_[tied, 2 + np.random.default_rng(0).normal(0, 0.1, 199)], np.r_[tied, np.full(199, 2.3)]
+        a[1:50] += 0.2
+        result = losses(a, b, {"fold": np.arange(200) % 5}, require="not-worse", margin=0.05, **more)
+        found = result.comparisons[0]
+        assert (found.verdict, result.gate.holds) == ("worse", False)
+        gaps = [found.gap.beyond_noise] if found.gap else []
+        return [found.gain, found.median, found.sd, found.test.se, found.interval.low, *gains(result), *gaps]
+
+    assert figures(huge) == pytest.approx(figures(1))
+
+
+def test_a_huge_tied_row_does_not_hide_the_luck_of_training():
+    def error(tied):
+        a, b = (
+            5
+            + np.random.default_rng(1).normal(size=(2, 5, 1))
+            + np.random.default_rng(2).normal(size=(2, 5, 80))
+        )
+        a[:, 0] = b[:, 0] = tied
+        return of_runs(a, b).comparisons[0].test.se
+
+    assert error(1e20) == pytest.approx(error(1))
+
+
+def test_a_huge_untied_row_does_not_round_the_median_to_zero():
+    assert losses([1e20, 2.3, 2.4, 2.2], [1, 2, 2, 2]).comparisons[0].median == pytest.approx(0.35)

@@ -207,3 +207,35 @@ def test_a_typed_score_may_be_off_by_half_its_last_digit(score, beyond):
 
 def test_a_sample_of_under_five_groups_takes_the_formula():
     assert [size.method for size in study(GROUPED, group="site", sizes=[20, 25]).sizes] == ["normal", "drawn"]
+
+
+PATIENTS = {"id": np.arange(3000), "patient_id": np.arange(3000) // 30, "fold": np.arange(3000) % 5}
+PATIENTS |= {"a": A + np.repeat(RNG.normal(0, 0.5, 100), 30), "b": B}
+
+
+def test_gaps_and_power_allow_for_an_undeclared_column_as_if_it_were_declared():
+    def figures(**options):
+        result = cvcompare.compare_rows(PATIENTS, better="lower", public_size=400, **options)
+        found, plan = result.comparisons[0], study(PATIENTS, sizes=[400], **options)
+        return (
+            found.gap.se,
+            result.models[0].gap.se,
+            found.looks_worse,
+            found.rows_needed,
+            plan.rows_needed.paired,
+        )
+
+    assert figures() == pytest.approx(figures(group="patient_id"))
+    assert figures()[0] > 2 * figures(independent=True)[0]
+    assert study(PATIENTS, sizes=[400]).sizes[0].method == "normal"
+
+
+def test_a_gap_takes_times_in_ten_blocks_and_ignores_folds():
+    a = A + np.repeat(RNG.normal(0, 0.5, 10), 300)
+    dated, folded = {"date": pd.date_range("2020-01-01", periods=3000)}, {"fold": np.arange(3000) // 300}
+
+    def error(columns, **options):
+        return losses(a, B, columns, public_size=400, **options).comparisons[0].gap.se
+
+    assert error(dated) == pytest.approx(error(dated, blocks=10))
+    assert error(folded) == error({}) < error(dated) / 2

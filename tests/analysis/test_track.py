@@ -76,3 +76,14 @@ def test_from_a_log_alone_the_best_must_fall_by_three_times_the_others_spread(fa
     public = local + np.array([-fall, -0.002, -0.001, 0, 0.001, 0.002])
     log = pd.DataFrame({"name": list("uvwxyz"), "cv": local, "lb": public.round(4)})
     assert cvcompare.track(log, metric="auc").track.best_local_suspect is suspect
+
+
+def test_an_undeclared_column_widens_the_noise():
+    def is_flagged(**options):
+        patient = np.arange(2000) // 50
+        a, b = 5 + np.random.default_rng(2).normal(size=(2, 40))[:, patient] + ERRORS[:2]
+        table = pd.DataFrame({"id": range(2000), "patient_id": patient, "u": a, "v": b})
+        log = pd.DataFrame({"name": ["u", "v"], "public": [f"{a.mean():.6f}", f"{b.mean() + 0.5:.6f}"]})
+        return bool(flagged(cvcompare.track(log, table, better="lower", public_size=500, **options)))
+
+    assert (is_flagged(), is_flagged(independent=True)) == (False, True)

@@ -107,3 +107,57 @@ def test_repeats_of_a_row_do_not_make_a_segment_large_enough():
 def test_rows_needed_count_from_the_bar_that_is_to_be_cleared(gate, margin, distance):
     found = of_differences(with_t(1), require=gate, margin=margin).comparisons[0]
     assert found.rows_needed == pytest.approx((stats.norm.ppf([0.975, 0.8]).sum() / distance) ** 2, abs=1)
+
+
+@pytest.mark.parametrize(("share", "verdict"), [(0.99, "undecided"), (1.01, "equivalent")])
+def test_equivalent_allows_for_the_whole_family_and_not_worse_does_not(share, verdict):
+    margin = share * stats.t.isf(0.025 / 10, 399) / 20
+    result = against_old(others(400, 10), margin=margin, require="not-worse")
+    assert {each.verdict for each in result.comparisons} == {verdict} and result.gate.holds
+
+
+def test_the_checks_on_equivalent_allow_for_the_family_too():
+    d, patient = in_groups(even(20), 50)
+    margin = 1.1 * check(of_differences(d, {"patient_id": patient}), "structure")[1]
+    alone = against_old({"new": d}, {"patient_id": patient}, margin=margin).comparisons[0]
+    among_ten = against_old({"new": d, **others(1000)}, {"patient_id": patient}, margin=margin).comparisons[0]
+    assert (alone.verdict, among_ten.by_test, among_ten.verdict) == ("equivalent", "equivalent", "undecided")
+
+
+def test_a_metric_of_labels_needs_no_thirty_untied_rows():
+    truth = np.arange(6000) % 2
+    old, new = (truth * (np.arange(6000) > first) for first in (600, 594))
+    assert (
+        compare_rows({"a": old, "b": new}, truth=truth, metric="recall", margin=0.1).comparisons[0].verdict
+        == "equivalent"
+    )
+
+
+@pytest.mark.parametrize("metric", ["brier", "auc"])
+@pytest.mark.parametrize(("shift", "holds"), [(0, True), (0.1, False)])
+def test_only_models_that_are_identical_everywhere_pass_in_a_segment_too_small_to_test(metric, shift, holds):
+    """The small segment ties, and has one class."""
+    truth, rare = np.arange(400) % 2 * (np.arange(400) >= 10), np.arange(400) < 10
+    old = 0.5 + 0.1 * even(400)
+    models = {"a": old, "b": old + shift * (truth - 0.5) * ~rare}
+    assert compare_rows(models, truth=truth, metric=metric, by=rare, require="not-worse").gate.holds is holds
+
+
+def test_the_interval_has_the_outer_ends_and_is_never_adjusted():
+    d, patient = in_groups(with_t(2.5, 20), 50)
+    alone = against_old({"new": d}, {"patient_id": patient})
+    among_ten = against_old({"new": d, **others(1000)}, {"patient_id": patient}, require="not-worse")
+    low, high = check(alone, "structure")
+    for result in (alone, among_ten):
+        assert result.to_dict()["comparisons"][0]["interval"] == {"low": low, "high": high}
+
+
+def test_an_end_that_does_not_bind_stays_out_of_the_interval():
+    result = of_differences(with_t(-4, 1000), public_ids=range(900))
+    found, (low, high) = result.comparisons[0], check(result, "local")
+    assert (found.verdict, found.interval.low) == ("worse", low)
+    assert found.interval.high < 0 < high
+
+
+def test_with_no_test_there_is_no_interval():
+    assert compare_splits({"a": [1, 2, 4], "b": [2, 1, 1]}, better="lower").comparisons[0].interval is None
