@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from cvcompare import InputError, compare_rows
 from tests.calibration.lines import GATE_BOUND, Call, Line, t_test, two_noisy
@@ -54,8 +55,19 @@ def drop_incomplete(rng, gain):
     return Call(True, holds, plain)  # Any answer at all is false, where it should have refused.
 
 
+def auc_gate_on_few_positives(rng, gain):
+    """With no gain, the candidate's AUC is worse by just the margin."""
+    truth = np.arange(200) < 12
+    separation = np.array([[2.5], [1.75 + gain]])
+    a, b = separation * truth + two_noisy(rng, rng.normal(size=200), 0.7)
+    high, low = special.ndtr(np.array([2.5, 1.75]) / np.sqrt(2 * (1 + 0.7**2)))
+    result = compare_rows({"a": a, "b": b}, truth=truth, metric="auc", require="not-worse", margin=high - low)
+    return Call(result.gate.holds, result.gate.holds)
+
+
 LINES = (
     Line("A fold column", folds, 0.13, GATE_BOUND),
     Line("A candidate tuned on the public rows", tuned_on_public_rows, 0.05, GATE_BOUND),
     Line("`--drop-incomplete` drops rows, and is not refused", drop_incomplete, 0.085, 0, studies=200),
+    Line("AUC, 12 positives", auc_gate_on_few_positives, 1.5, GATE_BOUND),
 )

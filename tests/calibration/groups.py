@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from cvcompare import compare_rows
 from tests.calibration.lines import Line, persistent, t_test, two_noisy, verdict
 from tests.support import losses
 
@@ -51,6 +52,28 @@ def irrelevant_ids(rng, gain):
     return verdict(losses(a + gain, b, columns), t_test(a, b))
 
 
+def lucky_folds(rng, gain):
+    """Only the folds show the luck of training."""
+    fold = np.arange(1000) % 5
+    scores = 5 + rng.normal(scale=0.3, size=(11, 1000)) + rng.normal(scale=0.04, size=(11, 5))[:, fold]
+    scores[-1] -= gain
+    table = pd.DataFrame(scores.T).add_prefix("m").assign(fold=fold)
+    return verdict(compare_rows(table, better="lower", baseline="m0"))
+
+
+def six_sites(rng, gain):
+    site = np.arange(6).repeat(100)
+    a, b = _with_luck(rng, site, 0.3)
+    return verdict(losses(a + gain, b, {"site": site}), t_test(a, b))
+
+
+def long_memory(rng, gain):
+    """Five rows a day, and each day keeps nine tenths of the luck of the day before."""
+    day = np.arange(100).repeat(5)
+    a, b = 9 + 0.5 * persistent(rng, 100, 0.9)[:, day] + rng.normal(size=(2, 500))
+    return verdict(losses(a + gain, b, {"date": DAYS[day]}), t_test(a, b))
+
+
 LINES = (
     Line("20 uneven groups, `--group`", uneven_groups, 0.95),
     Line("A `patient_id` column, no flag", patients, 0.4),
@@ -58,4 +81,7 @@ LINES = (
     Line("Errors that persist, a date column, no flag", dates, 0.5),
     Line("20 stores by 100 dates, no flag", stores_by_dates, 0.35),
     Line("Six id columns that do not matter", irrelevant_ids, 0.55),
+    Line("Six sites, no flag", six_sites, 0.8, 0.08),
+    Line("100 dates with long memory, no flag", long_memory, 1.8),
+    Line("10 candidates, with luck from fold to fold", lucky_folds, 0.16, studies=600),
 )

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 import cvcompare
-from tests.calibration.lines import Call, Line, two_noisy
+from tests.calibration.lines import Call, Line, t_test, two_noisy, verdict
 from tests.support import losses
 
 NAMES = [f"exp{number:02}" for number in range(20)]
@@ -44,9 +44,37 @@ def log_alone(rng, leak):
     return Call(doubted, doubted)
 
 
+def _patients(rng, count):
+    """Two models' losses on 20 rows of each patient, with luck of their own in each."""
+    patient = np.arange(count).repeat(20)
+    return *(
+        9 + rng.normal(scale=0.5, size=(2, count))[:, patient] + rng.normal(size=(2, len(patient)))
+    ), patient
+
+
+def gap_with_patients(rng, shift):
+    """A fifth of the patients are public."""
+    a, b, patient = _patients(rng, 100)
+    a[:400] += shift
+    found = losses(a, b, {"patient_id": patient}, public_ids=np.arange(400)).comparisons[0].gap
+    plain = stats.ttest_ind((a - b)[:400], (a - b)[400:], equal_var=False).pvalue < 0.05
+    return Call(found.beyond_noise, found.beyond_noise, plain)
+
+
+def as_many_rows_as_planned(rng, gain):
+    """`power` plans for a gain of 0.25 from 60 patients. A new study then has the rows that it asks for."""
+    a, b, patient = _patients(rng, 60)
+    pilot = pd.DataFrame({"patient_id": patient, "a_loss": a, "b_loss": b})
+    rows = cvcompare.power(pilot, gain=0.25, sizes=[10**6]).power.rows_needed.paired
+    a, b, patient = _patients(rng, -(-rows // 20))
+    return verdict(losses(a + gain, b, {"patient_id": patient}), t_test(a, b))
+
+
 LINES = (
     Line("A model's gap, 100 public rows", partial(gap, False), 0.55),
     Line("The gain's gap, the same rows", partial(gap, True), 0.3),
     Line("Any `beyond_noise` among 20 submissions", twenty_submissions, 0.35, studies=300),
     Line('"Do not trust", from a log of 20 alone', log_alone, 0.05, studies=500),
+    Line("The gain's gap, with a `patient_id` column", gap_with_patients, 0.65),
+    Line("As many rows as `power` asks for, with patients", as_many_rows_as_planned, 0.25),
 )

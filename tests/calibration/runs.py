@@ -30,10 +30,18 @@ def one_steadier(count, rng, gain):
     return compare_runs(rng, rng.normal(scale=[[0.03], [0.15]], size=(2, count)), gain)
 
 
+def one_against_five(rng, gain):
+    luck, by_row = rng.normal(scale=0.1, size=(6, 1)), 5 + rng.exponential(size=ROWS)
+    *old, new = by_row + luck + rng.normal(scale=0.3, size=(6, ROWS))
+    result = compare_rows({"a": [run + gain for run in old], "b": new}, better="lower")
+    return verdict(result, t_test(np.mean(old, axis=0), new))
+
+
 LINES = (
     Line("Five seeds of each model", five_seeds, 0.5),
     *(
         Line(f"{count} runs, one model steadier", partial(one_steadier, count), gain)
         for count, gain in ((2, 2.5), (3, 0.6), (5, 0.33), (10, 0.21))
     ),
+    Line("One run against five", one_against_five, 0.45),
 )

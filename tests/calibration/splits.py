@@ -1,9 +1,11 @@
 """One score a split, or a run."""
 
+from functools import partial
+
 import numpy as np
 
 from cvcompare import compare_splits
-from tests.calibration.lines import Line, t_test, verdict
+from tests.calibration.lines import Line, persistent, t_test, verdict
 
 
 def repeated_folds(rng, gain):
@@ -27,7 +29,15 @@ def unpaired_runs(rng, gain):
     return verdict(compare_splits(scores, metric="accuracy", runs=True))
 
 
+def backtest(count, memory, rng, gain):
+    a, b = 5 + 0.1 * persistent(rng, count, memory)
+    return verdict(compare_splits({"a": a + gain, "b": b}, metric="mse", rolling=True), t_test(a, b))
+
+
 LINES = (
     Line("10x10 folds, refitted learners, `--folds 10`", repeated_folds, 0.75),
     Line("10 runs against 5, `--runs`", unpaired_runs, 0.03),
+    Line("`--rolling`, 5 splits with no memory", partial(backtest, 5, 0), 0.55),
+    Line("`--rolling`, 12 splits with a memory of 0.5", partial(backtest, 12, 0.5), 0.4),
+    Line("`--rolling`, 60 splits with a memory of 0.8", partial(backtest, 60, 0.8), 0.3),
 )
