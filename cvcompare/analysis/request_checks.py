@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from cvcompare._util.text import flag, listing, words
 from cvcompare.analysis.verdicts import Decision
 from cvcompare.data import Measured, PairedData, Unit
@@ -72,6 +74,8 @@ def check_fit(data: PairedData, options: Options, decision: Decision) -> None:
     """Some questions are only for two models, or only for some inputs."""
     if options.per_split:
         _check_splitting(data, options, decision)
+    if data.metric.name == "perplexity":
+        _check_perplexity(data)
     names = [model.name for model in data.models]
     if len(names) > 2 and (options.command == "power" or options.public_scores):
         raise InputError(
@@ -90,6 +94,18 @@ def check_fit(data: PairedData, options: Options, decision: Decision) -> None:
                 f"--public-scores has {score}, which {data.metric.label} cannot take.",
                 "Give the scores on the scale of the local ones: as fractions, and not negated.",
             )
+
+
+def _check_perplexity(data: PairedData) -> None:
+    scores = np.concatenate([run for model in data.models for run in model.runs])
+    is_negative, is_positive = np.any(scores < 0), np.any(scores > 0)
+    if is_negative and (is_positive or data.metric.better == "lower"):
+        raise InputError(
+            f"No perplexity is negative, and here is {np.nanmin(scores):g}. lm-evaluation-harness saves the "
+            "log likelihood under that name.",
+            "Save the same measure for every model." if is_positive else "",
+            [] if is_positive else [Choice("they are log likelihoods", ["--better", "perplexity=higher"])],
+        )
 
 
 def _check_splitting(data: PairedData, options: Options, decision: Decision) -> None:

@@ -20,7 +20,7 @@ METRICS = (
     loss("loss", "losses", low=-math.inf, vague=True),
     loss("error", "err", vague=True),
     loss("NLL", "nllloss nlpd", low=-math.inf),
-    loss("perplexity", "ppl"),
+    loss("perplexity", "ppl", low=-math.inf),  # A negative one has a refusal of its own.
     loss("deviance"),
     loss("AIC", low=-math.inf),
     loss("BIC", low=-math.inf),

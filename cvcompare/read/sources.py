@@ -19,7 +19,7 @@ _ENDINGS = re.compile(r"(\.[a-z]+)?(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
 class Source:
     label: str  # For messages.
     path: str | None = None
-    part: str | None = None  # The sheet of a workbook, or the file of an archive.
+    part: str | None = None  # The sheet of a workbook, the file of an archive, or a path within JSON.
     data: object = None
     name: str | None = None
     named_by_user: bool = False

@@ -95,7 +95,8 @@ PATTERNS = {
     Kind.USAGE: r"usage|(is_)?public",
     Kind.SIZE: r"n|size|count|support|rows|(word|token)_count"
     r"|(test|val|valid|validation|fold|split|sample)_(size|n|rows|samples)"
-    r"|(n|num|len)_?(test|val|valid|rows|samples|obs|resources|words|tokens|chars|frames)",
+    r"|(n|num|len)_?(test|val|valid|rows|samples|obs|resources|words|tokens|chars|frames)"
+    r"|((n|num)_)?ref(erence)?_(words|tokens|chars|characters|len|length|(word|token|char)_count)",
     Kind.WEIGHT: r"(sample_|case_|row_)?weights?",
     Kind.DATA_SET: r"(data_?set|task)s?(_(name|id))?",
     Kind.CONTEXT: r"(resampling|filter|subset|set|stage|phase|mode)s?(_(name|id))?"

@@ -35,13 +35,13 @@ def open_source(source: Source, hints: Hints, stack: ExitStack) -> Opened:
     if re.match(r"\w+://", source.path) and not os.path.exists(source.path):
         raise InputError(f"{label} is a URL, and cvcompare reads only local files.", "Download it first.")
     try:
-        file = open_bytes(source.path, label, source.part, stack)
+        file, part = open_bytes(source.path, label, source.part, stack)
     except OSError as error:
         raise InputError(f"{label} cannot be read: {error.strerror or error}.", "Check the path.") from error
 
     start = first_bytes(file, 64)
     if start.startswith(_WORKBOOKS):
-        return read_text(read_workbook(file, label, source.part), hints, stack)
+        return read_text(read_workbook(file, label, part), hints, stack)
     for magic, read in _BINARY.items():
         if re.match(magic, start):
             return read(file, label)
@@ -49,4 +49,4 @@ def open_source(source: Source, hints: Hints, stack: ExitStack) -> Opened:
         if re.match(magic, start):
             raise InputError(f"{label} is {what}.", f"Save it as {better}.")
     text = open_text(file, label)
-    return read_json(text) if is_json(text) else read_text(text, hints, stack)
+    return read_json(text, part) if is_json(text) else read_text(text, hints, stack)

@@ -2,17 +2,19 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cvcompare._util import progress
 from cvcompare.errors import InputError
-from cvcompare.read.files.json_shapes import Path, field_values, fields_of, read_document, to_column
+from cvcompare.read.files.json_records import Path, field_values, fields_of, value_at
+from cvcompare.read.files.json_shapes import read_document, to_column
 from cvcompare.read.files.labels import TEXT
 from cvcompare.read.files.opened import Block, Opened, check_width, head_lines, no_data
 from cvcompare.read.files.text import BLOCK, TextFile
@@ -25,6 +27,7 @@ _JSON = re.compile(
     rb'(?:\s*(?://|```|# ).*\n)?\s*(\{\s*["}]|\[\s*([\[{"\]]|(-?\d[^,\]\s]*|null|NaN|true|false)\s*[,\]]))'
 )
 _LINES = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+_ARROW_TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: TEXT}
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
 
 
@@ -33,10 +36,11 @@ def is_json(text: TextFile) -> bool:
     return bool(_JSON.match(first_bytes(text.file, 4096)))
 
 
-def read_json(text: TextFile) -> Opened:
-    """JSON Lines, or the table within one document."""
+def read_json(text: TextFile, part: str | None) -> Opened:
+    """JSON Lines, or the table within one document. `part` is the dotted path to that table."""
     if not _LINES.match(first_bytes(text.file, text.longest_line + 4096)):
-        return read_document(_loads(text.whole(), text.label), text.label)
+        content = _loads(text.whole(), text.label)
+        return read_document(value_at(content, part, text.label) if part else content, text.label)
     if text.longest_line > LONGEST_LINE:
         raise line_too_long(text.label)
     return _read_lines(text)
@@ -123,19 +127,27 @@ def _cells(block: bytes, paths: list[Path], first: dict[str, Any], label: str) -
     import pyarrow.json
 
     _check_depth(block, label)
-    types = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: TEXT}
-    kinds = {path[0]: types.get(type(first.get(path[0]))) for path in paths}
-    if all(kind is not None for kind in kinds.values()):
-        try:
-            table = pyarrow.json.read_json(
-                pa.BufferReader(block),
-                pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
-                pyarrow.json.ParseOptions(
-                    explicit_schema=pa.schema(kinds), unexpected_field_behavior="ignore"
-                ),
-            )
-            return [table[path[0]].combine_chunks() for path in paths]
-        except pa.ArrowInvalid:
-            pass
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(block),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+            pyarrow.json.ParseOptions(
+                explicit_schema=pa.schema(_arrow_type(first, paths)), unexpected_field_behavior="ignore"
+            ),
+        )
+        lines = table.to_struct_array().combine_chunks()
+        return [pc.struct_field(lines, list(path)) for path in paths]
+    except pa.ArrowInvalid, KeyError, TypeError:
+        pass
     records = _records(block, label)
     return [to_column(field_values(records, path)) for path in paths]
+
+
+def _arrow_type(value: Any, paths: list[Path]) -> Any:
+    """For these fields of a value. Raises where it lacks one, or has no plain value there."""
+    if () in paths:
+        return _ARROW_TYPES[type(value)]
+    inner = defaultdict(list)
+    for name, *rest in paths:
+        inner[name].append(tuple(rest))
+    return pa.struct({name: _arrow_type(value[name], own) for name, own in inner.items()})

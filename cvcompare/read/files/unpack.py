@@ -85,8 +85,8 @@ def one_part(label: str, kind: str, parts: Sequence[str], wanted: str | None) ->
     raise InputError(f"{label} {problem}: {listing(parts)}.", f"Name one, as in '{whole}#{parts[0]}'.")
 
 
-def open_bytes(path: str, label: str, part: str | None, stack: ExitStack) -> IO[bytes]:
-    """The unpacked bytes. `part` names one file of an archive."""
+def open_bytes(path: str, label: str, part: str | None, stack: ExitStack) -> tuple[IO[bytes], str | None]:
+    """The unpacked bytes, and `part` unless it named one file of an archive."""
     if path == "-" and sys.stdin is None:
         raise InputError("Standard input is closed.", "Name the files to compare.")
     file: IO[bytes] = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
@@ -97,9 +97,10 @@ def open_bytes(path: str, label: str, part: str | None, stack: ExitStack) -> IO[
         is_zip = first_bytes(file).startswith(ZIP)
         with unless_damaged(label, "unpacked"):
             if (packed := _unpacking(file, label, part)) is None:
-                return file
+                return file, part
+            part, whole = (None, None) if is_zip else (part, (file, size))
             with packed:
-                file = _spooled(packed, label, stack, None if is_zip else (file, size))
+                file = _spooled(packed, label, stack, whole)
     raise InputError(f"{label} is packed several times over.", "Unpack it first.")
 
 
@@ -114,9 +115,8 @@ def _unpacking(file: IO[bytes], label: str, part: str | None) -> Any:
     if sizes.keys() & {"[Content_Types].xml", "mimetype"}:  # A workbook, which has a reader of its own.
         check_size(label, sum(sizes.values()))
         return None
-    name = one_part(
-        label, "file", [name for name in sizes if not re.search(r"(^|/)(\.|__MACOSX)", name)], part
-    )
+    names = [name for name in sizes if not re.search(r"(^|/)(\.|__MACOSX)", name)]
+    name = one_part(label, "file", sorted(names, key=lambda name: name.count("/")), part)
     check_size(label, sizes[name])
     return archive.open(name)
 

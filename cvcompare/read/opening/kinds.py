@@ -68,8 +68,8 @@ def kinds_by_name(plan: Plan, nested: set[str]) -> dict[str, Kind]:
     kinds, is_leading = {}, True
     for place, (column, head) in enumerate(plan.head.items()):
         if column in nested:
-            parent, _, own = column.rpartition(".")
-            kinds[column] = Kind.FREE if metric_in(own) and parent != "doc" else Kind.NESTED
+            is_measured = metric_in(column.rpartition(".")[2]) and not column.startswith("doc.")
+            kinds[column] = Kind.FREE if is_measured else Kind.NESTED
         elif is_nameless(column):
             kinds[column] = _kind_of_nameless(plan, head, place, is_leading)
         else:

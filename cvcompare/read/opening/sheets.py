@@ -55,7 +55,7 @@ class Opener:
             matched = (find(plan.head, each.column) or "" for each in self.options.where if each.sign == "=")
             labels = {*matched, *filter(partial(_holds_labels, plan, flags), wanted)}
             frame = load(opened, only(places, wanted), labels, self.options.decimal)
-        sheet = Sheet(source.label, frame, only(plan.kinds, wanted), flags, plan)
+        sheet = Sheet(opened.label, frame, only(plan.kinds, wanted), flags, plan)
         sheet.assign(sheet.flagged(Role.UNUSED), Role.UNUSED)
         return without_notes(sheet)
 
@@ -96,6 +96,7 @@ class Opener:
 
 def _plan(source: Source, opened: Opened) -> tuple[Plan, dict[str, int]]:
     """The plan as far as the names give it, and each column's place. Of two namesakes, the first stays."""
+    source = replace(source, label=opened.label)
     plan = Plan([source], opened.dialect, {}, opened.has_header, opened.separator, skipped=opened.skipped)
     places: dict[str, int] = {}
     for place, (name, written) in enumerate(zip(opened.header, opened.head, strict=True)):

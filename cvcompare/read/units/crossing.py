@@ -25,6 +25,7 @@ _LABELS = (
     Kind.STATUS,
     Kind.INDEX,
     Kind.STAGE,
+    Kind.NESTED,
 )
 _ABOUT = 0.8  # On average, each value covers this share of the keys.
 _WIDEST = 200

@@ -44,7 +44,7 @@ _GRADED = Metric("accuracy", "accuracy", "higher", low=0, high=1)
 def grades_of(sheet: Sheet, column: str) -> dict[str, float] | None:
     """What each word is worth, in a column of graded results such as C and I."""
     for grades in vocabulary.GRADES if sheet.is_text(column) else ():
-        if sheet.first_cells(column)[0].lower() in grades:
+        if not grades.keys().isdisjoint(map(str.lower, sheet.first_cells(column, GLANCE))):
             is_graded = all(map(is_missing, without(map(str.lower, sheet.distinct(column)), grades)))
             return grades if is_graded else None
     return None
