@@ -74,13 +74,18 @@ def _r2(rows: Predictions) -> Score:
 
 
 def _medae(rows: Predictions) -> Score:
-    errors = np.abs(rows.y_pred - rows.y_true)
+    errors = rows.y_pred - rows.y_true
+    np.abs(errors, out=errors)
     if rows.weights is None:
-        return Score(float(np.median(errors)), row_loss=errors)
+        # One partition, where np.median makes three and takes twice as long.
+        middle = len(errors) // 2
+        halves = np.partition(errors, middle)
+        lower = halves[: (len(errors) + 1) // 2].max()
+        return Score(float((lower + halves[middle]) / 2), row_loss=errors)
     order = np.argsort(errors)
     reached = rows.weights[order].cumsum()
-    middle = [np.searchsorted(reached, reached[-1] / 2, side) for side in ("left", "right")]
-    return Score(float(errors[order[middle]].mean()), row_loss=errors)
+    middles = [np.searchsorted(reached, reached[-1] / 2, side) for side in ("left", "right")]
+    return Score(float(errors[order[middles]].mean()), row_loss=errors)
 
 
 _NOT_ZERO = Domain("a target that is not zero", lambda values: values == 0)
