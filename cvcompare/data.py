@@ -27,6 +27,7 @@ class Unit(Enum):
     WEIGHT = auto()
     SIZE = auto()  # A weight or a size that is not applied.
     PUBLIC = auto()
+    ARGUMENT = auto()  # A column that the user's function asks for.
 
 
 @dataclass(frozen=True, eq=False)

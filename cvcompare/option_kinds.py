@@ -36,6 +36,7 @@ class Role(StrEnum):
     WEIGHT = auto()
     SIZE = auto()
     USAGE = auto()
+    ARGUMENT = auto()  # Of the user's function, which asks for it by name.
     UNUSED = auto()
 
 
@@ -136,7 +137,7 @@ def _choice(choices: tuple[object, ...], key: str, value: Any) -> Any:
 
 
 def _number(kind: type, valid: Callable[[Any], bool], must_be: str, key: str, value: Any) -> float:
-    if not issubclass(type(value), kind) or not valid(value):
+    if isinstance(value, bool) or not issubclass(type(value), kind) or not valid(value):
         raise InputError(f"{flag_of(key)} must be {must_be}, not {value}.")
     return int(value) if kind is Integral else float(value)
 
@@ -153,6 +154,13 @@ def _text(key: str, value: object) -> str:
 
 def _names(_key: str, value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, _several(value))))
+
+
+def _paths(key: str, value: object) -> tuple[Path, ...]:
+    try:
+        return tuple(map(Path, _several(value)))
+    except TypeError:
+        raise InputError(f"{key} takes a path, or a list of paths.") from None
 
 
 def _sizes(key: str, value: object) -> tuple[float, ...]:
@@ -186,6 +194,11 @@ def _metrics(key: str, value: object) -> tuple[Any, ...]:
     return metrics
 
 
+def names_a_function(metric: object) -> bool:
+    """Whether --metric is FILE.py:FUNCTION."""
+    return isinstance(metric, str) and metric.rpartition(":")[0].endswith(".py")
+
+
 def _metric_name(metric: Any) -> str:
     if callable(metric):
         metric = getattr(getattr(metric, "func", metric), "__name__", "metric").strip("<>")
@@ -197,7 +210,7 @@ def _roles(key: str, value: object) -> tuple[ColumnFlag, ...]:
     for name, typed in _pairs(value):
         if name is None:
             raise InputError(f"--role {typed} has no = in it.", "Write it as --role COL=ROLE.")
-        role = Role(_choice(tuple(map(str, Role)), key, typed))
+        role = Role(_choice(tuple(str(each) for each in Role if each is not Role.ARGUMENT), key, typed))
         if (earlier := roles.setdefault(name, role)) is not role:
             raise InputError(f"--role makes {name} both {earlier} and {role}.", "Keep one.")
     return tuple(ColumnFlag("--role", name, role) for name, role in roles.items())
@@ -337,10 +350,12 @@ def _two_scores(key: str, value: object) -> tuple[Decimal, ...]:
     )
 
 
+ANYTHING = Kind(lambda _key, value: value)
 SWITCH = Kind(_switch, bool, unset=False)
 TEXT = Kind(_text)
 NAMES = Kind(_names, unset=(), repeats=True)
 PATH = Kind(lambda _key, value: value, Path)  # Python may pass the data itself, which the reader checks.
+PATHS = Kind(_paths, Path, unset=(), repeats=True)
 SIZES = Kind(_sizes)
 METRICS = Kind(_metrics, unset=(), repeats=True)
 ROLES = Kind(_roles, unset=(), repeats=True)

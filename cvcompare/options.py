@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 from cvcompare import option_kinds as kinds
@@ -114,6 +115,7 @@ class Options:
 
     command: str
     given: frozenset[str] = frozenset()  # The keywords that were set, though perhaps to their defaults.
+    arguments: tuple[ColumnFlag, ...] = ()  # The columns that the user's functions ask for by name.
 
     baseline: str | None = option(
         MODELS.only("splits", "rows", "power"),
@@ -151,6 +153,9 @@ class Options:
     )
     runs: bool = option(SPLITTING, "", "Training runs on one test set.", kinds.SWITCH)
     rolling: bool = option(SPLITTING, "", "A backtest, with the splits in order of time.", kinds.SWITCH)
+    cv: object = option(
+        SPLITTING, "", "The scikit-learn splitter that made them.", kinds.ANYTHING, has_flag=False
+    )
 
     truth: object = option(PREDICTIONS, "FILE", "The true values, if the files lack them.", kinds.PATH)
     target: Columns = option(PREDICTIONS, "COL", "The column of true values.", kinds.columns(Role.TARGET))
@@ -245,6 +250,13 @@ class Options:
         kinds.number(lambda gain: 1e-100 < gain < 1e100, "above zero"),
     )
 
+    config: str | os.PathLike[str] | None = option(
+        DECIDING.only(*OUTPUT.commands),
+        "FILE",
+        "A TOML file of these options. A flag replaces its key.",
+        kinds.PATH,
+        for_log=True,
+    )
     level: float = option(
         DECIDING.only(*OUTPUT.commands),
         "L",
@@ -261,6 +273,12 @@ class Options:
         "GATE",
         "Exit with 1 unless better, not-worse or consistent holds. Also METRIC=GATE.",
         kinds.GATES,
+    )
+    min_rows: int | None = option(
+        DECIDING.only("rows"),
+        "N",
+        "A segment of fewer rows fails not-worse only if it is shown to be worse.",
+        kinds.whole_number(lambda rows: 1 <= rows < 1e15, "a whole number of rows, 1 or more"),
     )
 
     explain: bool = option(
@@ -297,6 +315,13 @@ class Options:
         READING, "", "Compare only what every model has a value for.", kinds.SWITCH
     )
 
+    output: tuple[Path, ...] = option(
+        OUTPUT,
+        "FILE",
+        "Also save the report, as .txt, .md, .json, .csv, .tex, .html, or .xml for JUnit.",
+        kinds.PATHS,
+        for_log=True,
+    )
     write: str | os.PathLike[str] | None = option(
         OUTPUT.only("demo"), "DIR", "Also save one competition's files, to try.", kinds.PATH
     )
@@ -361,11 +386,16 @@ def options_of(command: str) -> dict[str, Option]:
     }
 
 
+def is_left_out(value: object) -> bool:
+    """None, and an empty tuple, stand for a keyword that was not given."""
+    return value is None or (isinstance(value, tuple) and not value)
+
+
 def make_options(command: str, keywords: Mapping[str, Any]) -> Options:
-    """Check the keywords of a command. None, and an empty tuple, stand for a keyword that was left out."""
+    """Check the keywords of a command."""
     declared, values = options_of(command), {}
     for key, value in keywords.items():
-        if value is not None and not (isinstance(value, tuple) and not value):
+        if not is_left_out(value):
             values[key] = declared[key].kind.parse(key, value)
     given = frozenset(key for key, value in values.items() if value is not False)
     options = Options(command=command, given=given, **values)

@@ -94,8 +94,9 @@ def score_run(data: PairedData, run: Array, clip: float, rows: Ints | slice = sl
         if data.target is None or metric.score is None:
             return Score(float(np.average(values, weights=weights)), values, is_mean=True)
         value_only = not isinstance(rows, slice)
+        columns = {column.name: column.values[rows] for column in data.columns(Unit.ARGUMENT)}
         predictions = Predictions(
-            data.target.y_true[rows], values, weights, clip, metric.parameter, value_only
+            data.target.y_true[rows], values, weights, clip, metric.parameter, value_only, columns
         )
         if len(data.target.names) == 1:
             return metric.score(predictions)

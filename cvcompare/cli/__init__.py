@@ -1,17 +1,15 @@
 """The command's entry point, and its exit codes."""
 
-import gc
-import os
 import shlex
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NoReturn
 
 import click
 
 from cvcompare.cli.asking import Question, ask, with_flags
 from cvcompare.cli.commands import cli
+from cvcompare.cli.process import PROCESS
 from cvcompare.cli.streams import print_error
 from cvcompare.errors import InputError
 
@@ -63,20 +61,6 @@ def _run_until_answered(typed: list[str]) -> int:
     return int(status or 0)
 
 
-def _tune_process() -> None:
-    """Settings that suit a process that lives for a second. The Python API changes none of them."""
-    gc.disable()  # Saves 0.02 s of the imports.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would burn 0.2 s of CPU.
-    # Both libraries ask for huge pages, which virtual machines are slow to supply. On 10 million rows the
-    # first line saves 0.2 s, and the second 0.1 s and 30 MB.
-    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-
-
 def main() -> NoReturn:
-    _tune_process()
-    status = run()
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, AttributeError):
-            stream.flush()
-    os._exit(status)  # Taking the modules apart would add 0.06 s.
+    PROCESS.start()
+    PROCESS.end(run())

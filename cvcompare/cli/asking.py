@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from cvcompare._util.text import shortened
+from cvcompare.cli.process import PROCESS
 from cvcompare.cli.streams import print_error
 from cvcompare.errors import MOST_CHOICES_SHOWN, Choice, InputError
 
@@ -19,7 +20,7 @@ class Question(Exception):
 
 def can_ask(arguments: Sequence[str]) -> bool:
     """Whether someone is there to answer, and the inputs can be read again afterwards."""
-    streams = (sys.stdin, sys.stdout, sys.stderr)
+    streams = (sys.stdin, PROCESS.stdout, sys.stderr)
     if not all(stream is not None and stream.isatty() for stream in streams):
         return False
     paths = [path for argument in arguments for path in (argument, argument.partition("=")[2])]

@@ -10,6 +10,7 @@ from typing import TextIO
 
 from cvcompare._util import progress
 from cvcompare._util.text import printable
+from cvcompare.cli.process import PROCESS
 from cvcompare.errors import InputError
 from cvcompare.render.screen import Screen
 
@@ -21,21 +22,21 @@ def _is_terminal(stream: TextIO | None) -> bool:
 
 
 def screen(color: str | None) -> Screen:
-    automatic = color in (None, "auto") and _is_terminal(sys.stdout) and not os.environ.get("NO_COLOR")
+    automatic = color in (None, "auto") and _is_terminal(PROCESS.stdout) and not os.environ.get("NO_COLOR")
     # Python writes UTF-8 under LC_ALL=C, which such a terminal may not show.
     ascii_locale = os.environ.get("LC_ALL") in ("C", "POSIX")
-    ascii_only = ascii_locale or "utf" not in (getattr(sys.stdout, "encoding", None) or "utf-8").lower()
+    ascii_only = ascii_locale or "utf" not in (getattr(PROCESS.stdout, "encoding", None) or "utf-8").lower()
     return Screen(shutil.get_terminal_size().columns, color == "always" or automatic, ascii_only)
 
 
 def print_out(text: str) -> None:
     """Always UTF-8, so that names in data survive any locale. On other screens a report is ASCII."""
     try:
-        if sys.stdout is not None:
+        if (stream := PROCESS.stdout) is not None:
             unwritten = memoryview(text.encode())
             while unwritten:  # An unbuffered stream may take only a part.
-                unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
-            sys.stdout.flush()
+                unwritten = unwritten[stream.buffer.write(unwritten) :]
+            stream.flush()
     except BrokenPipeError:  # The reader has what it wanted. A gate's exit code still stands.
         pass
     except OSError as error:

@@ -1,8 +1,8 @@
 """What a metric is, what it is given, and what it gives back."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -45,6 +45,7 @@ class Predictions:
     clip: float = 1e-15
     parameter: float = 0.0  # The Q of pinball@Q, or the K of map@K.
     value_only: bool = False  # A metric may then spare itself the pseudo-values.
+    columns: Mapping[str, Array] = field(default_factory=dict)  # Those that the user's function asks for.
 
     def mean(self, values: Array) -> float:
         """The mean over the rows, weighted if there are weights."""

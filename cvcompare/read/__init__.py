@@ -11,7 +11,8 @@ from cvcompare._util.text import listing
 from cvcompare.data import InputReading, LogLine, Measured
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric
-from cvcompare.options import Options
+from cvcompare.metrics.custom import columns_asked_by, load_functions, name_of
+from cvcompare.options import ColumnFlag, Options, Role
 from cvcompare.read import log as logs
 from cvcompare.read.accounting import readings, refuse_doubtful_lines
 from cvcompare.read.arguments import sources_of
@@ -43,6 +44,7 @@ class Reading:
 def read_inputs(arguments: Sequence[object], log: object, options: Options) -> Reading:
     """Bad input comes back as a `refusal`, beside as much of the plans as could be made."""
     inputs = Inputs()
+    paths: tuple[str, ...] = ()
     try:
         sources = sources_of(arguments) if arguments or log is None else []
         others = [
@@ -53,14 +55,27 @@ def read_inputs(arguments: Sequence[object], log: object, options: Options) -> R
         paths = tuple(filter(None, (source.path for source in sources + others)))
         if paths.count("-") > 1:
             raise InputError("Standard input can be read only once.", "Give the other inputs as files.")
+        options = _with_functions(options)
         if log is None:
             found = Reading(measured=_read_models(inputs, sources, options))
         else:
             found = _read_with_log(inputs, others[0], sources, options)
     except InputError as refusal:
         refusal.choices = [choice for choice in refusal.choices if _can_be_added(choice, options)]
-        return Reading(readings(inputs.every, refused=True), refusal=refusal)
+        return Reading(readings(inputs.every, refused=True), paths=paths, refusal=refusal)
     return replace(found, plans=readings(inputs.every, refused=False), paths=paths)
+
+
+def _with_functions(options: Options) -> Options:
+    """With the user's functions loaded, and the further columns that they ask for named as a flag would."""
+    metrics = load_functions(options.metric)
+    asked = (
+        ColumnFlag(f"Your metric {name_of(function)}", column, Role.ARGUMENT)
+        for function in metrics
+        if callable(function)
+        for column in columns_asked_by(function)
+    )
+    return replace(options, metric=metrics, arguments=tuple(asked))
 
 
 def _can_be_added(choice: Choice, options: Options) -> bool:

@@ -1,5 +1,11 @@
 """The user's own function as a metric, and the bootstrap."""
 
+import importlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,8 +84,8 @@ def test_an_error_in_a_callable_is_the_users():
         own(lambda y, p: 1 / 0)
 
 
-def test_a_function_in_a_file_may_print(run_file):
-    outcome = run_file("def miss(y, p):\n    print('hello')\n    return abs(y - p).mean()\n")
+def test_a_function_in_a_file_is_that_function(run_file):
+    outcome = run_file("def miss(y, p):\n    return abs(y - p).mean()\n")
     assert outcome.status == 0
     assert outcome.report["comparisons"][0]["test"]["se"] == pytest.approx(own().test.se)
 
@@ -130,3 +136,110 @@ def test_a_bootstrap_of_few_groups_is_corrected_for_their_number():
     site = np.arange(200) // 50
     test = own(table=TABLE.assign(site=site), group="site", draws=4000).test
     assert (test.se, test.df) == pytest.approx((stats.sem(D.reshape(4, -1).mean(axis=1)), 3), rel=0.04)
+
+
+EVENT = np.arange(200) % 3
+
+
+def miss_where(y_true, y_pred, event, scale=1):
+    return scale * np.abs(y_true - y_pred)[event > 0].mean()
+
+
+def test_a_function_asks_for_a_column_by_name():
+    result = compare_rows(TABLE.assign(event=EVENT), metric=miss_where, better="lower", draws=2000)
+    found = result.comparisons[0]
+    assert found.gain == pytest.approx(D[EVENT > 0].mean())
+    assert found.test.se == pytest.approx(
+        stats.sem(D[EVENT > 0]), rel=0.06
+    )  # Each draw keeps its rows' events.
+    assert result.reading[0].columns[-1].role == "argument"
+
+
+def test_the_column_is_paired_from_a_wide_truth_and_follows_the_segments():
+    features = dict.fromkeys("pqrstu", 0.5)
+    truth = TABLE[["id", "y"]].assign(Event=EVENT, half=np.arange(200) // 100, **features).sample(frac=1)
+    found = own(miss_where, TABLE.drop(columns="y"), truth=truth, by="half")
+    expected = {str(half): D.reshape(2, -1)[half][EVENT.reshape(2, -1)[half] > 0].mean() for half in (0, 1)}
+    assert {each.value: each.gain for each in found.segments} == pytest.approx(expected)
+
+
+def test_the_column_is_not_taken_for_a_model():
+    table = TABLE.rename(columns={"a_pred": "a", "b_pred": "b"}).assign(naive=A[::-1])
+    found = own(lambda y, p, *, naive: np.abs(y - p).mean() / np.abs(y - naive).mean(), table)
+    assert found.gain == pytest.approx(D.mean() / np.abs(Y - A[::-1]).mean())
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[0, 1], [0.5, np.nan], [True, False], ["north", "7"], ["007", "07"], [3.0, np.nan], [-1, 2]],
+    ids=str,
+)
+def test_a_column_arrives_as_it_was_saved(write, values):
+    seen = []
+    own(
+        lambda y, p, extra: seen.append(extra) or miss(y, p),
+        write("t.csv", TABLE.assign(extra=values * 100).to_csv(index=False)),
+        draws=10,
+    )
+    assert repr(seen[0][:2].tolist()) == repr(values)
+
+
+def test_a_column_that_is_missing_or_differs_between_models_is_refused():
+    with refused("miss_where", "'event'", "a_pred"):
+        own(miss_where)
+    files = {
+        name: TABLE[["id", "y"]].assign(pred=p, event=EVENT + (p is A)) for name, p in (("a", A), ("b", B))
+    }
+    with refused("event differs"):
+        own(miss_where, files)
+
+
+def test_in_python_standard_output_is_left_alone(capsys):
+    own(lambda y, p: print("mine") or miss(y, p), draws=10)
+    assert "mine" in capsys.readouterr().out
+
+
+SCRIPT = """
+import atexit, ctypes, gc, multiprocessing, os, sys
+from concurrent.futures import ProcessPoolExecutor
+
+def miss(y, p):
+    import near
+    assert gc.isenabled() and "OPENBLAS_NUM_THREADS" not in os.environ
+    print("noise from print")
+    sys.__stdout__.write("noise from the first stream\\n")
+    return near.miss(y, p)
+
+def in_a_child(y, p):
+    return pool.submit(miss, y, p).result()
+
+if multiprocessing.parent_process() is None:
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    os.system("echo noise from a child")
+    ctypes.CDLL(None).puts(b"noise from C")
+    atexit.register(print, "noise at exit")
+    log = open("calls.log", "a")
+    log.write("loaded")
+"""
+
+
+@pytest.mark.parametrize("name", ["mine", "my-metric"])
+def test_a_file_runs_as_any_script_and_prints_nothing_into_the_report(write, name):
+    write("lib/near.py", "def miss(y, p):\n    return abs(y - p).mean()\n")
+    script, table = write(f"lib/{name}.py", SCRIPT), write("t.csv", TABLE.to_csv(index=False))
+    flags = f"--metric {script}:miss --metric {script}:in_a_child --better lower --draws 10 --get gain"
+    done = subprocess.run(
+        [sys.executable, "-m", "cvcompare", "rows", table, *flags.split()],
+        capture_output=True,
+        text=True,
+        env={"PATH": os.environ["PATH"]},
+    )
+    assert (done.returncode, list(map(float, done.stdout.split()))) == (0, pytest.approx([D.mean()] * 2))
+    assert len({line for line in done.stderr.splitlines() if line.startswith("noise")}) == 5
+    assert Path("calls.log").read_text() == "loaded"
+
+
+def test_a_file_named_like_a_library_does_not_replace_it(write):
+    script = write("lib/statistics.py", "def miss(y, p):\n    return abs(y - p).mean()\n")
+    assert own(f"{script}:miss").gain == pytest.approx(D.mean())
+    assert importlib.import_module("statistics").mean([1, 3]) == 2

@@ -13,9 +13,10 @@ from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options, Role
 from cvcompare.read import cells
+from cvcompare.read.files.numbers import is_missing, looks_numeric
 from cvcompare.read.pairing.dependence import dependence_columns, fold_columns, rows_of_lines
 from cvcompare.read.pairing.paired import Paired
-from cvcompare.read.sheet import Sheet, is_nameless, named_in, without
+from cvcompare.read.sheet import Sheet, is_nameless, named_in, unique, without
 from cvcompare.read.units.segments import Segmenting
 from cvcompare.read.values.stacked import OwnMetrics
 from cvcompare.read.vocabulary import MISSING_LABELS, Kind
@@ -38,6 +39,7 @@ def build_units(paired: Paired, segments: list[Segmenting], options: Options) ->
     if options.per_split:
         return Units([*columns, _split_names(paired.baseline, segments)])
     rows, folds = rows_of_lines(paired), fold_columns(paired)
+    columns += [_argument(paired, name) for name in unique(each.name for each in options.arguments)]
     columns += dependence_columns(paired, rows, options)
     for sheet, names in (folds or [])[:1]:
         if 1 < sheet.count(*names) < len(sheet):  # One row a fold is no further check.
@@ -93,6 +95,27 @@ def check_segment_count(count: int) -> None:
             f"--by makes {counted(count, 'comparison')}, and the limit is {MOST_SEGMENTS:,}.",
             "Name a column with fewer values, or choose fewer models with -a and -b.",
         )
+
+
+def _argument(paired: Paired, name: str) -> UnitColumn:
+    """Numbers with NaN for gaps, or booleans, or else text."""
+    found = paired.holders(name)
+    paired.require_same(found, name, f"Your metric gets one {name} for all the models. Keep it in one input.")
+    paired.assign(name, Role.ARGUMENT)
+    sheet, column = found[0]
+    if not sheet.is_string(column):
+        values = sheet[column].to_numpy()
+        return UnitColumn(Unit.ARGUMENT, name, values.astype(np.result_type(values, np.int64)))
+    labels = sheet.distinct(column)
+    if all(label.lower() in ("true", "false") for label in labels):
+        values = np.array([label.lower() == "true" for label in labels])[sheet.codes(column)]
+    elif all(looks_numeric(each) or is_missing(each) for each in labels) and not all(
+        map(str.isdigit, labels)
+    ):
+        values = sheet.numbers(column)
+    else:  # Text that is all digits was kept as text for a reason, such as the zeros of 007.
+        values = np.array(labels, object)[sheet.codes(column)]
+    return UnitColumn(Unit.ARGUMENT, name, values)
 
 
 def _weights(paired: Paired) -> list[UnitColumn]:

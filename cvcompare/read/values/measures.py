@@ -9,7 +9,7 @@ from typing import Any
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import COMPUTED, Metric
-from cvcompare.metrics.custom import function_metric, load_function, names_a_function
+from cvcompare.metrics.custom import function_metric
 from cvcompare.options import Direction, Options
 from cvcompare.read.names import has_words, metric_in, parse, plain
 from cvcompare.read.questions import directions
@@ -29,8 +29,8 @@ class Asked:
 
 def ask(choice: str | Callable[..., Any]) -> Asked:
     """What a value of --metric means."""
-    if callable(choice) or names_a_function(choice):
-        metric = function_metric(choice if callable(choice) else load_function(choice))
+    if callable(choice):
+        metric = function_metric(choice)
         return Asked(metric.name, metric, metric)
     # "cohen_loss" says which way is better, but it is no metric that cvcompare can compute or bound.
     named = metric_in(choice)
