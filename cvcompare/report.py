@@ -52,6 +52,7 @@ class DesignSummary:
     threshold: float | None = None
     by: tuple[str, ...] = ()
     covers_retraining: bool = False
+    min_rows: int | None = None
     local_name: str = _private("local")
     grouping: tuple[str, ...] = _private(())  # Each way in which the test took the rows to go together.
     checked_for: tuple[str, ...] = _private(())  # The undeclared groups and times.
@@ -281,20 +282,30 @@ class Track:
 
 
 @dataclass(frozen=True)
+class GatePart:
+    """One condition of a gate. `by` and `value` name a segment, and are None for the whole."""
+
+    metric: str
+    candidate: str
+    require: str
+    by: str | None
+    value: str | None
+    holds: bool
+    reason: str
+    comparison: Comparison = field(repr=False, metadata={"private": True})  # The whole, or the segment.
+    is_let_go: bool = _private(False)  # It holds only by --min-rows.
+
+
+@dataclass(frozen=True)
 class Gate:
     require: str
     holds: bool
     failed: tuple[str, ...]
+    parts: tuple[GatePart, ...] = field(repr=False)
 
     def __bool__(self) -> bool:
         """So that `assert result.gate` fails when the gate does. Test for no gate with `is None`."""
         return self.holds
-
-
-@dataclass(frozen=True)
-class GateFailure:
-    require: Requirement
-    comparison: Comparison  # The whole, or a segment.
 
 
 @dataclass(frozen=True)
@@ -323,12 +334,28 @@ class MetricReport:
     notes: tuple[str, ...] = ()
     reading: tuple[InputReading, ...] = ()
     gates: tuple[Requirement, ...] = _private(())  # Those that bind this metric.
-    gate_failures: tuple[GateFailure, ...] = _private(())
     short_names: Mapping[str, str] | None = _private(None)
 
     @property
     def across_data_sets(self) -> bool:
         return self.command == "splits" and bool(self.design.by)
+
+    @property
+    def unit(self) -> str:
+        """What a comparison counts."""
+        if self.across_data_sets:
+            return "data set"
+        if self.command != "splits":
+            return "row"
+        return "run" if self.design.method == "welch" else "split"
+
+    @property
+    def gate_parts(self) -> tuple[GatePart, ...]:
+        return () if self.gate is None else self.gate.parts
+
+    @property
+    def gate_failures(self) -> list[GatePart]:
+        return [part for part in self.gate_parts if not part.holds]
 
     @property
     def is_pair(self) -> bool:

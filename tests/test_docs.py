@@ -54,8 +54,7 @@ def test_every_json_key_and_caution_is_documented():
     kinds = [
         kind
         for kind in kinds
-        if kind
-        not in (report.Histogram, report.Doubt, report.SamplingError, report.GateFailure, report.Report)
+        if kind not in (report.Histogram, report.Doubt, report.SamplingError, report.Report)
     ]
     names = {name for kind in kinds for name in report.public_fields(kind)} | {*CAUTIONS, "refused", *CHECKS}
     names |= {*report.public_fields(InputReading), *report.public_fields(ColumnRole)}

@@ -11,7 +11,7 @@ from cvcompare._util.text import counted, listing
 from cvcompare.analysis import power
 from cvcompare.analysis.cautions import find_cautions
 from cvcompare.analysis.comparing import Outcome, compare_models
-from cvcompare.analysis.gates import gate_failures
+from cvcompare.analysis.gates import gate_of, gate_parts
 from cvcompare.analysis.notes import find_notes
 from cvcompare.analysis.request_checks import check_fit, check_order, decisions_for
 from cvcompare.analysis.track import follow_gap
@@ -20,7 +20,7 @@ from cvcompare.data import InputReading, LogLine, Measured, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options
-from cvcompare.report import DesignSummary, Gate, Measure, MetricReport, Model, Report, Run
+from cvcompare.report import DesignSummary, Measure, MetricReport, Model, Report, Run
 
 
 def report_on_models(
@@ -40,7 +40,7 @@ def report_on_models(
         )
     with progress.task("Comparing"):
         reports = [
-            replace(_report(each, options, decision, log), reading=reading)
+            replace(_report(each, options, decision, log, is_first=each is measured[0]), reading=reading)
             for each, decision in zip(measured, decisions, strict=True)
         ]
     if options.worst and all(report.comparisons[0].worst is None for report in reports):
@@ -48,8 +48,8 @@ def report_on_models(
             f"--worst needs a score for each row, and {reports[0].metric.label} has none.",
             "Add a metric that has, as in --metric logloss or --metric accuracy.",
         )
-    reports[0] = replace(reports[0], metric=replace(reports[0].metric, units=options.units))
-    return Report(command=options.command, reading=reading, metrics=tuple(reports), gate=_gate(reports))
+    gate = gate_of([part for report in reports for part in report.gate_parts])
+    return Report(command=options.command, reading=reading, metrics=tuple(reports), gate=gate)
 
 
 def report_on_log(
@@ -73,7 +73,9 @@ def measure_of(metric: Metric, units: str | None = None) -> Measure:
     return Measure(metric.name, metric.label, metric.better, units)
 
 
-def _report(measured: Measured, options: Options, decision: Decision, log: Sequence[LogLine]) -> MetricReport:
+def _report(
+    measured: Measured, options: Options, decision: Decision, log: Sequence[LogLine], *, is_first: bool
+) -> MetricReport:
     data, notes, alpha = measured.data, measured.notes, 1 - decision.level
     check_fit(data, options, decision)
     outcome = compare_models(data, notes, options, decision)
@@ -85,14 +87,13 @@ def _report(measured: Measured, options: Options, decision: Decision, log: Seque
         )
     report = MetricReport(
         command=options.command,
-        metric=measure_of(scored.data.metric),
+        metric=measure_of(scored.data.metric, options.units if is_first else None),
         design=_design(measured, outcome, options),
         paired_by=notes.paired_by,
         target=(listing(data.target.names) or None) if data.target else None,
         models=_models(outcome),
         comparisons=tuple(found),
         gates=decision.gates,
-        gate_failures=gate_failures(found, decision.gates, whole_has_interval=not outcome.mean_ranks),
         short_names=short_names([m.name for m in data.models], [m.file for m in data.models]),
     )
     if options.command == "power":
@@ -101,18 +102,12 @@ def _report(measured: Measured, options: Options, decision: Decision, log: Seque
     if log:
         track = follow_gap(log, data.metric.sign, scored)
         report = replace(report, track=track)
+    report = replace(report, gate=gate_of(list(gate_parts(report))))
     return replace(
         report,
-        gate=_gate([report]),
         cautions=find_cautions(report, scored, notes),
         notes=find_notes(report, measured),
     )
-
-
-def _gate(reports: Sequence[MetricReport]) -> Gate | None:
-    gates = dict.fromkeys(gate for report in reports for gate in report.gates)
-    failed = dict.fromkeys(each.comparison.candidate for report in reports for each in report.gate_failures)
-    return Gate(", ".join(gates), not failed, tuple(failed)) if gates else None
 
 
 def _design(measured: Measured, outcome: Outcome, options: Options) -> DesignSummary:
@@ -133,6 +128,7 @@ def _design(measured: Measured, outcome: Outcome, options: Options) -> DesignSum
         threshold=data.target.threshold if data.target else None,
         by=tuple(column.name for column in data.columns(Unit.SEGMENT)),
         covers_retraining=options.per_split or all(len(model.runs) > 1 for model in data.models),
+        min_rows=options.min_rows,
         local_name=measured.notes.local_name,
         grouping=tuple(
             f"{counted(count, 'block' if column.kind is Unit.BLOCK else 'group')} by {column.name}"

@@ -179,10 +179,12 @@ def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) 
     draws = report.command == "power" or any(
         each.design.method in ("bootstrap", "runs") for each in report.metrics
     )
+    parts = () if report.gate is None else report.gate.parts
     is_used = {
         "clip": any(metric.name == "logloss" for metric in computed),
         "positive": any(metric.takes is not Takes.NUMBERS for metric in computed),
         "threshold": any(each.design.threshold is not None for each in report.metrics),
+        "min_rows": any(part.by and part.require == "not-worse" for part in parts),
         "draws": draws,
         "seed": draws,
     }

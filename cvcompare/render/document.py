@@ -52,7 +52,7 @@ def document(report: Report, limits: Limits) -> Document:
         answer, main = [answers.headline(form)], _main_table(form)
         if _is_one_pair(form):
             answer += answers.of_leaderboard(form, first.comparisons[0])
-        body = _body(form, main)
+        body = [*_body(form, main), *details.failed_parts(form)]
     answer[1:1] = gate_line(form, report.gate)
     key = say(key_line(form), "quiet", tight=True)
     return Document(answer, [key], main, body, method(form), _footnotes(_cautions(form)))

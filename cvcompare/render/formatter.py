@@ -7,7 +7,7 @@ from functools import cached_property
 
 from cvcompare._util.text import decimals_for, format_number, listing, sentences
 from cvcompare.render.blocks import Block, Tone, Words, note
-from cvcompare.report import Comparison, GateFailure, MetricReport, Segment
+from cvcompare.report import Comparison, GatePart, MetricReport, Segment
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Limits:
 
 
 SCREEN = Limits(12, 20, "--format json has them all.")
-COMMENT = Limits(5, None, "The details have them all.")
+COMMENT = Limits(5, None, "The details have more.")
 PAPER = Limits()
 
 
@@ -75,7 +75,7 @@ class Formatter:
         return [Formatter((each,), self.limits) for each in self.metrics]
 
     @property
-    def gate_failures(self) -> list[GateFailure]:
+    def gate_failures(self) -> list[GatePart]:
         """Those of all the metrics."""
         return [failure for metric in self.metrics for failure in metric.gate_failures]
 
@@ -111,11 +111,7 @@ class Formatter:
 
     @property
     def unit(self) -> str:
-        if self.report.across_data_sets:
-            return "data set"
-        if self.report.command != "splits":
-            return "row"
-        return "run" if self.report.design.method == "welch" else "split"
+        return self.report.unit
 
     @property
     def level(self) -> str:

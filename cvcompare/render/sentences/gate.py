@@ -1,11 +1,9 @@
 """The gate in plain words: that it passed, or what failed it."""
 
-import math
-
-from cvcompare._util.text import counted, grouped, listing
+from cvcompare._util.text import grouped, listing
 from cvcompare.render.blocks import Paragraph, say
 from cvcompare.render.formatter import Formatter, segment_names
-from cvcompare.report import Comparison, Gate, GateFailure, MetricReport, Segment
+from cvcompare.report import Gate, GatePart, MetricReport, Segment
 
 _MOST_REASONS = 4
 
@@ -14,7 +12,7 @@ def gate_line(form: Formatter, gate: Gate | None) -> list[Paragraph]:
     if gate is None:
         return []
     if gate.holds:
-        return [say(f"Gate passed{_scope(form)}.", "good", tight=True)]
+        return [say(f"Gate passed{_scope(form)}.", "good", tight=True), *_let_go(form, gate)]
     metrics = grouped((reason, own.label) for own in form.each_metric for reason in _reasons(own, form))
     reasons = [
         f"on {listing(labels, 5)}, {reason}" if form.several_metrics else reason
@@ -23,7 +21,21 @@ def gate_line(form: Formatter, gate: Gate | None) -> list[Paragraph]:
     gates = dict.fromkeys(failure.require for failure in form.gate_failures)
     more = f"; and {len(reasons) - _MOST_REASONS:,} more" if len(reasons) > _MOST_REASONS else ""
     text = f"Gate failed ({', '.join(gates)}): {'; '.join(reasons[:_MOST_REASONS])}{more}."
-    return [say(text, "bad", tight=True)]
+    return [say(text, "bad", tight=True), *_let_go(form, gate)]
+
+
+def _let_go(form: Formatter, gate: Gate) -> list[Paragraph]:
+    segments = [part.comparison for part in gate.parts if part.is_let_go]
+    names = dict.fromkeys(form.segment(each) for each in segments if isinstance(each, Segment))
+    if not names:
+        return []
+    shown = listing(names, 5 if form.brief else 50)
+    return [
+        say(
+            f"Let go, with under {form.report.design.min_rows:,} rows and not shown to be safe: {shown}.",
+            tight=True,
+        )
+    ]
 
 
 def _scope(form: Formatter) -> str:
@@ -43,7 +55,9 @@ def _in_segments(report: MetricReport) -> str:
     if not columns or report.gates == ("consistent",):
         return ""
     if "not-worse" in report.gates:
-        return f", for every {listing(columns)}"
+        is_partial = any(part.is_let_go for part in report.gate_parts)
+        large = f" of {report.design.min_rows:,} rows or more" if is_partial else ""
+        return f", for every {listing(columns)}{large}"
     return f", with no {listing(columns, last='or')} shown to be worse"
 
 
@@ -69,40 +83,8 @@ def _reasons(form: Formatter, whole: Formatter) -> list[str]:
     return list(dict.fromkeys(reasons))
 
 
-def _of_whole(form: Formatter, failure: GateFailure, whole: Formatter) -> str:
-    comparison = failure.comparison
-    name, wins = form.name(comparison.candidate), comparison.wins
-    if failure.require == "consistent" and wins:
-        lost = f"loses {wins.baseline:,} of {counted(comparison.n, form.unit)}"
-        return f"{name} {lost if wins.baseline else 'wins nowhere'}"
-    if comparison.verdict == "worse":
-        return f"{name} is worse"
+def _of_whole(form: Formatter, failure: GatePart, whole: Formatter) -> str:
     is_explained = form.report.is_pair and not whole.several_metrics
-    if is_explained and failure.require == "better" and comparison.by_test == "better":
+    if is_explained and failure.require == "better" and failure.comparison.by_test == "better":
         return "the lead is not confirmed"  # The headline has just said why.
-    if comparison.verdict == "untested":
-        return f"there is too little to test {name} on"
-    return _not_better(form, comparison) if failure.require == "better" else _maybe_worse(form, comparison)
-
-
-def _not_better(form: Formatter, comparison: Comparison) -> str:
-    name = form.name(comparison.candidate)
-    if comparison.by_test == "better":
-        return f"{name} looks better, but {comparison.doubts[0].doubt}"
-    if form.report.across_data_sets:
-        return f"{name} is not clearly better across the data sets"
-    if comparison.gain <= 0:
-        return f"{name} is not ahead"
-    if comparison.margin:
-        return f"{name}'s lead may be less than the margin of {form.amount(comparison.margin)}"
-    return f"{name}'s lead may be chance"
-
-
-def _maybe_worse(form: Formatter, comparison: Comparison) -> str:
-    name, interval = form.name(comparison.candidate), comparison.interval
-    if comparison.gate_doubts:
-        return f"{name} looks no worse, but {comparison.gate_doubts[0].doubt}"
-    assert interval is not None
-    allowed = f", past the margin of {form.amount(comparison.margin)}" if comparison.margin else ""
-    by = f" by up to {form.amount(interval.low)}" if math.isfinite(interval.low) else ""
-    return f"{name} could be worse{by}{allowed}"
+    return failure.reason

@@ -1,9 +1,9 @@
-"""What follows the main table: the worst rows, and each run's score."""
+"""What follows the main table: the gate's failures, the worst rows, and each run's score."""
 
 from cvcompare._util.text import listing
 from cvcompare.render.blocks import Block, Column, Table, say, table_of
 from cvcompare.render.formatter import Formatter
-from cvcompare.report import Comparison, Split
+from cvcompare.report import Comparison, GatePart, Split
 
 
 def score_columns(form: Formatter, comparison: Comparison, heading: str) -> list[Column[Split]]:
@@ -15,6 +15,17 @@ def score_columns(form: Formatter, comparison: Comparison, heading: str) -> list
         Column(candidate, lambda line: form.score(line.candidate)),
         Column("Difference", lambda line: form.gain(line.gain)),
     ]
+
+
+def failed_parts(form: Formatter) -> list[Table]:
+    """The gate's own sentence names only a few, so a whole report lists them all."""
+    failed = form.gate_failures
+    columns: list[Column[GatePart]] = [
+        Column("Metric", lambda part: part.metric, "names", shown=form.several_metrics),
+        Column("Failed gate", lambda part: part.require, "text"),
+        Column("Why", lambda part: part.reason, "text"),
+    ]
+    return [table_of(columns, failed)] if len(failed) > 1 and not form.brief else []
 
 
 def worst_rows(form: Formatter) -> list[Table]:
