@@ -2,14 +2,24 @@
 
 from typing import TYPE_CHECKING
 
-from cvcompare.errors import InputError
+from cvcompare.errors import GateFailed, InputError
 
 if TYPE_CHECKING:
     from cvcompare.api import compare_rows, compare_splits, demo, power, track
     from cvcompare.result import Result
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "Result", "__version__", "compare_rows", "compare_splits", "demo", "power", "track"]
+__all__ = [
+    "GateFailed",
+    "InputError",
+    "Result",
+    "__version__",
+    "compare_rows",
+    "compare_splits",
+    "demo",
+    "power",
+    "track",
+]
 
 if not TYPE_CHECKING:
 

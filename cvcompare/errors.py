@@ -1,4 +1,4 @@
-"""The one error that is the user's to mend, and the choices that may settle it."""
+"""The error that is the user's to mend, with the choices that may settle it, and that of a failed gate."""
 
 import shlex
 from collections.abc import Mapping, Sequence
@@ -45,6 +45,10 @@ class InputError(ValueError):
     def __str__(self) -> str:
         lines = [self.problem, *_choice_lines(self.choices), self.fix]
         return "\n".join(map(printable, filter(None, lines)))
+
+
+class GateFailed(AssertionError):
+    """Raised by `Result.check` where the gate does not hold. Its message is the report."""
 
 
 def _choice_lines(choices: list[Choice]) -> list[str]:

@@ -3,9 +3,11 @@
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
+from cvcompare.errors import GateFailed, InputError
 from cvcompare.render.formats import FORMATS, data
+from cvcompare.render.saving import save
 from cvcompare.render.screen import Screen
 from cvcompare.report import Published, Report, as_data, published
 
@@ -30,6 +32,24 @@ class Result(Published):
     def metrics(self) -> tuple[Result, ...]:
         """This result, and then that of each further metric."""
         return (self, *self.other_metrics)
+
+    def check(self) -> Self:
+        """This result, if its gate holds. For a test: `compare_rows(old, new, require="better").check()`.
+
+        Raises:
+            GateFailed: The gate does not hold. It is an `AssertionError`, whose message is the report.
+            InputError: There is no gate.
+        """
+        __tracebackhide__ = True  # pytest then shows the test's own line.
+        if self.gate is None:
+            raise InputError("There is no gate to check.", 'Pass one to the call, as in require="better".')
+        if not self.gate.holds:
+            raise GateFailed(repr(self))
+        return self
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the report. The path ends in .txt, .md, .json, .csv, .tex, .html or, for JUnit, .xml."""
+        save(self.report, [Path(path)])
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""

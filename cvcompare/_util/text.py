@@ -5,8 +5,8 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 
-# Control characters, line separators, direction overrides and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters, line separators, direction overrides, and what XML cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 WORD = re.compile(r"\d+|[A-Z]+(?=Loss|Error)|[A-Z]*(?:(?![A-Z])[^\W\d_])+|[A-Z]+|@")
 
 

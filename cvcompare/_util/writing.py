@@ -17,17 +17,32 @@ def check_not_an_input(path: Path, inputs: Iterable[str]) -> None:
                 )
 
 
-def replace_whole(path: Path, content: bytes) -> None:
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".cvcompare-{os.getpid()}.tmp")
+def check_replaceable(path: Path) -> None:
+    """A draft is renamed over it, which must not happen to a device or a pipe."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"{path} cannot be written: it is not a plain file.", "Choose another name.")
+    if not os.path.isdir(path.parent):
+        raise InputError(f"{path} cannot be written: there is no folder {path.parent}.", "Make it first.")
+
+
+def replace_whole(contents: Mapping[Path, bytes]) -> None:
+    """No file is replaced until a draft of every one is on the disk."""
+    drafts: dict[Path, Path] = {}
     try:
-        draft.write_bytes(content)
-        draft.replace(target)
+        for path, content in contents.items():
+            check_replaceable(path)
+            drafts[path] = path.resolve().with_name(f".cvcompare-{os.urandom(8).hex()}.tmp")
+            drafts[path].write_bytes(content)
+            if path.exists():  # A private report stays private.
+                drafts[path].chmod(path.stat().st_mode)
+        for path, draft in drafts.items():
+            draft.replace(path.resolve())
     except OSError as error:
         raise _unwritable(path, error) from error
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
 
 
 def create_all(folder: Path, contents: Mapping[str, str]) -> None:

@@ -1,4 +1,4 @@
-"""The choices of --format."""
+"""The choices of --format, and the endings of --output."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -25,4 +25,13 @@ FORMATS: dict[str, Format] = {
     "csv": _on_demand("data", "as_csv"),
     "latex": _on_demand("latex", "latex"),
     "markdown": _on_demand("markup", "markdown"),
+}
+BY_ENDING: dict[str, Format] = {
+    ".txt": FORMATS["table"],
+    ".md": FORMATS["markdown"],
+    ".json": FORMATS["json"],
+    ".csv": FORMATS["csv"],
+    ".tex": FORMATS["latex"],
+    ".html": _on_demand("markup", "page"),
+    ".xml": _on_demand("junit", "junit"),
 }

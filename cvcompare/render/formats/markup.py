@@ -1,14 +1,15 @@
-"""A document as Markdown, for a pull request, and as HTML, for a notebook."""
+"""A document as Markdown, for a pull request, and as HTML, for a notebook or a browser."""
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from html import escape
 
-from cvcompare._util.text import printable
-from cvcompare.render.blocks import Block, Cell, Paragraph, Span, Table, Words
+from cvcompare._util.text import counted, printable, shortened
+from cvcompare.render.blocks import Block, Cell, Paragraph, Span, Table, Words, say
 from cvcompare.render.document import document
 from cvcompare.render.formats.ruler import ruler
-from cvcompare.render.formatter import COMMENT, PAPER, SCREEN
+from cvcompare.render.formatter import COMMENT, PAPER, SCREEN, Limits
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
 
@@ -16,11 +17,32 @@ _BOLD = ("strong", "good", "bad", "unsure")
 _SPAN_WIDTH = 25
 # Markup, and the marks that make a link, a list, a formula or an emoji of plain text.
 _ALIVE = re.compile(r"[\\`*_\[\]<>|&~$#!]|:(?=\S)|(?<=www)\.|^[-+=](?![\d.])|(?<=^\d)[.)](?= )")
+# No backslash stops GitHub from making a mention of @name, or a reference of #1 or GH-1. A word joiner does.
+_REFERENCE = re.compile(r"[@#](?=\w)|(?i:gh)(?=-\d)")
+_LONGEST_COMMENT = 65_000  # GitHub's limit is 65,536. The rest is room for a heading.
+_MOST_LINES = 3_000  # No longer table could fit.
+_LONGEST_TEXT = 1_000  # Of a cell or a paragraph, in a report that is too long.
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>cvcompare report</title>
+<style>
+body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 60em; margin: 2em auto; padding: 0 1em; }}
+table {{ border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums; }}
+th, td {{ padding: 0.2em 0.7em; border-bottom: 1px solid #ccc; }}
+</style>
+</head>
+<body>
+{}
+</body>
+</html>
+"""
 
 
 def _escaped(text: str) -> str:
-    # No backslash stops GitHub from making a mention of @name, or a reference of #1; a word joiner does.
-    return re.sub(r"[@#](?=\w)", r"\g<0>&#8288;", _ALIVE.sub(r"\\\g<0>", printable(text)))
+    return _REFERENCE.sub(r"\g<0>&#8288;", _ALIVE.sub(r"\\\g<0>", printable(text)))
 
 
 def _cells(
@@ -44,20 +66,55 @@ def _cells(
 
 
 def markdown(report: Report, screen: Screen) -> str:
-    """Short until it is opened, to suit a pull request."""
+    """Short until it is opened, to suit a pull request, and never too long for a comment on one."""
     short, whole = document(report, COMMENT), document(report, PAPER)
     notes = [block for block in (*short.key, *short.main) if _is_small_print(block)]
     top = [*short.answer, *short.cautions, *(block for block in short.main if block not in notes)]
-    parts = [_markdown_block(block, screen) for block in top]
-    if small_print := " ".join(block.words.text for block in notes if isinstance(block, Paragraph)):
-        parts.append(f"<sub>{_escaped(small_print)}</sub>")
+    small_print = " ".join(block.words.text for block in notes if isinstance(block, Paragraph))
     rest = [*whole.body, *whole.method]
     if whole.main == short.main:
         rest = [block for block in rest if block not in short.main]
+    text = _comment(top, small_print, rest, screen)
+    most = max([len(rest), *(len(block.rows) for block in (*top, *rest) if isinstance(block, Table))])
+    while (size := len(text.encode())) > _LONGEST_COMMENT and most:
+        # One long table shrinks in step with `most`. Many tables shrink faster, so the steps stay small.
+        most = min(_MOST_LINES, int(most * max(0.5, 0.97 * _LONGEST_COMMENT / size)))
+        details = _cut(rest[:most], most) + [_left_out("further tables and notes")] * (len(rest) > most)
+        text = _comment(_cut(top, most), shortened(small_print, _LONGEST_TEXT), details, screen)
+    return text
+
+
+def _comment(top: list[Block], small_print: str, rest: list[Block], screen: Screen) -> str:
+    parts = [_markdown_block(block, screen) for block in top]
+    if small_print:
+        parts.append(f"<sub>{_escaped(small_print)}</sub>")
     if rest:
         details = (_markdown_block(block, screen) for block in rest)
         parts += ["<details><summary>Details</summary>", *details, "</details>"]
     return "\n\n".join(parts) + "\n"
+
+
+def _cut(blocks: list[Block], most: int) -> list[Block]:
+    """With only the first `most` lines of each table, and only the start of any very long text."""
+
+    def brief(words: Words) -> Words:
+        return replace(words, text=shortened(words.text, _LONGEST_TEXT))
+
+    kept: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            kept.append(replace(block, words=brief(block.words)))
+            continue
+        if most:
+            rows = [[brief(c) if isinstance(c, Words) else c for c in row] for row in block.rows[:most]]
+            kept.append(replace(block, rows=rows))
+        if len(block.rows) > most:
+            kept.append(_left_out(counted(len(block.rows) - most, "more line")))
+    return kept
+
+
+def _left_out(what: str) -> Paragraph:
+    return say(f"Not shown, to fit a comment: {what}. The JSON report is whole.")
 
 
 def _is_small_print(block: Block) -> bool:
@@ -76,7 +133,12 @@ def _markdown_block(block: Block, screen: Screen) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
 
-def html(report: Report) -> str:
+def page(report: Report, _: Screen) -> str:
+    """A file that needs no network, with every table whole."""
+    return _PAGE.format(html(report, PAPER))
+
+
+def html(report: Report, limits: Limits = SCREEN) -> str:
     def words(cell: Words) -> str:
         text = escape(printable(cell.text))
         return f"<b>{text}</b>" if cell.tone in _BOLD else text
@@ -90,7 +152,7 @@ def html(report: Report) -> str:
         )
 
     parts = []
-    for block in document(report, SCREEN).blocks:
+    for block in document(report, limits).blocks:
         if isinstance(block, Paragraph):
             parts.append(f"<p>{block.marker} {words(block.words)}</p>")
             continue

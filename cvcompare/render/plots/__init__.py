@@ -52,5 +52,5 @@ def plot(report: Report, path: Path | None) -> Figure:
             check_not_an_input(path, report.inputs)
             content = io.BytesIO()
             figure.savefig(content, format=path.suffix[1:].lower(), dpi=200)
-            replace_whole(path, content.getvalue())
+            replace_whole({path: content.getvalue()})
     return figure
