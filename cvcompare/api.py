@@ -8,16 +8,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+from cvcompare import scikit_learn
 from cvcompare.analysis.demo import report_on_demo
 from cvcompare.analysis.reporting import report_on_log, report_on_models
 from cvcompare.analysis.request_checks import idle_options, refusal_for_log
-from cvcompare.options import Direction, Options, make_options, options_of
+from cvcompare.config import configured
+from cvcompare.options import Direction, Options, options_of
+from cvcompare.render.saving import check_outputs, save
 from cvcompare.report import Report
 from cvcompare.result import Result
 
 __all__ = ["Result", "compare_rows", "compare_splits", "demo", "power", "track"]
 
 Names = str | Sequence[str]
+FilePath = str | os.PathLike[str]
 MetricChoice = str | Callable[..., Any]
 
 
@@ -47,9 +51,11 @@ def compare_splits(
     test_fraction: float | None = None,
     runs: bool | None = None,
     rolling: bool | None = None,
+    cv: object = None,
     independent: bool | None = None,
     by: object = None,
     weight: object = None,
+    config: FilePath | None = None,
     level: float | None = None,
     margin: float | Names | Mapping[str, float | str] | None = None,
     require: Names | Mapping[str, Names] | None = None,
@@ -62,14 +68,15 @@ def compare_splits(
     decimal: Literal[".", ","] | None = None,
     by_position: bool | None = None,
     drop_incomplete: bool | None = None,
+    output: FilePath | Sequence[FilePath] | None = None,
 ) -> Result:
     """Compare models by their scores on each split, training run or data set.
 
     Splits share data, so there is a test only once a keyword such as `folds` says how they were made.
 
     Args:
-        *inputs: Paths, DataFrames, Series, arrays, lists, or the dicts of scikit-learn's `cross_validate`
-            and `cv_results_`. One dict of these, by the models' names, does as well. The first model is
+        *inputs: Paths, DataFrames, Series, arrays, lists, the dicts of scikit-learn's `cross_validate`, or
+            its fitted searches. One dict of these, by the models' names, does as well. The first model is
             the baseline.
         {options}
 
@@ -116,9 +123,11 @@ def compare_rows(
     public_scores: Sequence[str | float] | None = None,
     draws: int | None = None,
     seed: int | None = None,
+    config: FilePath | None = None,
     level: float | None = None,
     margin: float | Names | Mapping[str, float | str] | None = None,
     require: Names | Mapping[str, Names] | None = None,
+    min_rows: int | None = None,
     explain: bool | None = None,
     role: Names | Mapping[str, str] | None = None,
     column: Names | None = None,
@@ -128,6 +137,7 @@ def compare_rows(
     decimal: Literal[".", ","] | None = None,
     by_position: bool | None = None,
     drop_incomplete: bool | None = None,
+    output: FilePath | Sequence[FilePath] | None = None,
 ) -> Result:
     """Compare models by their loss on each row, or by their predictions and the truth.
 
@@ -180,6 +190,7 @@ def power(
     draws: int | None = None,
     seed: int | None = None,
     gain: float | None = None,
+    config: FilePath | None = None,
     level: float | None = None,
     margin: float | Names | Mapping[str, float | str] | None = None,
     require: Names | Mapping[str, Names] | None = None,
@@ -192,6 +203,7 @@ def power(
     decimal: Literal[".", ","] | None = None,
     by_position: bool | None = None,
     drop_incomplete: bool | None = None,
+    output: FilePath | Sequence[FilePath] | None = None,
 ) -> Result:
     """Say how many rows it takes to find the gain of one model over another.
 
@@ -236,6 +248,7 @@ def track(
     public_size: int | None = None,
     draws: int | None = None,
     seed: int | None = None,
+    config: FilePath | None = None,
     level: float | None = None,
     explain: bool | None = None,
     role: Names | Mapping[str, str] | None = None,
@@ -246,6 +259,7 @@ def track(
     decimal: Literal[".", ","] | None = None,
     by_position: bool | None = None,
     drop_incomplete: bool | None = None,
+    output: FilePath | Sequence[FilePath] | None = None,
 ) -> Result:
     """Follow the gap between local and public scores, over all the submissions to a competition.
 
@@ -278,8 +292,10 @@ def demo(
     sizes: Sequence[int] | None = None,
     draws: int | None = None,
     seed: int | None = None,
+    config: FilePath | None = None,
     level: float | None = None,
-    write: str | os.PathLike[str] | None = None,
+    output: FilePath | Sequence[FilePath] | None = None,
+    write: FilePath | None = None,
 ) -> Result:
     """Show why pairing works, by the study of `power` on constructed competitions.
 
@@ -298,12 +314,21 @@ def demo(
 
 
 def _call(command: str, inputs: Sequence[object] = (), log: object = None, **keywords: Any) -> Result:
-    return run(make_options(command, keywords), inputs, log)
+    if command == "splits":
+        inputs, keywords = scikit_learn.unpack(inputs, keywords)
+    with configured(command, keywords) as options:
+        result = run(options, inputs, log)
+    save(result.report, options.output)
+    return result
 
 
 def run(options: Options, inputs: Sequence[object] = (), log: object = None) -> Result:
-    """Carry out a command. `log` is that of `track`."""
-    return Result.of(report_on_demo(options) if options.command == "demo" else _compare(options, inputs, log))
+    """Carry out a command, short of saving its outputs. `log` is that of `track`."""
+    check_outputs(options.output, has_gate=options.gated)
+    report = report_on_demo(options) if options.command == "demo" else _compare(options, inputs, log)
+    paths = filter(None, (*report.inputs, options.config))
+    # The working folder may change before `Result.save`.
+    return Result.of(replace(report, inputs=tuple(p if p == "-" else os.path.abspath(p) for p in paths)))
 
 
 def _compare(options: Options, inputs: Sequence[object], log: object) -> Report:
@@ -315,7 +340,7 @@ def _compare(options: Options, inputs: Sequence[object], log: object) -> Report:
     reading = read_inputs(inputs, log, options)
     refusal = refusal or reading.refusal
     if options.explain:
-        return Report(command=options.command, reading=reading.plans, refusal=refusal)
+        return Report(command=options.command, reading=reading.plans, inputs=reading.paths, refusal=refusal)
     if refusal:
         raise refusal
     if reading.log_metric:

@@ -9,6 +9,8 @@ from tests.support import ROOT
 COMMON = {"_util", "errors", "options", "option_kinds"}
 MAY_IMPORT = {
     **{name: set() for name in COMMON},
+    "config": set(),
+    "scikit_learn": set(),
     "metrics": set(),
     "data": {"metrics"},
     "read": {"metrics", "data"},
@@ -17,8 +19,8 @@ MAY_IMPORT = {
     "analysis": {"metrics", "data", "report", "stats"},
     "render": {"data", "report"},
     "result": {"report", "render"},
-    "api": {"metrics", "data", "read", "analysis", "report", "result"},
-    "cli": {"api", "render"},
+    "api": {"metrics", "data", "read", "analysis", "report", "result", "config", "render", "scikit_learn"},
+    "cli": {"api", "render", "config"},
     "__init__": {"api", "result"},
     "__main__": {"cli"},
 }

@@ -39,7 +39,7 @@ def test_the_examples_in_the_docstrings_hold():
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda each: each.name)
 def test_each_option_is_a_flag(command):
-    assert set(options_of(command.name)) - {flag.name for flag in command.params} <= {"fold"}
+    assert set(options_of(command.name)) - {flag.name for flag in command.params} <= {"fold", "cv"}
 
 
 @pytest.mark.parametrize("key", DECLARED)
@@ -49,7 +49,7 @@ def test_no_option_is_declared_and_then_ignored(key):
         assert [column.name for column in options.columns] == ["x"]
     else:
         source = "".join(path.read_text("utf-8") for path in ROOT.glob("cvcompare/**/*.py"))
-        assert re.search(rf"(options|self)\.{key}\b", source)
+        assert re.search(rf"(options|self)\.{key}\b|keywords.get\(\"{key}\"\)", source)
 
 
 def test_a_command_has_the_defaults_of_the_options_that_it_does_not_take():

@@ -11,10 +11,14 @@ import click
 import cvcompare
 from cvcompare.cli import flags
 from cvcompare.cli.asking import Question, can_ask
+from cvcompare.cli.process import PROCESS
 from cvcompare.cli.streams import print_error, print_out, screen, showing_progress
+from cvcompare.config import configured
 from cvcompare.errors import InputError
-from cvcompare.options import OUTPUT, make_options
+from cvcompare.option_kinds import names_a_function
+from cvcompare.options import OUTPUT, Options
 from cvcompare.render.formats import FORMATS
+from cvcompare.render.saving import save
 
 GATE_FAILED = 1
 _ABOUT_FILES = (
@@ -40,8 +44,8 @@ class Command(click.Command):
 
 
 def _run_or_ask(command: str, no_input: bool = False, **keywords: Any) -> int:
-    """A command that a script would run, with a gate or with data as its output, never asks."""
-    is_for_a_script = no_input or any(keywords.get(key) for key in ("require", "get", "format"))
+    """A command that a script would run, with a gate, a rule file or data as its output, never asks."""
+    is_for_a_script = no_input or any(keywords.get(key) for key in ("require", "config", "get", "format"))
     try:
         return _run(command, **keywords)
     except InputError as refusal:
@@ -64,8 +68,8 @@ def _run(
         from cvcompare.render.plots import check_plot
 
         check_plot(Path(plot))
-    with showing_progress():
-        result = _result(command, files or ("-",), keywords)
+    with configured(command, keywords) as options, showing_progress():
+        result = _result(options, files or ("-",))
         if get:
             from cvcompare.render.formats.data import bare_values
 
@@ -74,6 +78,7 @@ def _run(
             text = FORMATS[format or "table"](result.report, screen(color))
         if plot is not None:
             result.plot(plot)
+        save(result.report, options.output)
     has_no_place_for_cautions = get or (result.report.explains and format == "csv")
     for caution in result.cautions if has_no_place_for_cautions else ():
         print_error(f"Caution ({caution.code}): {caution.message}")
@@ -92,11 +97,12 @@ def _check_usage(files: tuple[str, ...], keywords: dict[str, Any], *, prints_two
         )
 
 
-def _result(command: str, files: tuple[str, ...], keywords: dict[str, Any]) -> cvcompare.Result:
-    options = make_options(command, keywords)
+def _result(options: Options, files: tuple[str, ...]) -> cvcompare.Result:
+    if any(map(names_a_function, options.metric)):
+        PROCESS.share_with_users_code()
     from cvcompare.api import run  # Only now, so that --help and a bad flag need no numpy.
 
-    return run(options, files[1:], log=files[0]) if command == "track" else run(options, files)
+    return run(options, files[1:], log=files[0]) if options.command == "track" else run(options, files)
 
 
 def _command(name: str, summary: str, examples: str) -> Command:

@@ -38,7 +38,7 @@ def _only_one(_context: click.Context, flag: click.Parameter, values: tuple[Any,
 def _from_option(keyword: str, option: Option) -> Flag:
     names, kind = [*option.short.split(), flag_of(keyword)], option.kind
     if kind.typed_as is bool:
-        return Flag(names, option.section, option.described, is_flag=True)
+        return Flag(names, option.section, option.described, is_flag=True, default=None)
     value_type = PATH if kind.typed_as is Path else kind.typed_as
     return Flag(
         names,
