@@ -1,14 +1,15 @@
 """What reading hands to the statistics: each model's values on the same units, and how the units relate."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum, auto
 
 import numpy as np
 
-from cvcompare._util.arrays import Array, Ints, Mask
+from cvcompare._util.arrays import Array, Floats, Ints, Mask
 from cvcompare._util.parallel import gathered
+from cvcompare.findings import Finding
 from cvcompare.metrics import Metric
 from cvcompare.options import Role
 
@@ -39,6 +40,25 @@ class UnitColumn:
     binds: bool = True  # For segments: whether a gate must hold in them.
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where some values were read. Two are equal if they are the same cells of one file or object."""
+
+    label: str = field(compare=False)
+    cells: Hashable
+
+
+@dataclass(frozen=True, eq=False)
+class StatusColumn:
+    """A column such as `status` or `error`, on the lines of one run."""
+
+    name: str
+    labels: Sequence[str]
+    codes: Ints
+    has_value: Mask
+    scores: Floats | None  # None where the values are predictions.
+
+
 @dataclass(frozen=True, eq=False)
 class ModelValues:
     """One model. Each run holds its scores or, where there is a target, its predictions."""
@@ -48,6 +68,10 @@ class ModelValues:
     run_names: tuple[str, ...] = ()
     file: str | None = None
     column: str | None = None
+    place: str = ""  # Where its values are, for messages.
+    has_percent_signs: bool = False
+    origins: tuple[Origin, ...] = ()
+    statuses: tuple[StatusColumn, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +82,7 @@ class Target:
     y_true: Array
     threshold: float | None = None  # Where probabilities were cut into labels.
     classes: tuple[Sequence[str], ...] = ()  # For each name: the label that each class number stands for.
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +102,12 @@ class PairedData:
 
     def columns(self, *kinds: Unit) -> list[UnitColumn]:
         return [column for column in self.units if column.kind in kinds]
+
+    @property
+    def segments_by_target(self) -> list[str]:
+        """The targets that --by names."""
+        names = self.target.names if self.target else ()
+        return [column.name for column in self.columns(Unit.SEGMENT) if column.name in names]
 
     def values(self, kind: Unit) -> Array | None:
         return next((column.values for column in self.units if column.kind is kind), None)
@@ -110,6 +141,8 @@ class ReadNotes:
     different_folds: bool = False
     split_by_seed: bool = False  # The splits are told apart by a seed alone.
     in_one_long_table: bool = False  # Only the order of its lines says which model is first.
+    truth_lacks_ids: bool = False  # And the models have them.
+    findings: tuple[Finding, ...] = ()
     local_name: str = "local"
     remarks: tuple[str, ...] = ()
     name_rows: Callable[[Ints], list[str]] = lambda rows: [str(row + 1) for row in np.asarray(rows)]

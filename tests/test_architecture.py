@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import ROOT
 
-COMMON = {"_util", "errors", "options", "option_kinds"}
+COMMON = {"_util", "errors", "findings", "options", "option_kinds"}
 MAY_IMPORT = {
     **{name: set() for name in COMMON},
     "config": set(),
@@ -25,7 +25,7 @@ MAY_IMPORT = {
     "__main__": {"cli"},
 }
 LIBRARY_HOMES = {
-    "pandas": {"read", "result"},
+    "pandas": {"read", "analysis", "result"},
     "pyarrow": {"read"},
     "scipy": {"stats"},
     "rich": {"render", "cli"},

@@ -1,5 +1,6 @@
 """Array types, and the few operations that plain numpy does slowly."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -58,3 +59,19 @@ def lines_by_code(codes: Ints, count: int) -> list[Ints]:
     codes = codes.astype(np.min_scalar_type(count), copy=False)
     order = np.argsort(codes, kind="stable")
     return np.split(order, np.searchsorted(codes, np.arange(1, count, dtype=codes.dtype), sorter=order))
+
+
+def adds_up(values: Floats, others: Floats) -> bool:
+    """Whether `values` are the mean, total, SD or the like of the lines of `others`, but for rounding."""
+    if len(others) < 2 or np.isnan(values).all():
+        return False
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        count = len(others)
+        functions = (np.nanmean, np.nansum, np.nanmedian, np.nanmin, np.nanmax)
+        summaries = [function(others, axis=0) for function in functions]
+        for ddof in (0, 1):
+            sd = np.nanstd(others, axis=0, ddof=ddof)
+            summaries += [sd, sd / np.sqrt(count), sd * sd]
+        places = next((n for n in range(2, 7) if not np.any(np.abs(values.round(n) - values) > 1e-12)), 7)
+        slack = np.maximum(2e-3 * np.abs(values), 0.51 * 10.0**-places)
+        return any(not np.any(np.abs(values - summary) > slack) for summary in (*summaries, count))

@@ -138,6 +138,7 @@ class Metric:
     chance: float | None = None  # What any constant prediction scores, if that is always the same.
     needs_parameter: Parameter | None = None
     parameter: float = 0.0
+    family: str = field(default="", compare=False)  # Its name with no "neg" or "@10". Empty if it is unknown.
 
     @property
     def sign(self) -> int:
@@ -154,12 +155,14 @@ class Metric:
             high=origin - self.low,
             per_row=self.per_row,
             vague=self.vague,
+            family=self.family,
         )
 
 
 def loss(label: str, aliases: str = "", **more: Any) -> Metric:
     """A metric from zero up, which is better when lower."""
-    return replace(Metric(label.lower().replace(" ", "_"), label, "lower", aliases, low=0), **more)
+    name = more.get("name", label.lower().replace(" ", "_"))
+    return replace(Metric(name, label, "lower", aliases, low=0, family=name), **more)
 
 
 def share(label: str, aliases: str = "", **more: Any) -> Metric:

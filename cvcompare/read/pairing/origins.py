@@ -1,0 +1,56 @@
+"""A model's values, with what the checks on the data need to know of where they came from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from cvcompare._util.arrays import Array
+from cvcompare.data import ModelValues, Origin, StatusColumn
+from cvcompare.read import vocabulary
+from cvcompare.read.cells import are_blank
+from cvcompare.read.names import has_words, plain
+from cvcompare.read.sheet import Sheet
+from cvcompare.read.sources import identity
+from cvcompare.read.tidy import Model
+from cvcompare.read.vocabulary import Kind
+
+
+def described(
+    model: Model, runs: Sequence[Sheet], arrays: Iterable[Array], names: Iterable[str]
+) -> ModelValues:
+    """`runs` hold the lines that the arrays were made from."""
+    return ModelValues(
+        model.name,
+        tuple(arrays),
+        tuple(names),
+        file=model.file,
+        column=model.column,
+        place=model.place,
+        has_percent_signs=model.values.column in model.sheet.plan.percents,
+        origins=origins_of(model.sheet, model.values.columns, model.inner_name * model.from_model_column),
+        statuses=tuple(_statuses(model, runs)),
+    )
+
+
+def origins_of(sheet: Sheet, columns: Sequence[str], lines: str = "") -> tuple[Origin, ...]:
+    """`lines` is the name that picks them from a long table."""
+    return tuple(Origin(each.label, (identity(each), *columns, lines)) for each in sheet.plan.sources)
+
+
+def _statuses(model: Model, runs: Sequence[Sheet]) -> Iterator[StatusColumn]:
+    """The model's own columns that may say where it failed. In a wide table, those have its name."""
+    values = model.values
+    for sheet in runs:
+        for column in sheet.having(_may_mark_failures, sheet.spare(Kind.STATUS, Kind.FREE, Kind.REMARK)):
+            if not sheet.is_wide or has_words(column, values.model):
+                scores = None if values.predicts else values.scores_in(sheet)
+                has_value = ~are_blank(sheet[values.column]) if scores is None else ~np.isnan(scores)
+                yield StatusColumn(column, sheet.distinct(column), sheet.codes(column), has_value, scores)
+
+
+def _may_mark_failures(sheet: Sheet, column: str) -> bool:
+    """A column of numbers called `error` is a metric, unless they are written as true and false."""
+    if not vocabulary.MARKS_FAILURES.search(plain(column)):
+        return False
+    is_true_or_false = any(map(vocabulary.TRUE_OR_FALSE.fullmatch, sheet.plan.head[column]))
+    return sheet.kinds[column] is Kind.STATUS or sheet.is_string(column) or is_true_or_false
