@@ -1,0 +1,106 @@
+"""Whether saved scores can be the metric that they are called. If not, the answer may be reversed.
+
+These are refused with no code to allow. --better says that the user knows the range.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from cvcompare._util.arrays import Floats
+from cvcompare.data import LogLine, Measured, ModelValues, PairedData, Unit
+from cvcompare.errors import Choice, InputError
+from cvcompare.metrics import Metric
+from cvcompare.options import Options
+
+ROUNDING = 1e-6
+_NEGATED = "scikit-learn negates losses, so that higher is better."
+
+Scores = dict[ModelValues, Floats]
+
+
+def saved_scores(data: PairedData) -> Scores:
+    """Those of all of each model's runs. Empty where the values are predictions."""
+    return {} if data.target else {model: _of_every_run(model) for model in data.models}
+
+
+def _of_every_run(model: ModelValues) -> Floats:
+    """Under --runs, a data set with fewer runs than the others has NaN for the rest."""
+    if len(model.runs) == 1:
+        return model.runs[0]
+    values = np.concatenate(model.runs)
+    return values.compress(~np.isnan(values))
+
+
+def by_metric(data: PairedData) -> Iterator[tuple[Metric, Scores]]:
+    """Each data set may have a metric of its own."""
+    scores, segments = saved_scores(data), data.values(Unit.SEGMENT)
+    if not data.segment_metrics:
+        yield data.metric, scores
+    for metric in dict.fromkeys(data.segment_metrics):
+        lines = np.array([each == metric for each in data.segment_metrics])[segments]
+        yield metric, {model: own[lines] for model, own in scores.items()}
+
+
+def check_ranges(measured: Measured, options: Options) -> None:
+    is_told = any(name is None or measured.answers_to(name) for name, _ in options.better)
+    for metric, scores in by_metric(measured.data):
+        ranges = {model.place: (float(own.min()), float(own.max())) for model, own in scores.items()}
+        _check_signs(metric, ranges)
+        for place, ends in () if is_told else ranges.items():
+            _check_range(metric, place, *ends, may_insist=not measured.data.segment_metrics)
+        _check_percent_signs(scores)
+
+
+def _check_signs(metric: Metric, ranges: dict[str, tuple[float, float]]) -> None:
+    negative = [place for place, (_, high) in ranges.items() if high < 0]
+    positive = [place for place, (low, _) in ranges.items() if low > 0]
+    if negative and positive and not metric.vague and 0 in (metric.low, metric.high):
+        raise InputError(
+            f"{metric.label} is negative in {negative[0]} and positive in {positive[0]}.",
+            f"Save both with the same sign. {_NEGATED}",
+        )
+
+
+def _check_range(metric: Metric, place: str, low: float, high: float, *, may_insist: bool) -> None:
+    scale = 100 if metric.high == 1 and metric.low >= -1 else 1  # A share may be in percent.
+    odd = [
+        end
+        for end in (low, high)
+        if not scale * metric.low - ROUNDING <= end <= scale * metric.high + ROUNDING
+    ]
+    if not odd:
+        return
+    problem = f"{place} has the value {odd[0]:g}, which {metric.label} cannot take."
+    if low < 0 < high:  # No direction suits these: their mean is a bias, and no error.
+        raise InputError(
+            problem, "If they are residuals, save their absolute values, or choose another --metric."
+        )
+    if not may_insist:
+        raise InputError(problem, f"If it is negated, call it neg_{metric.name}.")
+    raise InputError(f"{problem} Is the sign flipped?", _NEGATED, _directions(f"{metric.name}="))
+
+
+def _directions(prefix: str = "") -> list[Choice]:
+    return [Choice(f"{way} is better", ["--better", prefix + way]) for way in ("higher", "lower")]
+
+
+def _check_percent_signs(scores: Scores) -> None:
+    """14.5% is read as 0.145, which must not meet a 10.2 that is also in percent."""
+    signed = [model for model in scores if model.has_percent_signs]
+    for model in scores if signed else ():
+        if model not in signed and np.abs(scores[model]).mean() > 10 * np.abs(scores[signed[0]]).mean():
+            raise InputError(
+                f"{signed[0].place} has percent signs, and {model.place} seems to be in percent with none.",
+                "Save both on one scale, with the sign in both or in neither.",
+            )
+
+
+def check_range_of_log(log: Sequence[LogLine], metric: Metric, options: Options) -> None:
+    """A negated or a percent score would turn every gap into a shift, or the order upside down."""
+    scores = [float(score) for line in log for score in (line.local, line.public) if score is not None]
+    scale = 100 if metric.high == 1 and not metric.score and min(scores, default=0) > 1 else 1
+    odd = [score for score in scores if not metric.low <= score / scale <= metric.high]
+    if odd and not options.better:
+        problem = f"The log has the score {odd[0]:g}, which {metric.label} cannot take."
+        raise InputError(problem, "Or give all the scores on one scale.", _directions())
