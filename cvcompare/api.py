@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from cvcompare import scikit_learn
+from cvcompare.analysis.data_checks import first_stop
 from cvcompare.analysis.demo import report_on_demo
 from cvcompare.analysis.reporting import report_on_log, report_on_models
 from cvcompare.analysis.request_checks import idle_options, refusal_for_log
@@ -68,6 +69,7 @@ def compare_splits(
     decimal: Literal[".", ","] | None = None,
     by_position: bool | None = None,
     drop_incomplete: bool | None = None,
+    allow: Names | None = None,
     output: FilePath | Sequence[FilePath] | None = None,
 ) -> Result:
     """Compare models by their scores on each split, training run or data set.
@@ -137,6 +139,7 @@ def compare_rows(
     decimal: Literal[".", ","] | None = None,
     by_position: bool | None = None,
     drop_incomplete: bool | None = None,
+    allow: Names | None = None,
     output: FilePath | Sequence[FilePath] | None = None,
 ) -> Result:
     """Compare models by their loss on each row, or by their predictions and the truth.
@@ -203,6 +206,7 @@ def power(
     decimal: Literal[".", ","] | None = None,
     by_position: bool | None = None,
     drop_incomplete: bool | None = None,
+    allow: Names | None = None,
     output: FilePath | Sequence[FilePath] | None = None,
 ) -> Result:
     """Say how many rows it takes to find the gain of one model over another.
@@ -259,6 +263,7 @@ def track(
     decimal: Literal[".", ","] | None = None,
     by_position: bool | None = None,
     drop_incomplete: bool | None = None,
+    allow: Names | None = None,
     output: FilePath | Sequence[FilePath] | None = None,
 ) -> Result:
     """Follow the gap between local and public scores, over all the submissions to a competition.
@@ -340,6 +345,7 @@ def _compare(options: Options, inputs: Sequence[object], log: object) -> Report:
     reading = read_inputs(inputs, log, options)
     refusal = refusal or reading.refusal
     if options.explain:
+        refusal = refusal or first_stop(reading.measured, options)
         return Report(command=options.command, reading=reading.plans, inputs=reading.paths, refusal=refusal)
     if refusal:
         raise refusal

@@ -115,6 +115,11 @@ def one_of(*choices: str) -> Kind:
     return Kind(partial(_choice, choices), choices=choices)
 
 
+def some_of(*choices: str) -> Kind:
+    """As `one_of`, for a flag that repeats."""
+    return Kind(partial(_choices, choices), unset=(), repeats=True)
+
+
 def columns(role: Role | None, *, repeats: bool = True) -> Kind:
     """Names of columns, which are to have this role."""
     return Kind(partial(_column_names, role, repeats), unset=(), repeats=repeats)
@@ -134,6 +139,10 @@ def _choice(choices: tuple[object, ...], key: str, value: Any) -> Any:
         allowed = listing(map(repr, choices), 20, last="or")
         raise InputError(f"{flag_of(key)} must be {allowed}, not {value!r}.")
     return value
+
+
+def _choices(choices: tuple[str, ...], key: str, value: object) -> tuple[str, ...]:
+    return tuple(_choice(choices, key, each) for each in _names(key, value))
 
 
 def _number(kind: type, valid: Callable[[Any], bool], must_be: str, key: str, value: Any) -> float:

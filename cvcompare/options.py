@@ -13,6 +13,7 @@ from typing import Any
 from cvcompare import option_kinds as kinds
 from cvcompare._util.text import grouped, listing
 from cvcompare.errors import InputError
+from cvcompare.findings import CODES
 from cvcompare.option_kinds import (
     ColumnFlag,
     Condition,
@@ -313,6 +314,14 @@ class Options:
     by_position: bool = option(READING, "", "Pair by line order, whatever ids there are.", kinds.SWITCH)
     drop_incomplete: bool = option(
         READING, "", "Compare only what every model has a value for.", kinds.SWITCH
+    )
+
+    allow: tuple[str, ...] = option(
+        READING,
+        "CODE",
+        "Go on past a check on the data, with a caution.",
+        kinds.some_of(*CODES),
+        for_log=True,
     )
 
     output: tuple[Path, ...] = option(

@@ -193,6 +193,7 @@ class Comparison:
 class Segment(Comparison):
     by: str
     value: str
+    undefined: str | None = None  # Why the metric has no value here, if it has none.
     binds: bool = _private(True)
 
 

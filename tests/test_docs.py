@@ -10,6 +10,7 @@ from cvcompare.analysis.cautions import CAUTIONS
 from cvcompare.analysis.checks import CHECKS
 from cvcompare.cli.commands import COMMANDS
 from cvcompare.data import ColumnRole, InputReading
+from cvcompare.findings import CODES
 from cvcompare.metrics import COMPUTED
 from tests.examples import GOLDEN, PAGES, examples, output_of
 from tests.support import ROOT
@@ -56,7 +57,13 @@ def test_every_json_key_and_caution_is_documented():
         for kind in kinds
         if kind not in (report.Histogram, report.Doubt, report.SamplingError, report.Report)
     ]
-    names = {name for kind in kinds for name in report.public_fields(kind)} | {*CAUTIONS, "refused", *CHECKS}
+    names = {name for kind in kinds for name in report.public_fields(kind)} | {
+        *CAUTIONS,
+        *CODES,
+        "hard-labels",
+        "refused",
+        *CHECKS,
+    }
     names |= {*report.public_fields(InputReading), *report.public_fields(ColumnRole)}
     page = (ROOT / "docs/scripting.md").read_text("utf-8")
     assert {name for name in names if f"`{name}`" not in page} == set()

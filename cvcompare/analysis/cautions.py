@@ -82,36 +82,6 @@ def _identical(given: CautionInput) -> str | None:
     )
 
 
-@_caution("unscored")
-def _unscored(given: CautionInput) -> str | None:
-    data = given.scored.data
-    if data.target is None:
-        names = [
-            model.name for model in data.models if any(not run[0] and not run.any() for run in model.runs)
-        ]
-        return (
-            f"Every {data.metric.label} of {given.names(names)} is zero{_in_a_run(given, names)}, which is "
-            "how some tools record a score that failed. Check that it was really computed."
-            if names
-            else None
-        )
-    if data.metric.takes is not Takes.NUMBERS or not data.target.y_true.all():
-        return None
-    untouched = data.models[0].runs[0] == 0
-    for model in data.models[1:] if untouched.any() else ():
-        untouched &= model.runs[0] == 0
-    if not (count := int(np.count_nonzero(untouched))):
-        return None
-    return (
-        f"Every model predicts exactly 0 on {counted(count, 'row')}, and the target is never 0. If these "
-        "rows were never predicted, as with the first block of a time series split, leave them out."
-    )
-
-
-def _in_a_run(given: CautionInput, names: list[str]) -> str:
-    return " in a run" if any(model.runs > 1 and model.name in names for model in given.report.models) else ""
-
-
 @_caution("failed-run")
 def _failed_run(given: CautionInput) -> str | None:
     """A run that is far behind the others of its model may have failed, and drags the mean down."""
@@ -195,6 +165,18 @@ def _unequal_sizes(given: CautionInput) -> str | None:
                     f"{flag('--weight', column.name)}."
                 )
     return None
+
+
+@_caution("by-target")
+def _by_target(given: CautionInput) -> str | None:
+    data = given.scored.data
+    if not data.segments_by_target or not data.target or any(data.target.classes):
+        return None
+    return (
+        f"The segments are cut by the target, {data.segments_by_target[0]}. A model that stays near the mean "
+        "wins in the middle and loses at the ends, even if it is no better or worse. To see where a model "
+        "fails, cut by something that is known beforehand."
+    )
 
 
 @_caution("unlike-scales")

@@ -71,8 +71,8 @@ class _Judge:
             return True, f"{name} is not shown to be worse {where}"
         if segment.not_worse:
             return True, f"{name} is no worse {where}"
-        if math.isnan(segment.gain):
-            doubt = f"{self.report.metric.label} has no value {where}"
+        if segment.undefined:
+            doubt = f"{self.report.metric.label} has no value {where}, as {segment.undefined}"
         else:
             units = "splits" if self.report.command == "splits" else "rows"
             doubt = f"too few {units} to tell whether {name} is worse {where}"

@@ -11,9 +11,10 @@ from cvcompare._util.text import counted, listing
 from cvcompare.analysis import power
 from cvcompare.analysis.cautions import find_cautions
 from cvcompare.analysis.comparing import Outcome, compare_models
+from cvcompare.analysis.data_checks import check_data, check_log, check_scores
 from cvcompare.analysis.gates import gate_of, gate_parts
 from cvcompare.analysis.notes import find_notes
-from cvcompare.analysis.request_checks import check_fit, check_order, decisions_for
+from cvcompare.analysis.request_checks import check_by_target, check_fit, check_order, decisions_for
 from cvcompare.analysis.track import follow_gap
 from cvcompare.analysis.verdicts import Decision
 from cvcompare.data import InputReading, LogLine, Measured, Unit
@@ -56,12 +57,13 @@ def report_on_log(
     log: Sequence[LogLine], metric: Metric, reading: tuple[InputReading, ...], options: Options
 ) -> Report:
     """Follow a log of scores alone."""
-    names = [line.name for line in log]
+    names, of_log = [line.name for line in log], check_log(log, metric, options)
     found = MetricReport(
         command=options.command,
         metric=measure_of(metric, options.units),
         design=DesignSummary(None, options.level),
         track=follow_gap(log, metric.sign),
+        cautions=of_log,
         reading=reading,
         short_names=short_names(names, [None] * len(names)),
     )
@@ -78,8 +80,11 @@ def _report(
 ) -> MetricReport:
     data, notes, alpha = measured.data, measured.notes, 1 - decision.level
     check_fit(data, options, decision)
+    of_data = check_log(log, data.metric, options) + check_data(measured, options)
     outcome = compare_models(data, notes, options, decision)
     scored, found = outcome.scored, outcome.comparisons
+    check_by_target(scored)
+    of_data += check_scores(measured, scored, log)
     if "consistent" in decision.gates and found[0].wins is None:
         raise InputError(
             f"--require consistent counts wins, and here no single {options.unit} has a winner.",
@@ -105,7 +110,7 @@ def _report(
     report = replace(report, gate=gate_of(list(gate_parts(report))))
     return replace(
         report,
-        cautions=find_cautions(report, scored, notes),
+        cautions=of_data + find_cautions(report, scored, notes),
         notes=find_notes(report, measured),
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from cvcompare._util.text import flag, listing, words
+from cvcompare.analysis.scored import ScoredData
 from cvcompare.analysis.verdicts import Decision
 from cvcompare.data import Measured, PairedData, Unit
 from cvcompare.errors import Choice, InputError
@@ -105,6 +106,20 @@ def _check_perplexity(data: PairedData) -> None:
             "log likelihood under that name.",
             "Save the same measure for every model." if is_positive else "",
             [] if is_positive else [Choice("they are log likelihoods", ["--better", "perplexity=higher"])],
+        )
+
+
+def check_by_target(scored: ScoredData) -> None:
+    """Macro averages, kappa and R2 set the target's values against each other."""
+    data, metric = scored.data, scored.data.metric
+    is_an_error = metric.takes is Takes.NUMBERS and metric.better == "lower"
+    # A ranking such as AUC has no value within one class, and says so.
+    is_harmless = metric.takes in (Takes.AS_SAVED, Takes.BINARY_SCORES, Takes.CLASS_SCORES)
+    if data.segments_by_target and not (is_an_error or is_harmless or scored.models[0].score.is_mean):
+        raise InputError(
+            f"{metric.label} sets the values of the target against each other, so it means nothing within "
+            f"one value of {data.segments_by_target[0]}.",
+            "Leave out that --by, or use a metric that scores single rows, such as accuracy or mae.",
         )
 
 

@@ -8,8 +8,10 @@ import numpy as np
 from cvcompare.analysis.evidence import OnAllRows, gather_evidence
 from cvcompare.analysis.figures import Figures
 from cvcompare.analysis.scored import ScoredData
+from cvcompare.analysis.scoring import score_run
 from cvcompare.analysis.verdicts import Decision, comparisons, decide
 from cvcompare.data import PairedData, Unit, UnitColumn
+from cvcompare.metrics import Undefined
 from cvcompare.report import Segment
 
 FEWEST_ROWS = 30
@@ -26,6 +28,7 @@ def compare_segments(
         own: Figures = {
             "value": values,
             "by": [column.name] * len(values),
+            "undefined": _why_undefined(scored),
             "binds": [column.binds] * len(values),
         }
         labels += [own] * len(on_all_rows)
@@ -35,6 +38,19 @@ def compare_segments(
     return [
         tuple(sorted(segments, key=lambda each: (math.isnan(each.gain), each.gain))) for segments in found
     ]
+
+
+def _why_undefined(scored: ScoredData) -> list[str | None]:
+    """For each segment in which the metric has no value, the reason."""
+    reasons: list[str | None] = [None] * len(scored.parts)
+    for part in np.flatnonzero(~scored.has_value).tolist():
+        reasons[part] = "a model has no score there"
+        try:
+            for model in scored.data.models:
+                score_run(scored.data, model.runs[0], scored.options.clip, scored.parts.slices[part])
+        except Undefined as reason:
+            reasons[part] = str(reason)
+    return reasons
 
 
 def _split(whole: ScoredData, data: PairedData, column: UnitColumn) -> tuple[ScoredData, list[str]]:

@@ -18,7 +18,7 @@ from cvcompare.report import Bounds, CheckInterval, Comparison, Doubt, Test
 from cvcompare.stats.multiplicity import holm, step_down
 from cvcompare.stats.standard_errors import Interval, outer
 
-_WITHOUT_A_VALUE = {"n", "verdict", "not_worse", "by", "value", "binds"}
+_WITHOUT_A_VALUE = {"n", "verdict", "not_worse", "by", "value", "undefined", "binds"}
 _NO_SCORES = dict.fromkeys(["baseline_score", "candidate_score", "gain"], np.nan)
 _FEW_UNTIED = Doubt(
     "untied",

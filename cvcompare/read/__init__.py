@@ -18,7 +18,7 @@ from cvcompare.read.accounting import readings, refuse_doubtful_lines
 from cvcompare.read.arguments import sources_of
 from cvcompare.read.building import build
 from cvcompare.read.opening import Inputs, check_flags, keep_wanted_lines, open_inputs, open_log
-from cvcompare.read.sources import Source, identity, source_of
+from cvcompare.read.sources import Source, source_of
 from cvcompare.read.values.measures import ask
 
 # A flag that a choice would add, and the options beside which it would be refused.
@@ -89,10 +89,6 @@ def _can_be_added(choice: Choice, options: Options) -> bool:
 
 
 def _read_models(inputs: Inputs, sources: Sequence[Source], options: Options) -> tuple[Measured, ...]:
-    if options.gated and len(set(map(identity, sources))) < len(sources):
-        raise InputError(
-            "The same input is given twice, and a gate would compare it with itself.", "Check the paths."
-        )
     open_inputs(inputs, sources, options)
     for sheet in inputs.models:
         logs.refuse_log(sheet)
@@ -110,11 +106,9 @@ def _read_with_log(inputs: Inputs, source: Source, sources: Sequence[Source], op
     if not sources:
         check_flags(inputs, options)
         metric = logs.metric_of_log(sheet, columns, asked, options)
-        logs.check_scores(sheet, lines, metric, options)
         return Reading(log=tuple(lines), log_metric=metric)
     (measured,) = _read_models(inputs, sources, options)[:1]
     lines, renamed = logs.match_files(lines, [model.name for model in measured.data.models])
-    logs.check_scores(sheet, lines, measured.data.metric, options)
     return Reading(measured=(_as_in_the_log(measured, lines, renamed),), log=tuple(lines))
 
 

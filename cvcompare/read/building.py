@@ -12,10 +12,12 @@ from cvcompare.options import Options
 from cvcompare.read import accounting, cells
 from cvcompare.read.ids import Ids
 from cvcompare.read.opening import Inputs
+from cvcompare.read.opening.stages import check_stages
 from cvcompare.read.pairing import agreement
 from cvcompare.read.pairing.align import align
 from cvcompare.read.pairing.encoding import encode
 from cvcompare.read.pairing.gaps import without_gaps
+from cvcompare.read.pairing.origins import described
 from cvcompare.read.pairing.paired import Paired
 from cvcompare.read.pairing.unit_columns import Units, build_units, check_segment_count, metrics_of_segments
 from cvcompare.read.pairing.unpaired_runs import build_runs
@@ -50,6 +52,7 @@ def build(inputs: Inputs, options: Options) -> tuple[Measured, ...]:
         accounting.refuse_unused_truth(inputs.truth, sheets[0])
     summaries = accounting.summaries(inputs.every, options)
     remarks = accounting.remarks(inputs.every, sheets, contests[0].left_out, options)
+    findings = list(chain(*(sheet.plan.findings.values() for sheet in inputs.every)))
     measured = []
     for contest, (data, notes) in zip(contests, built, strict=True):
         is_ranked = bool(inputs.log) or (len(data.models) > 2 and not options.picks)
@@ -60,6 +63,7 @@ def build(inputs: Inputs, options: Options) -> tuple[Measured, ...]:
             notes,
             summaries=summaries,
             remarks=(*notes.remarks, *remarks),
+            findings=tuple(findings[:1]),
             in_one_long_table=len(sheets) == 1 and contest.models[0].from_model_column,
         )
         measured.append(
@@ -102,11 +106,14 @@ class _Builder:
         if runs not in self._paired:
             self._paired[runs] = align(runs, self._sides, self._listed, options)
         paired = without_gaps(self._paired[runs], contest, options)
-        agreement.check_other_ids(paired, list(map(paired.sheets.__getitem__, runs)), options)
+        agreement.check_other_ids(paired, paired.lines_of(runs), options)
         agreement.check_targets(paired, contest.targets, options)
         if paired not in self._units:
-            self._units[paired] = build_units(paired, self.segments, options)
-            agreement.check_descriptions(paired, list(map(paired.sheets.__getitem__, runs)), options)
+            for truth in paired.lines_of(filter(None, [self.inputs.truth])):
+                check_stages(truth, options)
+            classes = [target.name for target in contest.targets if not target.is_numeric]
+            self._units[paired] = build_units(paired, self.segments, classes, options)
+            agreement.check_descriptions(paired, paired.lines_of(runs), options)
         units = self._units[paired]
         segments = sum(len(column.labels) for column in units.columns if column.kind is Unit.SEGMENT)
         check_segment_count(segments * (len(contest.models) - 1))
@@ -156,12 +163,8 @@ class _Builder:
             arrays = [values.scores_in(sheet) for sheet, values in fits]
         remaining = iter(arrays)
         return target, tuple(
-            ModelValues(
-                model.name,
-                tuple(islice(remaining, len(model.runs))),
-                tuple(model.runs),
-                model.file,
-                model.column,
+            described(
+                model, paired.lines_of(model.runs.values()), islice(remaining, len(model.runs)), model.runs
             )
             for model in contest.models
         )
@@ -191,6 +194,7 @@ class _Builder:
             split_by_seed=set(map(baseline.kinds.get, splits)) == {Kind.SEED},
             local_name="private" if paired.has_usage else "local",
             remarks=tuple(paired.remarks),
+            truth_lacks_ids=bool(plan.key and self.inputs.truth and not self.inputs.truth.plan.ids),
         )
         ids = plan.key or plan.ids
         return replace(notes, name_rows=Ids(list(map(baseline.__getitem__, ids))).names) if ids else notes

@@ -1,7 +1,6 @@
 """What the cells of a column hold, and the forms in which they are compared."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from enum import Enum, auto
 from typing import Any
@@ -169,19 +168,3 @@ def is_on_scale(values: Floats, others: Sequence[Floats], factor: float) -> bool
     sizes = np.array(list(map(typical_size, others)))
     size = typical_size(values)
     return bool(np.any(sizes / factor < size) and np.any(size < sizes * factor))
-
-
-def adds_up(values: Floats, others: Floats) -> bool:
-    """Whether `values` are the mean, total, SD or the like of the lines of `others`, but for rounding."""
-    if len(others) < 2 or np.isnan(values).all():
-        return False
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        count = len(others)
-        functions = (np.nanmean, np.nansum, np.nanmedian, np.nanmin, np.nanmax)
-        summaries = [function(others, axis=0) for function in functions]
-        for ddof in (0, 1):
-            sd = np.nanstd(others, axis=0, ddof=ddof)
-            summaries += [sd, sd / np.sqrt(count), sd * sd]
-        places = next((n for n in range(2, 7) if not np.any(np.abs(values.round(n) - values) > 1e-12)), 7)
-        slack = np.maximum(2e-3 * np.abs(values), 0.51 * 10.0**-places)
-        return any(not np.any(np.abs(values - summary) > slack) for summary in (*summaries, count))

@@ -14,7 +14,7 @@ from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.files.numbers import is_missing
 from cvcompare.read.names import kind_of, metric_in, model_in, parse, summary_word
-from cvcompare.read.questions import as_role, directions, question
+from cvcompare.read.questions import as_role, question
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.sources import stem_of
 from cvcompare.read.values.measures import Asked, agreed_metric, directed, matching_names
@@ -133,19 +133,6 @@ def metric_of_log(sheet: Sheet, columns: list[str], asked: Asked | None, options
     return directed(
         replace(metric or Metric("score", "score", None), score=None), asked, sheet.label, options
     )
-
-
-def check_scores(sheet: Sheet, log: Sequence[LogLine], metric: Metric, options: Options) -> None:
-    """A negated or a percent score would turn every gap into a shift, or the order upside down."""
-    scores = [float(score) for line in log for score in (line.local, line.public) if score is not None]
-    scale = 100 if metric.high == 1 and not metric.score and min(scores, default=0) > 1 else 1
-    odd = [score for score in scores if not metric.low <= score / scale <= metric.high]
-    if odd and not options.better:
-        raise InputError(
-            f"{sheet.label} has the score {odd[0]:g}, which {metric.label} cannot take.",
-            "Or give all the scores on one scale.",
-            directions()[::-1],
-        )
 
 
 def _bare_name(name: str) -> str:

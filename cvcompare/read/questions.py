@@ -44,11 +44,6 @@ def as_role(columns: Sequence[str], role: Role, label: str = "") -> Choice:
     return Choice(label or meaning.format(listing(columns, 4)), flags)
 
 
-def directions(prefix: str = "") -> list[Choice]:
-    """The prefix is METRIC=, where there are several."""
-    return [Choice(f"{way} is better", ["--better", prefix + way]) for way in ("lower", "higher")]
-
-
 def as_id(*columns: str) -> Choice:
     return Choice(f"pair the lines on {listing(columns)}", repeated("--id", columns))
 

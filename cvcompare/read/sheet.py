@@ -12,6 +12,7 @@ import pandas as pd
 from cvcompare._util.arrays import Floats, Ints, lines_by_code
 from cvcompare._util.text import listing
 from cvcompare.errors import InputError
+from cvcompare.findings import Finding
 from cvcompare.options import Role
 from cvcompare.read import cells
 from cvcompare.read.cells import Holds
@@ -93,6 +94,7 @@ class Plan:
     ids: list[str] = field(default_factory=list)  # What names a row, which may have several lines.
     numbered: bool = False  # Lines with the same key pair in the order that they come.
 
+    findings: dict[str, Finding] = field(default_factory=dict)  # Those that --allow let pass.
     summaries: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # Notes, which the report names.
     doubtful: list[str] = field(default_factory=list)  # Those of them that could be data.

@@ -105,7 +105,9 @@ PATTERNS = {
     Kind.ENTITY: rf"({_THINGS})s?({_NUMBERED}|_?(name|code))?|.*_(ids?|idx|index|uu?id|key|identifier)"
     r"|[a-z_]+_id_[a-z_]+|no|nr|number",
     Kind.TRAINING: r"train(ing)?|(n|num|len)_?train|train(ing)?_(size|n|rows|samples)",
-    Kind.STATUS: r"status|state|info|epochs?|steps?|output|completion",
+    Kind.STAGE: r"(is|in)_(train|training|test|val|valid|validation|holdout)(_set)?",
+    Kind.STATUS: r"(.*_)?(status|failed|exception)|timeout|timed_out|state"
+    r"|info|epochs?|steps?|output|completion",
     Kind.REMARK: r"notes?|comments?|remarks?|url|.*_hash",
     Kind.DETAIL: r"(n|num)_(features|params|parameters|estimators|trees|layers|epochs|iter|iterations)"
     r"|(n|num)_(pos|neg|classes)|best_(iter|iteration|epoch|step|round)|learning_rate|batch_size|threshold"
@@ -119,6 +121,7 @@ PATTERNS = {
 RUN = re.compile(r"((random|train|model|init)_)?seed|random_state|runs?(_(no|nr|num|number|idx|id))?")
 ONE_OF_SEVERAL_TRIES = re.compile(rf"(epoch|sample|attempt|generation|completion|rollout|draw){_NUMBERED}?")
 ROUND = re.compile(r"(iter|round|trial).*")
+MARKS_FAILURES = re.compile(r"(^|_)(status|state|error|exception|timeout|timed_out|failed)$")
 CUTOFF = "cutoff"
 # Too loose to make a column the target, but enough to ask.
 LIKE_A_TARGET = re.compile(
@@ -179,7 +182,6 @@ CENTRES = {
     *("mean", "avg", "average", "median", "min", "minimum", "max", "maximum", "total", "sum", "overall"),
     *("mittelwert", "durchschnitt", "summe", "gesamt", "moyenne", "promedio", "media", "média"),
 }
-POOLED = CENTRES | {"all", "oof"}  # Such a line is seldom a split, even where it does not add up.
 SPREADS = {"std", "sd", "stdev", "stdv", "stddev", "deviation", "stderr", "sem", "variance"}
 SPREADS_OR_MODELS = {"se", "var", "ci", "lower", "upper", "lo", "hi"}
 ON_SUMMARY_LINES = {"all", "oof", "cv", "count", "range", "subtotal", "totals", "dev", "error", "standard"}
@@ -188,9 +190,15 @@ SUMMARY_JOINERS = {"grand", "of", "over", "across", "the", "folds", "splits", "s
 SUMMARY_JOINERS |= {"weighted", "macro"}
 
 # What cells say.
-TRAIN_STAGE = re.compile(r"(cv\W?)?train(ing)?", re.IGNORECASE)
-TEST_STAGE = re.compile(rf"(cv\W?)?({'|'.join(STAGES)}|testing)", re.IGNORECASE)
-STAGE = re.compile(f"{TRAIN_STAGE.pattern}|{TEST_STAGE.pattern}", re.IGNORECASE)
+STAGE_LABELS = {
+    stage: re.compile(rf"(cv[\W_]?)?({labels})([\W_]?set)?", re.IGNORECASE)
+    for stage, labels in (
+        ("train", "train|training"),
+        ("validation", "val|valid|validation|dev|cv|oof"),
+        ("test", "test|testing|eval|hold[-_]?out"),
+    )
+}
+STAGE = re.compile("|".join(each.pattern for each in STAGE_LABELS.values()), re.IGNORECASE)
 SPLIT_LABEL = re.compile(
     r"(fold|split|repeat|rep|resample|bootstrap|slice)[\W_]*\d+([\W_]*[a-z]*[\W_]*\d+)*", re.IGNORECASE
 )

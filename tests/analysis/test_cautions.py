@@ -27,9 +27,14 @@ def predicted(lowest):
     return compare_rows({"a": [lowest, 0.0], "b": [0.5, 0.5]}, truth=[1, 0], metric="logloss")
 
 
+def by_target(column):
+    table = pd.DataFrame({"y": X, "z": Z, "a_pred": X + Y / 9, "b_pred": X - Y / 5})
+    return compare_rows(table, metric="mae", by=column)
+
+
 CASES = {
     "identical": (lambda: splits(A, A), splits),
-    "unscored": (lambda: splits([0.8, 0.7], [0, 0], "auc"), lambda: splits([0.8, 0.7], [0, 0.1], "mse")),
+    "by-target": (lambda: by_target("y"), lambda: by_target("z")),
     "failed-run": (
         lambda: compare_splits({"a": A, "b": B}, metric="mse", runs=True),
         lambda: compare_splits({"a": A[:4], "b": B}, metric="mse", runs=True),

@@ -214,7 +214,7 @@ def test_a_backtest_follows_the_baselines_lines():
 def test_a_backtest_has_a_series_in_each_data_set():
     d = np.r_[np.sort(even(12)), even(12)]
     table = pd.DataFrame({"dataset": ["u", "v"] * 12, "split": np.arange(24) // 2, "a": 50 + d, "b": 50.0})
-    segments = compare_splits(table, metric="mae", rolling=True).comparisons[0].segments
+    segments = compare_splits(table, metric="mae", rolling=True, allow="copies").comparisons[0].segments
     found = {each.value: (each.test.low, each.test.high) for each in segments}
     assert found == {
         "u": pytest.approx(ar1_interval(d[::2]), rel=1e-5),

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from cvcompare import compare_rows, compare_splits
+from cvcompare.findings import CODES
 from cvcompare.render.formats import FORMATS
 from cvcompare.render.screen import Screen
 from cvcompare.report import Wins
@@ -101,7 +102,7 @@ PAIRS = st.lists(st.tuples(VALUES, VALUES), min_size=1, max_size=12)
 @given(PAIRS)
 def test_swapping_the_models_negates_the_gain(pairs):
     a, b = zip(*pairs, strict=True)
-    there, back = losses(a, b).comparisons[0], losses(b, a).comparisons[0]
+    there, back = (losses(*pair, allow=CODES).comparisons[0] for pair in ((a, b), (b, a)))
     assert (there.gain, there.median, there.wins.baseline) == (-back.gain, -back.median, back.wins.candidate)
     assert back.verdict == {"better": "worse", "worse": "better"}.get(there.verdict, there.verdict)
 
@@ -110,8 +111,8 @@ def test_swapping_the_models_negates_the_gain(pairs):
 def test_every_format_copes_with_any_values(pairs, margin, width):
     models = dict(zip("ab", zip(*pairs, strict=True), strict=True))
     for result in (
-        compare_splits(models, metric="mse", independent=True, margin=margin),
-        compare_rows(models, metric="mse", margin=margin, public_size=10),
+        compare_splits(models, metric="mse", independent=True, margin=margin, allow=CODES),
+        compare_rows(models, metric="mse", margin=margin, public_size=10, allow=CODES),
     ):
         texts = {form: render(result.report, Screen(width)) for form, render in FORMATS.items()}
         assert json.loads(texts["json"], parse_constant=pytest.fail) == result.to_dict()

@@ -265,7 +265,7 @@ def test_average_precision_needs_twenty_positives(positives, is_tested):
 def test_a_few_rows_of_a_rare_class_decide_nothing(name):
     """The candidate finds all three, which a coin does one time in eight."""
     y = (np.arange(500) < 3).astype(int)
-    assert compare(y, np.roll(y, 3), y, metric=name).comparisons[0].verdict == "undecided"
+    assert compare(y, np.roll(y, 3), y.copy(), metric=name).comparisons[0].verdict == "undecided"
 
 
 @pytest.mark.parametrize("scorer", metrics.get_scorer_names())

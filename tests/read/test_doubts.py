@@ -172,7 +172,7 @@ def test_a_gate_does_not_pass_for_want_of_a_model_that_was_mostly_skipped():
 
 @pytest.mark.parametrize("name", ["all", "OOF"])
 def test_a_pooled_line_among_named_splits_is_asked_about(name):
-    with refused(f"{name!r} in site", "--role site=split"):
+    with refused(f"{name!r} is named like a summary"):
         compare_splits(pd.DataFrame({"site": [*"nsew", name], "a": A, "b": B}), metric="mse")
 
 

@@ -118,7 +118,7 @@ def test_forms_of_one_file(write, form):
 )
 def test_number_spellings(write, cells, options, values):
     file = write("a.tsv", "split\tloss\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells)))
-    found = compare_splits(file, [0, 0, 0], **options).comparisons[0]
+    found = compare_splits(file, [1, 1, 1], **options).comparisons[0]
     assert [split.baseline for split in found.splits] == values
 
 

@@ -21,7 +21,7 @@ def pair(write):
         pytest.param("id,loss\n007,1\n7,2", "id,loss\n7,2\n007,1", {}, id="leading zeros"),
         pytest.param("id,loss\n0x10,1\n16,2", "id,loss\n16,2\n0x10,1", {}, id="hexadecimal"),
         pytest.param("id,loss\na,1\nA,2", "id,loss\nA,2\na,1", {}, id="letter case"),
-        pytest.param("id,loss\nNA,1\ntotal,2", "id,loss\ntotal,2\nNA,1", {}, id="NA and total"),
+        pytest.param("id,loss\ntotal,2\nNA,1", "id,loss\nNA,1\ntotal,2", {}, id="NA and total"),
         pytest.param(
             f"id,loss\n{10**20},1\n{10**20 + 1},2",
             f"id,loss\n{10**20 + 1},2\n{10**20},1",
@@ -97,10 +97,10 @@ def test_refusals(pair, first, second, words):
 def test_dropping_takes_a_unit_from_every_model(write):
     files = (
         write("a.csv", per_split([1, "NaN", 3, 4, 9])),
-        write("b.csv", per_split([0, 0, "inf", 0]) + "6,0\n"),
+        write("b.csv", per_split([0.5, 0, "inf", 0]) + "6,0\n"),
     )
     result = compare_splits(*files, drop_incomplete=True, folds=5)
-    assert (gains(result), result.models[0].score) == ([1, 4], 2.5)
+    assert (gains(result), result.models[0].score) == ([0.5, 4], 2.5)
     assert "splits 2, 3 and 5; split 6" in result.cautions[-1].message
 
 
@@ -132,7 +132,7 @@ def test_an_empty_model_column_is_no_pass_for_a_gate(write):
 
 def test_a_total_among_text_ids_is_skipped_only_if_it_adds_up(pair):
     assert pair(*["id,loss\nx,1\nz,2\nTotal,3"] * 2).comparisons[0].n == 2
-    assert pair(*["id,loss\nx,1\nz,2\nTotal,4"] * 2).comparisons[0].n == 3
+    assert pair(*["id,loss\nx,1\nz,2\nTotal,4"] * 2, allow="summary-line").comparisons[0].n == 3
 
 
 def test_by_position_ignores_ids(pair):

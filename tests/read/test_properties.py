@@ -264,7 +264,7 @@ REFUSED = {
     ),
     "repeated cross-validation": (
         "rows --metric mse",
-        [lines("y,a,b", lambda n, a, b: (n % 20 + 0.5, a, b))],
+        [lines("y,a,b", lambda n, a, b: (n % 20 / 20, a, b))],
     ),
     "one class too many": (
         "rows --metric f1",

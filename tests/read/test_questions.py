@@ -142,8 +142,8 @@ def test_a_mean_of_the_predictions_is_a_model():
 
 def test_a_far_column_is_asked_about_unless_it_is_named_like_a_model():
     table = pd.DataFrame({"y": Y, "old": OLD, "new": NEW})
-    assert offered(compare_rows, table.assign(age=Y + 40), metric="mae")[0] == "--role age=unused"
-    assert scores(compare_rows(table.assign(svm=Y + 40), metric="mae"))["svm"] == pytest.approx(40)
+    assert offered(compare_rows, table.assign(age=Y + 15), metric="mae")[0] == "--role age=unused"
+    assert scores(compare_rows(table.assign(svm=Y + 15), metric="mae"))["svm"] == pytest.approx(15)
 
 
 # Direction and flags

@@ -348,9 +348,9 @@ def test_no_direction_joins_a_loss_and_a_negated_one():
 
 def test_mape_in_percent_does_not_meet_mape_as_a_fraction():
     table = pd.DataFrame({"a_mape": np.divide(A, 100), "b_mape": B})
-    with refused("in percent", "--better lower"):
-        compare_splits(table)
-    assert scores(compare_splits(table, better="lower")) == pytest.approx({"a": 0.043, "b": 4.2})
+    with refused("in percent", "--allow unlike-units"):
+        compare_splits(table, better="lower")
+    assert scores(compare_splits(table, allow="unlike-units")) == pytest.approx({"a": 0.043, "b": 4.2})
 
 
 def test_a_mark_of_errors_is_not_compared_in_place_of_the_score():

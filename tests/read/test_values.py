@@ -185,7 +185,7 @@ def test_the_right_cells_are_scored(command, write, line, expected):
         ("rows two_a.csv one_of_two.csv --truth truth.csv --target u --target v --metric mae", "each of u"),
         ("splits uneven.csv --metric auc --column a_mae --column b_mse", "has no auc"),
         ("splits single.csv other.csv --column mse", "'mse', which is not in other.csv"),
-        ("splits single.csv single.csv --folds 5 --require better", "same input is given twice"),
+        ("splits single.csv single.csv --folds 5 --require better", "single.csv is read twice"),
         ("splits percent_a.csv percent_b.csv", "percent_b.csv seems to be in percent with none"),
         ("splits failed.csv --metric mse --drop-incomplete", "No split is left"),
         ("splits merged.csv", "lines with nothing in model"),

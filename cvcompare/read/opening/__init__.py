@@ -13,20 +13,21 @@ from cvcompare.read.files import Hints
 from cvcompare.read.files.numbers import has_fraction
 from cvcompare.read.names import is_known, metric_in, model_in, plain
 from cvcompare.read.opening.across import with_splits_down
-from cvcompare.read.opening.filters import filtered, refuse_mixed_stages
+from cvcompare.read.opening.filters import filtered
 from cvcompare.read.opening.kinds import columns_named, correct_kinds
 from cvcompare.read.opening.lists import with_lists_down
 from cvcompare.read.opening.notes import without_shared_gaps
 from cvcompare.read.opening.sheets import Opener
+from cvcompare.read.opening.stages import check_stages
 from cvcompare.read.opening.submissions import settle_targets, settle_targets_on_splits
 from cvcompare.read.opening.summary_columns import mark_summary_columns
 from cvcompare.read.questions import check_model_count, no_such_column, repeated
 from cvcompare.read.sheet import ARRAY, Plan, Sheet, alike, find, is_nameless, without
 from cvcompare.read.sources import Source, by_name, make_names_unique, size_on_disk, source_of
-from cvcompare.read.vocabulary import ABOUT_MODELS, KEY_KINDS, Kind
+from cvcompare.read.vocabulary import ABOUT_MODELS, KEY_KINDS, STAGE, Kind
 
 _OF_MODELS = (None, Role.MODEL, Role.METRIC, Role.VALUE, Role.PREDICTION, Role.RUN)
-_SAYS_SOMETHING_OF_A_ROW = (*KEY_KINDS, Kind.TARGET, Kind.USAGE, Kind.WEIGHT, Kind.SIZE)
+_SAYS_SOMETHING_OF_A_ROW = (*KEY_KINDS, Kind.TARGET, Kind.USAGE, Kind.WEIGHT, Kind.SIZE, Kind.STAGE)
 
 
 @dataclass
@@ -75,7 +76,7 @@ def _tidied(sheet: Sheet, truth: Sheet | None, options: Options) -> Sheet:
     else:
         settle_targets(sheet, truth)
     sheet = filtered(sheet, options)
-    refuse_mixed_stages(sheet)
+    check_stages(sheet, options)
     sheet = with_splits_down(with_lists_down(sheet, options), options)
     mark_summary_columns(sheet, options, has_target=bool(truth or sheet.of_kind(Kind.TARGET)))
     return sheet
@@ -134,6 +135,7 @@ def _columns_of_models(plan: Plan, options: Options, is_alone: bool) -> list[str
 def _columns_of_truth(plan: Plan, in_models: set[str]) -> list[str]:
     """A training file has many features, of which none matters unless it is the only one."""
     named = plan.of_kind(*_SAYS_SOMETHING_OF_A_ROW) + alike(plan.head, plain, in_models)
+    named += [column for column, head in plan.head.items() if STAGE.fullmatch(head[0])]
     others = without(plan.head, named + plan.of_kind(Kind.REMARK))
     return named + others if len(others) < 4 else named
 

@@ -10,9 +10,8 @@ from cvcompare._util.arrays import Mask
 from cvcompare._util.text import grouped, listing
 from cvcompare.errors import InputError
 from cvcompare.options import Condition, Options
-from cvcompare.read import cells, vocabulary
+from cvcompare.read import cells
 from cvcompare.read.names import is_prediction, is_score
-from cvcompare.read.questions import only_where, question
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.vocabulary import MISSING_LABELS, Kind
 
@@ -94,18 +93,3 @@ def _in_range(sheet: Sheet, column: str, sign: str, bounds: list[str]) -> Mask:
             )
         passes &= has_order & np.asarray(is_inside, bool)
     return passes
-
-
-def refuse_mixed_stages(sheet: Sheet) -> None:
-    """Training lines must not be pooled with held-out ones."""
-    for column in sheet.of_kind(Kind.STAGE):
-        stages = sheet.distinct(column)
-        held_out = without(stages, filter(vocabulary.TRAIN_STAGE.fullmatch, stages))
-        held_out.sort(key=lambda stage: not vocabulary.TEST_STAGE.fullmatch(stage))
-        if 0 < len(held_out) < len(stages):
-            raise question(
-                sheet,
-                f"{sheet.label} mixes training lines with held-out ones: {column} is {listing(stages)}.",
-                [only_where(column, stage) for stage in held_out],
-                [column],
-            )

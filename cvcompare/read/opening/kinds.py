@@ -150,8 +150,8 @@ def _holds_stages(sheet: Sheet, column: str) -> bool:
     if sheet.kinds[column] not in (Kind.FOLD, Kind.CONTEXT) or not sheet.is_text(column):
         return False
     labels = sheet.distinct(column)[:20]  # There may be further ones, such as calibration.
-    has_training = any(map(vocabulary.TRAIN_STAGE.fullmatch, labels))
-    return has_training and any(map(vocabulary.TEST_STAGE.fullmatch, labels))
+    has_training = any(map(vocabulary.STAGE_LABELS["train"].fullmatch, labels))
+    return has_training and sum(map(bool, map(vocabulary.STAGE.fullmatch, labels))) > 1
 
 
 def _is_no_difference(sheet: Sheet, column: str) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cvcompare._util.arrays import adds_up
 from cvcompare.options import Options
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.names import (
@@ -59,7 +60,7 @@ def _is_a_centre(sheet: Sheet, column: str, others: list[str], has_target: bool)
             return True
     if has_target and not metric:
         return False
-    return cells.adds_up(values, np.array(list(map(sheet.numbers, (same or others)[:1000]))))
+    return adds_up(values, np.array(list(map(sheet.numbers, (same or others)[:1000]))))
 
 
 def _names_splits(sheet: Sheet) -> bool:

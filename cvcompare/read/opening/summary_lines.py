@@ -4,8 +4,8 @@ from itertools import filterfalse
 
 import numpy as np
 
-from cvcompare._util.arrays import Ints
-from cvcompare._util.text import shortened, words
+from cvcompare._util.arrays import Ints, adds_up
+from cvcompare._util.text import shortened
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
@@ -74,24 +74,20 @@ def without_totals(sheet: Sheet, options: Options) -> Sheet:
         names = set(filter(is_summary, set(labels)))
         suspects = {start + line: label for line, label in enumerate(labels) if label in names}
         if 0 < len(suspects) <= _CLOSING_LINES:
-            return sheet.drop(_totals(sheet, column, suspects, options))
+            return sheet.drop(_totals(sheet, column, suspects))
     return sheet
 
 
-def _totals(sheet: Sheet, column: str, suspects: dict[int, str], options: Options) -> list[int]:
+def _totals(sheet: Sheet, column: str, suspects: dict[int, str]) -> list[int]:
     """The lines that add up in most columns of numbers."""
     numeric = list(map(sheet.numbers, filterfalse(sheet.is_text, without(sheet.free[:50], [column]))))
     totals = []
     for line, label in suspects.items():
         filled = [values for values in numeric if not np.isnan(values[line])]
-        sums = [
-            cells.adds_up(values[[line]], np.delete(values, list(suspects))[:, None]) for values in filled
-        ]
+        sums = [adds_up(values[[line]], np.delete(values, list(suspects))[:, None]) for values in filled]
         if 2 * sum(sums) > len(sums):
             totals.append(line)
             sheet.plan.summaries.append(label)
-        elif options.per_split and column not in sheet.flags and vocabulary.POOLED & set(words(label)):
-            raise _split_or_summary(sheet, column, label)
     return totals
 
 

@@ -1,11 +1,6 @@
 """Columns that describe the unit itself must say the same in every input."""
 
-import math
-
-import numpy as np
-
 from cvcompare._util.text import listing
-from cvcompare.errors import Choice, InputError
 from cvcompare.options import Options, Role
 from cvcompare.read.pairing.paired import Paired
 from cvcompare.read.questions import as_id, as_role, question
@@ -15,8 +10,6 @@ from cvcompare.read.vocabulary import Kind
 
 _DESCRIBING = (Kind.TARGET, Kind.HASH, Kind.STAGE, Kind.DATA_SET)
 _IF_THE_ORDER_DIFFERS = "If the order differs, save an id column in each."
-# Distinct values enough to be no classes, by whether they are fractions.
-_FEWEST_QUANTITIES = {True: 10, False: 30}
 
 
 def target_holders(paired: Paired, target: TargetColumn) -> list[tuple[Sheet, str]]:
@@ -31,8 +24,6 @@ def check_targets(paired: Paired, targets: list[TargetColumn], options: Options)
         choices = [as_role([column], Role.PREDICTION)] if is_also_in_truth else []
         fix = f"The models must be scored on the same rows. {_IF_THE_ORDER_DIFFERS}"
         paired.require_same(found, "The target", fix, choices)
-    if targets and targets[0].is_numeric:
-        _refuse_repeated_targets(paired, *target_holders(paired, targets[0])[0], options)
 
 
 def check_descriptions(paired: Paired, runs: list[Sheet], options: Options) -> None:
@@ -79,25 +70,3 @@ def _check_other_id(first: Sheet, column: str, others: list[Sheet]) -> None:
             problem = f"{first.label} and {other.label} pair differently by {column} than by {usual}."
             choices = [as_id(column), as_role([column], Role.UNUSED, f"pair the lines by {usual}")]
             raise question(first, problem, choices, [column, *first.plan.key])
-
-
-def _refuse_repeated_targets(paired: Paired, sheet: Sheet, target: str, options: Options) -> None:
-    """With no ids, a continuous target whose every value comes up R times is repeated cross-validation."""
-    if (
-        paired.baseline.plan.key
-        or options.independent
-        or any(each.flagged(Role.GROUP) for each in paired.every)
-    ):
-        return
-    values = sheet.numbers(target)
-    if np.count_nonzero(values == values[0]) < 2:
-        return
-    counts = np.unique(values, return_counts=True)[1]
-    repeats = math.gcd(*np.unique(counts).tolist())
-    if repeats > 1 and len(counts) >= _FEWEST_QUANTITIES[sheet.has_fractions(target)]:
-        raise InputError(
-            f"Every value of {target} in {sheet.label} comes up {repeats} times, or a multiple of that, as "
-            "in repeated cross-validation. Without ids, the repeats would count as new rows.",
-            "Or save an id with each row.",
-            [Choice("they really are different rows", ["--independent"])],
-        )

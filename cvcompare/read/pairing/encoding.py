@@ -13,6 +13,7 @@ from cvcompare.metrics.base import Domain
 from cvcompare.read import cells
 from cvcompare.read.pairing.agreement import target_holders
 from cvcompare.read.pairing.guesses import hits_of_probabilities, hits_of_text
+from cvcompare.read.pairing.origins import origins_of
 from cvcompare.read.pairing.paired import Paired
 from cvcompare.read.sheet import Sheet
 from cvcompare.read.tidy import TargetColumn, Values
@@ -39,7 +40,9 @@ def encode(
         classes.append(encoder.classes)
         cut = encoder.cut
     y_true, *y_preds = found[0] if len(found) == 1 else map(np.column_stack, zip(*found, strict=True))
-    return Target(tuple(target.name for target in targets), y_true, cut, tuple(classes)), y_preds
+    truth, column = target_holders(paired, targets[0])[0]
+    origin = origins_of(truth, [column])[0]
+    return Target(tuple(target.name for target in targets), y_true, cut, tuple(classes), origin), y_preds
 
 
 @dataclass

@@ -32,6 +32,9 @@ class Paired:
     def every(self) -> list[Sheet]:
         return list(self.sheets.values())
 
+    def lines_of(self, runs: Iterable[Sheet]) -> list[Sheet]:
+        return list(map(self.sheets.__getitem__, runs))
+
     def holders(self, name: str) -> list[tuple[Sheet, str]]:
         return holders(self.every, name)
 

@@ -1,5 +1,6 @@
 """What the columns say of each paired unit: its name, its segment, its fold and its weight."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -34,8 +35,11 @@ class Units:
     different_folds: bool = False
 
 
-def build_units(paired: Paired, segments: list[Segmenting], options: Options) -> Units:
-    columns = [_segments(paired, each) for each in segments] + _weights(paired)
+def build_units(
+    paired: Paired, segments: list[Segmenting], classes: Sequence[str], options: Options
+) -> Units:
+    """`classes` names the targets that hold classes."""
+    columns = [_segments(paired, each, classes) for each in segments] + _weights(paired)
     if options.per_split:
         return Units([*columns, _split_names(paired.baseline, segments)])
     rows, folds = rows_of_lines(paired), fold_columns(paired)
@@ -56,7 +60,7 @@ def _in_order(kind: Unit, name: str, codes: Ints, labels: list[str], binds: bool
     return UnitColumn(kind, name, renumbered[codes], ordered, binds)
 
 
-def _segments(paired: Paired, by: Segmenting) -> UnitColumn:
+def _segments(paired: Paired, by: Segmenting, classes: Sequence[str]) -> UnitColumn:
     found = paired.holders(by.column)
     fix = (
         f"A segment must be the same for every model. Keep {by.column} in one input only, such as the truth."
@@ -64,7 +68,7 @@ def _segments(paired: Paired, by: Segmenting) -> UnitColumn:
     paired.require_same(found, by.column, fix)
     sheet, column = found[0]
     is_numeric = not sheet.is_text(column)
-    names_things = sheet.kinds[column] in _NAMING or column in sheet.flagged(Role.GROUP)
+    names_things = sheet.kinds[column] in _NAMING or column in (*classes, *sheet.flagged(Role.GROUP))
     if is_numeric and not names_things and _has_many_numbers(sheet.numbers(column)):
         return _fifths(by, sheet.numbers(column))
     check_segment_count(sheet.count(column))

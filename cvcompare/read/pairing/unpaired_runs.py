@@ -4,11 +4,12 @@ import numpy as np
 
 from cvcompare._util.arrays import Floats
 from cvcompare._util.text import listing
-from cvcompare.data import ModelValues, PairedData, Unit, UnitColumn
+from cvcompare.data import PairedData, Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells
 from cvcompare.read.pairing.gaps import check_dropped, refuse_gaps
+from cvcompare.read.pairing.origins import described
 from cvcompare.read.questions import as_role, question
 from cvcompare.read.sheet import Sheet
 from cvcompare.read.tidy import Model
@@ -43,9 +44,7 @@ def build_runs(contest: Contest, segments: list[str], options: Options) -> tuple
                 "Add them, or keep the others with --where.",
             )
         runs = _side_by_side(model.name, list(map(by_segment.__getitem__, order)))
-        models.append(
-            ModelValues(model.name, tuple(runs), tuple(names[: len(runs)]), model.file, model.column)
-        )
+        models.append(described(model, [sheet], runs, names[: len(runs)]))
     check_dropped(dropped, 1, options)
     units = tuple(UnitColumn(Unit.SEGMENT, name, np.arange(len(order)), order) for name in segments)
     return PairedData(contest.metric, tuple(models), units=units), dropped

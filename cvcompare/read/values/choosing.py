@@ -10,6 +10,7 @@ from cvcompare.options import Options
 from cvcompare.read.names import metric_in
 from cvcompare.read.opening import Inputs
 from cvcompare.read.opening.lists import refuse_lists
+from cvcompare.read.opening.stages import check_held_out
 from cvcompare.read.questions import as_metric, repeated
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.tidy import Model, TargetColumn, Values
@@ -20,7 +21,6 @@ from cvcompare.read.values.measures import Asked
 from cvcompare.read.values.models import lines_by_model, models_of
 from cvcompare.read.values.picks import choose_models, name_all, without_failed_fits
 from cvcompare.read.values.predictions import find_predictions
-from cvcompare.read.values.scales import check_scales
 from cvcompare.read.values.scores import metrics_of_model, no_values, offered_metrics, score_columns
 from cvcompare.read.vocabulary import Kind
 
@@ -120,9 +120,6 @@ class Chooser:
         metric = (
             self.own_metrics.as_one if self.own_metrics else computed or self._metric_of_scores(models, asked)
         )
-        if not computed:
-            is_told = None in dict(options.better) or measures.told_direction(metric, asked, options)
-            check_scales(models, metric, self.own_metrics, is_told=bool(is_told))
         return Contest(asked, metric, models, dropped, others, targets, self.own_metrics)
 
     def _computed_metric(self, asked: Asked | None) -> Metric | None:
@@ -153,6 +150,7 @@ class Chooser:
             no_target.refuse_what_may_be_predictions(sheet, columns, asked, self.options)
         if not values:
             raise no_values(sheet)
+        check_held_out(sheet, values[0].column, self.options)
         left_out.ask_about_scores(sheet, values, self.options)
         return values
 

@@ -7,12 +7,11 @@ from difflib import get_close_matches
 from typing import Any
 
 from cvcompare._util.text import flag, listing
-from cvcompare.errors import InputError
+from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import COMPUTED, Metric
 from cvcompare.metrics.custom import function_metric
-from cvcompare.options import Direction, Options
+from cvcompare.options import Options
 from cvcompare.read.names import has_words, metric_in, parse, plain
-from cvcompare.read.questions import directions
 
 TRUTH_HINT = "If the values are predictions, give the true ones with --truth FILE, and a --metric."
 
@@ -141,25 +140,25 @@ def _contradicts(asked: Asked, found: Metric) -> bool:
     )
 
 
-def told_direction(metric: Metric, asked: Asked | None, options: Options) -> Direction | None:
-    """What --better METRIC=WAY says of this metric."""
-    is_meant = answers_to(metric, asked)
-    return next((way for name, way in options.better if name and is_meant(name)), None)
-
-
 def directed(
     metric: Metric, asked: Asked | None, label: str, options: Options, *, among_several: bool = False
 ) -> Metric:
     """Among several metrics, a bare --better is for those whose names give no direction."""
     for_all = dict(options.better).get(None)
     usual = (metric.better or for_all) if among_several else (for_all or metric.better)
-    if way := told_direction(metric, asked, options) or usual:
+    is_meant = answers_to(metric, asked)
+    if way := next((way for name, way in options.better if name and is_meant(name)), usual):
         return replace(metric, better=way)
     hints = [] if options.metric else ["Or name the metric, as in --metric mse."]
     if options.command in ("rows", "power") and not metric.score:
         hints.append(TRUTH_HINT)
+    prefix = f"{metric.name}=" * among_several
     problem = f"Nothing in {label} says whether a lower or a higher {metric.label} is better."
-    raise InputError(problem, " ".join(hints), directions(f"{metric.name}=" * among_several))
+    raise InputError(
+        problem,
+        " ".join(hints),
+        [Choice(f"{way} is better", ["--better", prefix + way]) for way in ("lower", "higher")],
+    )
 
 
 def answers_to(metric: Metric, asked: Asked | None) -> Callable[[str], bool]:

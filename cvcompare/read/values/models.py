@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cvcompare._util.arrays import adds_up
 from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
@@ -90,11 +91,11 @@ def _sums_up_others(name: str, lines: dict[str, Sheet], column: str) -> bool:
     stem, _, last = name.rpartition(" ")
     stem, own = stem.strip(" -:"), lines[name]
     if stem in lines and len(own) == 1 and is_summary(last.strip("()")):
-        return cells.adds_up(own.numbers(column), lines[stem].numbers(column)[:, None])
+        return adds_up(own.numbers(column), lines[stem].numbers(column)[:, None])
     if not is_summary(name):
         return False
     others = [lines[other].numbers(column) for other in without(lines, filter(is_summary, lines))]
-    return set(map(len, others)) == {len(own)} and cells.adds_up(own.numbers(column), np.array(others))
+    return set(map(len, others)) == {len(own)} and adds_up(own.numbers(column), np.array(others))
 
 
 def _is_about_the_others(name: str, lines: dict[str, Sheet], column: str) -> bool:

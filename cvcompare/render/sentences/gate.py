@@ -66,10 +66,13 @@ def _reasons(form: Formatter, whole: Formatter) -> list[str]:
     reasons: list[str] = []
     worse: dict[str, list[Segment]] = {}
     unknown: dict[str, list[Segment]] = {}
+    undefined: dict[str, list[Segment]] = {}
     for failure in form.report.gate_failures:
         each = failure.comparison
         if not isinstance(each, Segment):
             reasons.append(_of_whole(form, failure, whole))
+        elif each.undefined:
+            undefined.setdefault(each.undefined, []).append(each)
         else:
             found = worse if each.by_test == "worse" else unknown
             found.setdefault(form.name(each.candidate), []).append(each)
@@ -80,6 +83,8 @@ def _reasons(form: Formatter, whole: Formatter) -> list[str]:
     for name, segments in unknown.items():
         who = "it" if reasons and form.report.is_pair else name
         reasons.append(f"too few {units} to tell whether {who} is worse for {segment_names(segments)}")
+    for why, segments in undefined.items():
+        reasons.append(f"there is no {form.label} for {segment_names(segments)}, as {why}")
     return list(dict.fromkeys(reasons))
 
 
