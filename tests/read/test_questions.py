@@ -229,3 +229,29 @@ def test_a_line_of_only_gaps_is_not_passed_over(write):
 def test_a_log_is_read_as_any_file_is(write):
     log = "name,cv,lb\nxgb,0.5,0.6\n# leaky,0.1,0.9\nlgb,0.4,0.5\n"
     assert offered(track, write("log.csv", log), metric="rmse") == ["--role name=model"]
+
+
+def test_a_models_labels_and_probabilities_go_together_under_a_name_of_two_words():
+    y, table = IDS % 2, {}
+    for name, sure in (("rule_based", 0.6), ("deep_net", 0.9)):
+        chance = np.where(y, sure, 1 - sure)
+        table |= {f"{name}_pred": y, f"{name}_prob_neg": 1 - chance, f"{name}_prob_pos": chance}
+    result = compare_rows(pd.DataFrame({"label": y, **table}), metric=["logloss", "accuracy"])
+    assert scores(result) == pytest.approx({"rule_based": -np.log(0.6), "deep_net": -np.log(0.9)})
+
+
+def test_a_list_with_a_number_for_each_class_holds_no_splits():
+    lists = {"fold_scores": [str(A), str(B)], "per_class_f1": "[0.9, 0.7, 0.6, 0.4, 0.5]"}
+    table = pd.DataFrame({"model": [*"ab"], **lists})
+    assert_reads_as_a_and_b(compare_splits(table, better="lower"))
+
+
+def test_metric_may_name_a_column_called_mean():
+    table = pd.DataFrame({"size": FOLDS * 2, "method": [*"aaaaabbbbb"], "mean": A + B, "std": 0.1})
+    assert_reads_as_a_and_b(compare_splits(table, metric="mean", better="lower"))
+
+
+def test_a_column_that_is_made_a_split_adds_no_folds():
+    table = pd.DataFrame({"repeat": IDS // 30, "trait": IDS // 3 % 10, "fold": IDS % 3, "a": OLD, "b": NEW})
+    with refused("Pass --folds 3"):
+        compare_splits(table, metric="mse", role="trait=split", folds=30)

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import replace
-from itertools import chain
+from functools import partial
+from itertools import chain, filterfalse
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.files.labels import to_text
 from cvcompare.read.files.numbers import Marks, to_numbers
-from cvcompare.read.names import is_score
+from cvcompare.read.names import has_words, is_score
 from cvcompare.read.sheet import Sheet, only, without
 from cvcompare.read.vocabulary import Kind
 
@@ -34,7 +35,7 @@ def refuse_lists(sheet: Sheet, columns: list[str]) -> None:
 
 def with_lists_down(sheet: Sheet, options: Options) -> Sheet:
     """A line for each number in the lists. On rows, that is only for the scores of one model a line."""
-    columns = sheet.having(holds_lists, sheet.flagged(None, Role.VALUE) or sheet.free)
+    columns = sheet.having(holds_lists, sheet.flagged(None, Role.VALUE) or _unless_by_class(sheet.free))
     if not options.per_split:
         columns = list(filter(is_score, columns)) if sheet.identified_by(*sheet.of_kind(Kind.MODEL)) else []
     if not columns or sheet.of_kind(Kind.FOLD):
@@ -48,6 +49,11 @@ def with_lists_down(sheet: Sheet, options: Options) -> Sheet:
         split = "split (listed)" if "split" in kinds else "split"
         frame[split], kinds[split] = places + 1, Kind.FOLD
     return replace(sheet, frame=frame, kinds=kinds)
+
+
+def _unless_by_class(columns: list[str]) -> list[str]:
+    """The numbers of per_class_f1 are no splits."""
+    return list(filterfalse(partial(has_words, part="class"), columns))
 
 
 def _exploded(frame: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, Ints]:

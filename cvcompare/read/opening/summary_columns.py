@@ -20,7 +20,9 @@ from cvcompare.read.vocabulary import Kind
 
 def mark_summary_columns(sheet: Sheet, options: Options, *, has_target: bool) -> None:
     """Beside a target, a mean of the predictions is a model of its own."""
-    named = without(filter(is_named_as_summary, sheet.free), [*sheet.flags, *options.picks])
+    named = without(
+        filter(is_named_as_summary, sheet.free), [*sheet.flags, *options.picks, *map(str, options.metric)]
+    )
     named = without(named, filter(sheet.is_text, named))
     if not named:
         return

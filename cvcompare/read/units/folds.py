@@ -9,7 +9,7 @@ from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.names import kind_of
-from cvcompare.read.sheet import Sheet, among, without
+from cvcompare.read.sheet import Sheet, alike, among, without
 from cvcompare.read.times import time_order
 from cvcompare.read.vocabulary import Kind
 
@@ -68,7 +68,9 @@ def _check_labels(sheet: Sheet, key: list[str], folds: int) -> None:
             f"{sheet.label} has splits such as {names[0]}, which are random hold-outs and no folds.",
             f"In place of --folds, give the share of rows that each holds out: --test-fraction {share}.",
         )
-    again = among(key, sheet.of_kind(Kind.REPEAT, Kind.SEED))
+    # A column such as `trait` that --role made a split repeats the folds, and adds none.
+    named = alike(key, kind_of, [Kind.FOLD])
+    again = without(key, named) if named else among(key, sheet.of_kind(Kind.REPEAT, Kind.SEED))
     in_one = _folds_in_one_repeat(sheet, key, again, names)
     # One seed may stand for a repeated cross-validation of its own, and one repeat may be unfinished.
     is_seeded = Kind.SEED in map(sheet.kinds.get, again)

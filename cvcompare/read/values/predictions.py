@@ -1,6 +1,7 @@
 """Which columns make up each model's predictions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 from cvcompare._util.text import listing
@@ -171,7 +172,7 @@ def _one_form_a_model(sheet: Sheet, found: list[Values], wants_labels: bool) -> 
     forms: dict[str, list[Values]] = {}
     for each in found:
         names_a_class = len(found) == 2 and not each.is_label and parse(each.column).form is Form.PROBABILITY
-        forms.setdefault("" if names_a_class else each.model.lower(), []).append(each)
+        forms.setdefault("" if names_a_class else plain(each.model), []).append(each)
 
     def suits(each: Values) -> bool:
         if each.confidence:
@@ -179,4 +180,10 @@ def _one_form_a_model(sheet: Sheet, found: list[Values], wants_labels: bool) -> 
         is_whole = len(each.columns) == 1 and sheet.is_whole(each.column)
         return each.is_label if wants_labels else not (each.is_label or is_whole)
 
-    return list(chain(*(list(filter(suits, same)) or same for same in forms.values())))
+    kept = []
+    for same in forms.values():  # Class columns come first, and their name has lost its separators.
+        kept += [
+            replace(each, model=same[-1].model) if each.columns[1:] else each
+            for each in list(filter(suits, same)) or same
+        ]
+    return kept
