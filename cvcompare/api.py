@@ -12,7 +12,7 @@ from cvcompare import scikit_learn
 from cvcompare.analysis.data_checks import first_stop
 from cvcompare.analysis.demo import report_on_demo
 from cvcompare.analysis.reporting import report_on_log, report_on_models
-from cvcompare.analysis.request_checks import idle_options, refusal_for_log
+from cvcompare.analysis.request_checks import notes_on_options, refusal_for_log
 from cvcompare.config import configured
 from cvcompare.options import Direction, Options, options_of
 from cvcompare.render.saving import check_outputs, save
@@ -353,4 +353,6 @@ def _compare(options: Options, inputs: Sequence[object], log: object) -> Report:
         report = report_on_log(reading.log, reading.log_metric, reading.plans, options)
     else:
         report = report_on_models(reading.measured, reading.plans, options, reading.log)
-    return replace(report.with_notes(*idle_options(options, reading.measured, report)), inputs=reading.paths)
+    return replace(
+        report.with_notes(*notes_on_options(options, reading.measured, report)), inputs=reading.paths
+    )

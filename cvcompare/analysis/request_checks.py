@@ -182,10 +182,17 @@ def refusal_for_log(has_files: bool, options: Options) -> InputError | None:
     return None
 
 
-def idle_options(options: Options, measured: Sequence[Measured], report: Report) -> list[str]:
-    """A note on the options that changed nothing, if there are any."""
+def notes_on_options(options: Options, measured: Sequence[Measured], report: Report) -> list[str]:
+    """On the options that changed nothing, and on those whose work the report would not show."""
+    notes = []
+    if options.independent and not options.per_split:
+        notes.append("With --independent, the rows were not checked for groups, times or copies.")
+    if options.decimal:
+        notes.append(f"Where a number could be read two ways, {options.decimal!r} was the decimal mark.")
+    raised = {caution.code for each in report.metrics for caution in each.cautions}
     idle = [*_idle_flags(options, measured, report), *_idle_roles(options, report)]
-    return [f"{listing(idle)} changed nothing here."] if idle else []
+    idle += [flag("--allow", code) for code in options.allow if code not in raised]
+    return [*notes, f"{listing(idle)} changed nothing here."] if idle else notes
 
 
 def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) -> list[str]:
@@ -200,6 +207,7 @@ def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) 
         "positive": any(metric.takes is not Takes.NUMBERS for metric in computed),
         "threshold": any(each.design.threshold is not None for each in report.metrics),
         "min_rows": any(part.by and part.require == "not-worse" for part in parts),
+        "drop_incomplete": any(each.notes.dropped for each in measured),
         "draws": draws,
         "seed": draws,
     }

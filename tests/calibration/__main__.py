@@ -4,12 +4,23 @@ import math
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from tests.calibration import breakdown, gates, groups, leaderboard, limits, metrics, rows, runs, splits
+from tests.calibration import (
+    breakdown,
+    gates,
+    groups,
+    leaderboard,
+    limits,
+    metrics,
+    rows,
+    runs,
+    splits,
+    stops,
+)
 from tests.calibration.lines import LEAST_POWER, rates
 
 TOPICS = {
     module.__name__.rpartition(".")[2]: module.LINES
-    for module in (rows, groups, runs, splits, gates, metrics, breakdown, leaderboard, limits)
+    for module in (rows, groups, runs, splits, gates, metrics, breakdown, leaderboard, stops, limits)
 }
 HEADER = "| Studies | False calls | Bound | Power | Plain t-test |\n|---|--:|--:|--:|--:|--:|"
 
