@@ -214,6 +214,7 @@ class Model:
     runs: int = 1
     run_scores: tuple[Run, ...] | None = None
     mean_rank: float | None = None
+    expected: float | None = None  # For the leader of a ranking: its score without the luck of being picked.
 
 
 @dataclass(frozen=True)
@@ -253,6 +254,7 @@ class Submission:
     public: float | None
     gap: float | None
     beyond_noise: bool | None = None
+    suspect: bool | None = None
     reach: float | None = _private(None)  # How far noise can take its gap from that of the reference.
 
 
@@ -264,6 +266,7 @@ class Track:
     rank_correlation: float | None
     submissions: tuple[Submission, ...]
     best_local_suspect: bool = False
+    picks: tuple[str, ...] | None = None
     outscored: bool = _private(False)  # With no rows to judge by, most others beat it on the leaderboard.
     reference: str | None = _private(None)  # The best local submission that has a public score.
     ranks_disagree: bool = _private(False)  # The local and the public scores do not rise together.
@@ -278,8 +281,8 @@ class Track:
         return next((each for each in self.submissions if each.name in names), None)
 
     @property
-    def beyond_noise(self) -> list[str]:
-        return [each.name for each in self.submissions if each.beyond_noise]
+    def suspects(self) -> list[str]:
+        return [each.name for each in self.submissions if each.suspect]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from cvcompare._util.text import counted, first_few, flag, format_number, listing
+from cvcompare._util.text import counted, decimals_for, first_few, flag, format_number, listing
 from cvcompare.analysis.checks import RARE_CLASS
 from cvcompare.analysis.constant import constant_score
 from cvcompare.analysis.scored import ScoredData
@@ -296,10 +296,15 @@ def _picked_best(given: CautionInput) -> str | None:
     models = given.report.models
     if not given.report.design.ranked:
         return None
-    return (
-        f"{given.names([models[0].name])} was picked as the best of {len(models):,} on this same data, so "
-        "expect a smaller lead on fresh data."
-    )
+    picked = f"{given.names([models[0].name])} was picked as the best of {len(models):,} on this same data"
+    score, expected = models[0].score, models[0].expected
+    if expected is None:
+        return f"{picked}, so expect a smaller lead on fresh data."
+    places = max(0, decimals_for(given.report.comparisons[0].paired_se or score) - 1)
+    seen, likely = format_number(score, places), format_number(expected, places)
+    if seen == likely:
+        return f"{picked}, but that hardly flatters it: expect about {seen} on fresh data too."
+    return f"{picked}, so expect about {likely} on fresh data, and not {seen}."
 
 
 @_caution("gap-beyond-noise")
@@ -316,10 +321,11 @@ def _gap_beyond_noise(given: CautionInput) -> str | None:
 @_caution("gain-shift")
 def _gain_shift(given: CautionInput) -> str | None:
     report, track = given.report, given.report.track
-    if track and track.reference and track.beyond_noise:
+    if track and track.reference and track.suspects:
+        usual = "most others" if track.reference in track.suspects else given.name(track.reference)
         return (
-            f"For {given.names(track.beyond_noise)}, the gap differs from that of "
-            f"{given.name(track.reference)} by more than luck explains. {_CAUSES}"
+            f"For {given.names(track.suspects)}, the gap differs from that of {usual} by more than luck "
+            f"explains. {_CAUSES}"
         )
     found = [each for each in report.comparisons if each.gap and each.gap.beyond_noise]
     if not found or track:

@@ -15,6 +15,7 @@ from cvcompare.analysis.data_checks import check_data, check_log, check_scores
 from cvcompare.analysis.gates import gate_of, gate_parts
 from cvcompare.analysis.notes import find_notes
 from cvcompare.analysis.request_checks import check_by_target, check_fit, check_order, decisions_for
+from cvcompare.analysis.selection import expected_score
 from cvcompare.analysis.track import follow_gap
 from cvcompare.analysis.verdicts import Decision
 from cvcompare.data import InputReading, LogLine, Measured, Unit
@@ -151,6 +152,7 @@ def _models(outcome: Outcome) -> tuple[Model, ...]:
     scored, found = outcome.scored, outcome.comparisons
     tested = scored.data.ranked and any(comparison.test for comparison in found)
     contenders = [True, *(comparison.verdict != "worse" for comparison in found)]
+    is_picked = scored.data.ranked and not scored.options.per_split
     return tuple(
         Model(
             name=each.name,
@@ -164,6 +166,7 @@ def _models(outcome: Outcome) -> tuple[Model, ...]:
             if each.run_spread
             else None,
             mean_rank=outcome.mean_ranks[place] if outcome.mean_ranks else None,
+            expected=expected_score(scored, found) if is_picked and place == 0 else None,
         )
         for place, each in enumerate(scored.models)
     )

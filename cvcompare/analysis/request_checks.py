@@ -209,7 +209,7 @@ def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) 
         "min_rows": any(part.by and part.require == "not-worse" for part in parts),
         "drop_incomplete": any(each.notes.dropped for each in measured),
         "draws": draws,
-        "seed": draws,
+        "seed": draws or any(model.expected is not None for each in report.metrics for model in each.models),
     }
     return [flag_of(key) for key, used in is_used.items() if key in options.given and not used]
 

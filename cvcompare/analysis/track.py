@@ -1,7 +1,8 @@
 """The gap between public and local scores, over all of an entrant's submissions."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from statistics import median, quantiles
 from typing import Any
@@ -14,9 +15,10 @@ from cvcompare.analysis.leaderboard import hidden_board
 from cvcompare.analysis.paired import pair_models
 from cvcompare.analysis.scored import ScoredData
 from cvcompare.analysis.scoring import size_for_threads
+from cvcompare.analysis.selection import two_picks
 from cvcompare.data import LogLine
 from cvcompare.metrics import COMPUTED, Predictions, Undefined
-from cvcompare.report import Submission, Track
+from cvcompare.report import Gap, Submission, Track
 
 
 def follow_gap(log: Sequence[LogLine], sign: int, scored: ScoredData | None = None) -> Track:
@@ -26,8 +28,15 @@ def follow_gap(log: Sequence[LogLine], sign: int, scored: ScoredData | None = No
     local, public, gaps = (_figures(submissions, key) for key in ("local", "public", "gap"))
     by_local, by_public = _best_first(local, sign), _best_first(public, sign)
     reference = next((name for name in by_local if name in from_rows and name in public), None)
+    picks: tuple[str, ...] | None = () if scored else None
     if scored and reference:
-        submissions = _set_against_noise(log, submissions, reference, scored)
+        scored = _with_public_scores(scored, public, reference)
+        judged = _gaps_in_gain(log, scored)
+        submissions = _set_against_noise(submissions, reference, judged)
+        # One that leads on both scores is kept, whatever its gap.
+        left_out = {each.name for each in submissions if each.suspect} - ({reference} & {by_public[0]})
+        errors = [gap.local_se or 0.0 for gap in judged.values()]
+        picks = two_picks(scored, errors, {name: public[name] for name in public.keys() - left_out})
     correlation = _rank_correlation([(local[name], public[name]) for name in gaps])
     track = Track(
         best_local=next(iter(by_local), None),
@@ -35,6 +44,7 @@ def follow_gap(log: Sequence[LogLine], sign: int, scored: ScoredData | None = No
         usual_gap=median(gaps.values()) if gaps else None,
         rank_correlation=correlation,
         submissions=tuple(submissions),
+        picks=picks,
         reference=reference,
         ranks_disagree=correlation is not None and correlation <= 0,
         runner_up=next(iter(by_local[1:]), None),
@@ -64,7 +74,9 @@ def _with_advice(track: Track, sign: int) -> Track:
     suspect = _falls_short(track, sign)
     outscored = track.reference is None and _is_outscored(track, sign)
     beaten = track.rival is not None and track.rival.beyond_noise
-    trusted = not any((suspect, outscored, beaten, track.ranks_disagree))
+    passed_over = bool(track.picks) and track.best_local not in (track.picks or ())
+    is_odd = track.best_local in track.suspects
+    trusted = not any((suspect, outscored, beaten, passed_over, is_odd, track.ranks_disagree))
     return replace(track, best_local_suspect=suspect, outscored=outscored, trusted=trusted)
 
 
@@ -75,7 +87,7 @@ def _falls_short(track: Track, sign: int) -> bool:
         return False
     leads = {name: sign * (gap - gaps[best]) for name, gap in gaps.items() if name != best}
     if best == track.reference:
-        return sum(leads[name] > 0 for name in track.beyond_noise) > len(leads) / 2
+        return best in track.suspects and median(leads.values()) > 0
     # With no rows to tell the noise from, the other gaps are the only measure of it.
     if len(leads) < 4:
         return False
@@ -96,28 +108,42 @@ def _submission(line: LogLine, local: float | None) -> Submission:
     return Submission(line.name, local, public, None if public is None or local is None else public - local)
 
 
-def _set_against_noise(
-    log: Sequence[LogLine],
-    submissions: list[Submission],
-    reference: str,
-    scored: ScoredData,
-) -> list[Submission]:
-    public = {line.name: line.public for line in log if line.public is not None}
+def _with_public_scores(scored: ScoredData, public: Collection[str], reference: str) -> ScoredData:
+    """Only the models that have one, with the reference first."""
     places = [place for place, model in enumerate(scored.models) if model.name in public]
-    places.sort(key=lambda place: scored.models[place].name != reference)
+    return scored.with_models(sorted(places, key=lambda place: scored.models[place].name != reference))
+
+
+def _gaps_in_gain(log: Sequence[LogLine], scored: ScoredData) -> dict[str, Gap]:
+    """For each model but the first: its public gain over that one, against its local gain."""
+    public = {line.name: line.public for line in log if line.public is not None}
     # The data chose the reference, so any pair of the submissions could have come up.
-    board, scored = hidden_board(scored, max(1, math.comb(len(places), 2))), scored.with_models(places)
+    board = hidden_board(scored, max(1, math.comb(len(scored.models), 2)))
 
-    def judge(place: int) -> tuple[str, dict[str, Any]]:
+    def judge(place: int) -> tuple[str, Gap]:
         pair = pair_models(scored, place)
-        typed = [public[reference], public[pair.candidate.name]]
-        gap = board.gap_in_gain(
-            float(pair.gain.value[0]), error_of_gain(scored, pair), scored.data.metric.sign, typed
-        )
-        return pair.candidate.name, {"beyond_noise": gap.beyond_noise, "reach": gap.reach}
+        typed = [public[pair.baseline.name], public[pair.candidate.name]]
+        gain, error = float(pair.gain.value[0]), error_of_gain(scored, pair)
+        return pair.candidate.name, board.gap_in_gain(gain, error, scored.data.metric.sign, typed)
 
-    judged = dict(in_threads(judge, range(1, len(places)), size_for_threads(scored.data)))
-    judged[reference] = {"beyond_noise": False, "reach": 0.0}
+    return dict(in_threads(judge, range(1, len(scored.models)), size_for_threads(scored.data)))
+
+
+def _set_against_noise(
+    submissions: list[Submission], reference: str, gaps: dict[str, Gap]
+) -> list[Submission]:
+    """A gap that is beyond noise is suspect. But if most are, on one side, the reference is the odd one."""
+    sides = Counter(np.sign(gap.gap or 0) for gap in gaps.values() if gap.beyond_noise)
+    is_odd = max(sides.values(), default=0) > max(1, len(gaps) / 2)
+    judged: dict[str, dict[str, Any]] = {
+        name: {
+            "beyond_noise": gap.beyond_noise,
+            "suspect": gap.beyond_noise and not is_odd,
+            "reach": gap.reach,
+        }
+        for name, gap in gaps.items()
+    }
+    judged[reference] = {"beyond_noise": False, "suspect": is_odd, "reach": 0.0}
     return [replace(each, **judged.get(each.name, {})) for each in submissions]
 
 

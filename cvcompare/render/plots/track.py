@@ -39,9 +39,9 @@ def public_against_local(figure: Figure, form: Formatter, track: Track) -> None:
     ends += np.array([-0.08, 0.08]) * (np.ptp(ends) or 0.01)
     _expected_line(axes, form, track, points, ends)
     for name, point in points.items():
-        marker, colour = ("D", ORANGE) if name in track.beyond_noise else ("o", BLUE)
+        marker, colour = ("D", ORANGE) if name in track.suspects else ("o", BLUE)
         axes.plot(point.local, point.public, marker, color=colour)
-    if track.beyond_noise:
+    if track.suspects:
         axes.plot([], [], "D", color=ORANGE, label="Beyond noise")
     _names(axes, form, track, points, ends.mean())
     axes.margins(y=0.1)
@@ -53,7 +53,7 @@ def _expected_line(
 ) -> None:
     """Where the points would lie if all had one gap, and how far noise can take them from there."""
     gap, along = track.usual_gap or 0.0, "The usual gap"
-    if track.reference:
+    if track.reference and track.reference not in track.suspects:
         gap = points[track.reference].public - points[track.reference].local
         along = f"The gap of {label(form.name(track.reference))}"
     axes.plot(ends, ends + gap, color=GREY, linewidth=1, label=along)
@@ -72,7 +72,7 @@ def _names(axes: Axes, form: Formatter, track: Track, points: dict[str, _Point],
     named, lifted = set(points), set()
     if len(points) > _MOST_NAMED:
         lifted = {track.best_local, track.best_public}
-        odd = track.beyond_noise if track.reference else [track.oddest]
+        odd = track.suspects if track.reference else [track.oddest]
         named &= lifted.union(odd if len(odd) <= _MOST_FLAGGED else ())
     lifts = iter([28, 42])
     for name in sorted(named, key=lambda name: (points[name].public, name)):

@@ -13,9 +13,10 @@ def track_headline(form: Formatter, track: Track) -> Paragraph:
         )
     best, lead = form.name(track.best_local), f"has the best local {form.label}"
     if track.best_local_suspect:
+        rest = _of_picks(form, track) or f"Of the rest, {form.name(str(track.runner_up))} is best locally."
         return say(
             f"Do not trust {best} yet: it {lead}, but falls much further on the leaderboard than the others "
-            f"do. Look for a leak in it. Of the rest, {form.name(str(track.runner_up))} is best locally.",
+            f"do. Look for a leak in it. {rest}",
             "bad",
         )
     if track.best_public == track.best_local:
@@ -28,11 +29,18 @@ def track_headline(form: Formatter, track: Track) -> Paragraph:
     parts.append(_of_contenders(form, track))
     if track.ranks_disagree:
         parts.append("The two scores do not even rank the submissions alike, so hold any choice lightly.")
-    if odd := [
-        form.name(name) for name in track.beyond_noise if name != track.best_public or not track.rival
-    ]:
+    if odd := [form.name(name) for name in track.suspects if name != track.best_public or not track.rival]:
         parts.append(f"Look into {listing(odd, 2)}, whose gap is more than luck explains.")
-    return say(sentences(*parts), "strong")
+    return say(sentences(*parts, _of_picks(form, track)), "strong")
+
+
+def _of_picks(form: Formatter, track: Track) -> str:
+    if not track.picks:
+        return ""
+    names = listing(map(form.name, track.picks))
+    if track.best_local != track.reference:
+        return f"Of those with a file and a public score, keep {names}."
+    return f"If you may keep two, keep {names}." if len(track.picks) == 2 else f"Keep {names}."
 
 
 def _of_contenders(form: Formatter, track: Track) -> str:
@@ -54,16 +62,8 @@ def _of_rival(form: Formatter, track: Track, rival: Submission) -> str:
             "luck."
         )
     if rival.beyond_noise:
-        return (
-            f"But {name} leads on the leaderboard by more than luck explains. Find out why, or submit both."
-        )
+        return f"But {name} leads on the leaderboard by more than luck explains. Find out why."
     public_size = report.design.public_size or 0
-    second = (
-        " The leaderboard has more rows than you do, so submit it too."
-        if public_size > report.comparisons[0].n
-        else ""
-    )
     return (
-        f"{name} leads on the leaderboard, but luck on {counted(public_size, 'public row')} can explain "
-        f"that.{second}"
+        f"{name} leads on the leaderboard, but luck on {counted(public_size, 'public row')} can explain that."
     )

@@ -27,13 +27,13 @@ def track_table(form: Formatter, track: Track) -> list[Block]:
     verdicts = {each.candidate: verdict_cell(ranking, each) for each in report.comparisons}
     verdicts |= {model.name: Words("leader", "strong") for model in report.models[:1]}
     older = len(track.submissions) - 2 * form.limits.lines if form.limits.lines else 0
-    named = {track.best_local, track.best_public, *form.must_show}
+    named = {track.best_local, track.best_public, *(track.picks or ()), *form.must_show}
     shown = [each for at, each in enumerate(track.submissions) if at >= older or each.name in named]
 
     def reading(each: Submission) -> Words | str:
-        return (
-            "the yardstick" if each.name == track.reference else form.noise(each.beyond_noise, "gain-shift")
-        )
+        if track.reference in track.suspects:
+            return "not suspect" if each.suspect is False else form.noise(each.suspect, "gain-shift")
+        return "the yardstick" if each.name == track.reference else form.noise(each.suspect, "gain-shift")
 
     columns: list[Column[Submission]] = [
         Column("Submission", lambda each: form.name(each.name), "names"),
@@ -59,7 +59,7 @@ def _summary(form: Formatter, track: Track) -> list[Block]:
     if (agreement := track.rank_correlation) is not None:
         alike = "much alike" if agreement >= 0.7 else "somewhat alike" if agreement >= 0.3 else "differently"
         sentences.append(f"The two scores rank the submissions {alike} (rank correlation {agreement:.2f}).")
-    if track.reference:
+    if track.reference and track.reference not in track.suspects:
         sentences.append("Each gap is set against the yardstick's.")
     if not form.report.comparisons:
         sentences.append(
