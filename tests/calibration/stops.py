@@ -73,7 +73,9 @@ def weak_models(rng):
 def stops(study, rng, gain):
     """The fault is a code of -9999 for the first value of the truth or, where there is none, of a model."""
     compare, models, options = study(rng)
-    if gain:
+    if gain and study is signed_labels:  # Beside a negative class a code does not stop, but this fault does.
+        models["new"] = options["truth"]
+    elif gain:
         holder, key = (options, "truth") if "truth" in options else (models, "new")
         holder[key] = np.r_[-9999, holder[key][1:]]
     try:
