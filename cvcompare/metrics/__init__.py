@@ -1,6 +1,6 @@
 """Every metric that cvcompare knows. Each family keeps its entries beside its arithmetic."""
 
-from cvcompare.metrics import classes, confusion, named, ranks, regression
+from cvcompare.metrics import classes, confusion, named, ranks, regression, retrieval
 from cvcompare.metrics.base import Metric, Padding, Predictions, Score, Takes, Undefined
 
 __all__ = [
@@ -14,5 +14,12 @@ __all__ = [
     "Undefined",
 ]
 
-METRICS = (*regression.METRICS, *classes.METRICS, *confusion.METRICS, *ranks.METRICS, *named.METRICS)
-COMPUTED = {metric.name: metric for metric in METRICS if metric.score}
+METRICS = (
+    *regression.METRICS,
+    *classes.METRICS,
+    *confusion.METRICS,
+    *ranks.METRICS,
+    *retrieval.METRICS,
+    *named.METRICS,
+)
+COMPUTED = {metric.name: metric for metric in METRICS if metric.takes}

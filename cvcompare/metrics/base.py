@@ -1,6 +1,7 @@
 """What a metric is, what it is given, and what it gives back."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -9,6 +10,9 @@ from typing import Any
 import numpy as np
 
 from cvcompare._util.arrays import Array, Floats, Ints, Mask
+from cvcompare._util.text import flag
+from cvcompare.errors import InputError
+from cvcompare.metrics.queries import Queries
 from cvcompare.options import Direction
 
 
@@ -43,7 +47,7 @@ class Predictions:
     y_pred: Array
     weights: Floats | None = None
     clip: float = 1e-15
-    parameter: float = 0.0  # The Q of pinball@Q, or the K of map@K.
+    parameter: float = 0.0  # The Q of pinball@Q, or the K of map@K and the like.
     value_only: bool = False  # A metric may then spare itself the pseudo-values.
     columns: Mapping[str, Array] = field(default_factory=dict)  # Those that the user's function asks for.
 
@@ -117,6 +121,7 @@ class Parameter:
     letter: str
     needs: str
     accepts: Callable[[float], bool]
+    is_optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -133,6 +138,8 @@ class Metric:
     vague: bool = False  # It names a direction only, so --metric may say what it is.
     takes: Takes | None = None
     score: Callable[[Predictions], Score] | None = None
+    # The score of each query of --per, or NaN. A mean of rows needs none. Any other is else scored in a loop.
+    by_query: Callable[[Predictions, Queries], Floats] | None = None
     true_domain: Domain | None = None
     predicted_domain: Domain | None = None
     chance: float | None = None  # What any constant prediction scores, if that is always the same.
@@ -144,6 +151,29 @@ class Metric:
     def sign(self) -> int:
         """Multiplies candidate minus baseline, so that positive favours the candidate."""
         return 1 if self.better == "higher" else -1
+
+    @property
+    def needs_per(self) -> bool:
+        """Whether it is computed for each query, and has no value on all the rows together."""
+        return self.by_query is not None and self.score is None
+
+    def by_name_only(self) -> Metric:
+        """As a column of scores holds it, with nothing to compute."""
+        return replace(self, takes=None, score=None, by_query=None)
+
+    def at(self, number: str | None) -> Metric | None:
+        """With the number that followed its @, if one did. None where it is not computed in that form."""
+        needed = self.needs_parameter
+        if number is None:
+            return self if needed is None or needed.is_optional else None
+        if needed is None:
+            return None
+        name = f"{self.name}@{number}"
+        if re.fullmatch(r"\d*\.?\d+", number) and needed.accepts(float(number)):
+            return replace(self, name=name, label=f"{self.label}@{number}", parameter=float(number))
+        if self.needs_per:  # A column may well be called ndcg@k.
+            return None
+        raise InputError(f"{flag('--metric', name)} needs {needed.needs}.")
 
     def flipped(self, word: str, origin: float) -> Metric:
         """`origin` minus this metric, such as neg MSE or 1 - AUC."""

@@ -4,7 +4,7 @@ import math
 
 from cvcompare.metrics.base import loss, share
 
-_LOSSES = ("WAPE", "wMAPE", "MASE", "RMSSE", "RMSPE", "NRMSE", "CRPS", "WER", "CER", "FID", "max error")
+_LOSSES = ("wMAPE", "MASE", "RMSSE", "RMSPE", "NRMSE", "CRPS", "WER", "CER", "FID", "max error")
 _NAMED_LOSSES = ("hinge", "Hamming", "Huber", "focal", "Dice", "CTC")
 _D2 = ("absoluteerror", "pinball", "logloss", "brier", "tweedie")
 _OF_CLUSTERS = (
@@ -20,7 +20,7 @@ METRICS = (
     loss("loss", "losses", low=-math.inf, vague=True),
     loss("error", "err", vague=True),
     loss("NLL", "nllloss nlpd", low=-math.inf),
-    loss("perplexity", "ppl", low=-math.inf),  # A negative one has a refusal of its own.
+    loss("perplexity", "ppl"),
     loss("deviance"),
     loss("AIC", low=-math.inf),
     loss("BIC", low=-math.inf),
@@ -50,5 +50,5 @@ METRICS = (
     share("adjusted mutual info score", low=-1),
     *(share(f"{name} score") for name in _OF_CLUSTERS),
     *(share(label, high=math.inf) for label in ("PSNR", "BLEU", "chrF")),
-    *(share(label) for label in ("Dice", "NDCG", "MRR", "SSIM", "hit rate")),
+    *(share(label) for label in ("Dice", "SSIM", "hit rate")),
 )

@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from cvcompare._util.arrays import Array, Floats, ratio, sort_with_order
+from cvcompare._util.arrays import Array, Floats, quotient, ratio, sort_with_order
 from cvcompare.metrics.base import Predictions, Score, Takes, Undefined, share, with_influence
+from cvcompare.metrics.queries import Queries, Ranking
 
 FEWEST_POSITIVES = 20  # For a test of average precision.
 
@@ -92,6 +93,25 @@ def _auc(rows: Predictions) -> Score:
     return Score(value / len(present), pseudo_values / len(present), testable=testable)
 
 
+def _auc_by_query(rows: Predictions, queries: Queries) -> Floats:
+    if rows.y_pred.ndim > 1:
+        of_classes = np.array(
+            [
+                _auc_by_query(Predictions(rows.y_true == number, scores), queries)
+                for number, scores in enumerate(rows.y_pred.T)
+            ]
+        )
+        return quotient(np.nansum(of_classes, axis=0), np.isfinite(of_classes).sum(axis=0))
+    positives = queries.sum(rows.y_true)
+    rank_sum = queries.sum(rows.y_true * Ranking(rows.y_pred, queries).midranks)
+    wrong_pairs = rank_sum - positives * (positives + 1) / 2  # Mann and Whitney's U.
+    return 1 - quotient(wrong_pairs, positives * (queries.sizes - positives))
+
+
+def _gini_by_query(rows: Predictions, queries: Queries) -> Floats:
+    return 2 * _auc_by_query(rows, queries) - 1
+
+
 def _gini(rows: Predictions) -> Score:
     auc = _binary_auc(rows)
     pseudo_values = None if auc.pseudo_values is None else 2 * auc.pseudo_values - 1
@@ -117,6 +137,14 @@ def _average_precision(rows: Predictions) -> Score:
     left_out = ranked.for_each_row(without_positive, without_negative)
     influence = (len(left_out) - 1) * (left_out.mean() - left_out)
     return with_influence(total / count, influence, y_pred=rows.y_pred, testable=testable)
+
+
+def _average_precision_by_query(rows: Predictions, queries: Queries) -> Floats:
+    ranking = Ranking(rows.y_pred, queries)
+    precisions = rows.y_true * ranking.marked_through(rows.y_true) / ranking.through
+    return np.where(
+        queries.varies(rows.y_true), quotient(queries.sum(precisions), queries.sum(rows.y_true)), np.nan
+    )
 
 
 def _standardised(rows: Predictions, values: Floats, what: str) -> tuple[Floats, float]:
@@ -151,16 +179,35 @@ def _spearman(rows: Predictions) -> Score:
     return with_influence(r, influence, y_pred=v, testable=len(u) > 3)
 
 
+def _pearson_by_query(rows: Predictions, queries: Queries) -> Floats:
+    u, v = queries.centred(rows.y_true), queries.centred(rows.y_pred)
+    r = quotient(queries.sum(u * v), np.sqrt(queries.sum(u * u)) * np.sqrt(queries.sum(v * v)))
+    return np.where(queries.varies(rows.y_true) & queries.varies(rows.y_pred), r, np.nan)
+
+
+def _spearman_by_query(rows: Predictions, queries: Queries) -> Floats:
+    ranks = Predictions(Ranking(rows.y_true, queries).midranks, Ranking(rows.y_pred, queries).midranks)
+    return _pearson_by_query(ranks, queries)
+
+
 _of_ranks = partial(share, per_row=False, takes=Takes.BINARY_SCORES)
 _correlation = partial(share, low=-1, takes=Takes.NUMBERS, chance=0)
+_of_auc = partial(_of_ranks, takes=Takes.CLASS_SCORES, score=_auc, by_query=_auc_by_query, chance=0.5)
 
 METRICS = (
+    _of_auc("AUC", "rocauc aucroc auroc roc areaundercurve"),
+    _of_auc("AUC ovr", "rocaucovr"),
+    _of_ranks("Gini", "normalizedgini", low=-1, score=_gini, by_query=_gini_by_query, chance=0),
     _of_ranks(
-        "AUC", "rocauc aucroc auroc roc areaundercurve", takes=Takes.CLASS_SCORES, score=_auc, chance=0.5
+        "average precision",
+        "prauc aucpr auprc aupr avgprecision",
+        score=_average_precision,
+        by_query=_average_precision_by_query,
     ),
-    _of_ranks("AUC ovr", "rocaucovr", takes=Takes.CLASS_SCORES, score=_auc, chance=0.5),
-    _of_ranks("Gini", "normalizedgini", low=-1, score=_gini, chance=0),
-    _of_ranks("average precision", "prauc aucpr auprc aupr avgprecision", score=_average_precision),
-    _correlation("Pearson correlation", "pearsonr", name="pearson", score=_pearson),
-    _correlation("Spearman correlation", "spearmanr", name="spearman", score=_spearman),
+    _correlation(
+        "Pearson correlation", "pearsonr", name="pearson", score=_pearson, by_query=_pearson_by_query
+    ),
+    _correlation(
+        "Spearman correlation", "spearmanr", name="spearman", score=_spearman, by_query=_spearman_by_query
+    ),
 )
