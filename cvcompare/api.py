@@ -4,7 +4,7 @@ Each function's keywords are its command's options. `make docs` adds the line fo
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -111,11 +111,14 @@ def compare_rows(
     truth: object = None,
     target: Names | None = None,
     positive: str | int | bool | None = None,
+    classes: str | Iterable[object] | None = None,
     threshold: float | None = None,
     clip: float | None = None,
     group: object = None,
+    per: object = None,
     blocks: int | None = None,
     independent: bool | None = None,
+    balance: object = None,
     by: object = None,
     worst: int | None = None,
     weight: object = None,
@@ -139,6 +142,7 @@ def compare_rows(
     decimal: Literal[".", ","] | None = None,
     by_position: bool | None = None,
     drop_incomplete: bool | None = None,
+    fill: str | float | None = None,
     allow: Names | None = None,
     output: FilePath | Sequence[FilePath] | None = None,
 ) -> Result:
@@ -182,6 +186,7 @@ def power(
     truth: object = None,
     target: Names | None = None,
     positive: str | int | bool | None = None,
+    classes: str | Iterable[object] | None = None,
     threshold: float | None = None,
     clip: float | None = None,
     group: object = None,
@@ -242,6 +247,7 @@ def track(
     truth: object = None,
     target: Names | None = None,
     positive: str | int | bool | None = None,
+    classes: str | Iterable[object] | None = None,
     threshold: float | None = None,
     clip: float | None = None,
     group: object = None,

@@ -29,6 +29,9 @@ class Unit(Enum):
     SIZE = auto()  # A weight or a size that is not applied.
     PUBLIC = auto()
     ARGUMENT = auto()  # A column that the user's function asks for.
+    PER = auto()
+    BALANCE = auto()
+    TASK = auto()  # Its task, data set or file, which --balance could be given.
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +75,8 @@ class ModelValues:
     has_percent_signs: bool = False
     origins: tuple[Origin, ...] = ()
     statuses: tuple[StatusColumn, ...] = ()
+    width: int = 1  # The number of columns that its values were read from.
+    filled: int = 0  # The lines, over all its runs, that hold the value of --fill.
 
 
 @dataclass(frozen=True, eq=False)

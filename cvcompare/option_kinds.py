@@ -172,6 +172,14 @@ def _paths(key: str, value: object) -> tuple[Path, ...]:
         raise InputError(f"{key} takes a path, or a list of paths.") from None
 
 
+def _classes(key: str, value: object) -> tuple[str, ...]:
+    typed = value.split(",") if isinstance(value, str) else _several(value)
+    classes = tuple(str(each).strip() for each in typed)
+    if len(classes) < 2 or not all(classes) or len(set(classes)) < len(classes):
+        raise InputError(f"{flag_of(key)} takes each class once, with commas between, as in cat,dog,owl.")
+    return classes
+
+
 def _sizes(key: str, value: object) -> tuple[float, ...]:
     sizes = _several(value)
     if isinstance(value, str):
@@ -365,6 +373,7 @@ TEXT = Kind(_text)
 NAMES = Kind(_names, unset=(), repeats=True)
 PATH = Kind(lambda _key, value: value, Path)  # Python may pass the data itself, which the reader checks.
 PATHS = Kind(_paths, Path, unset=(), repeats=True)
+CLASSES = Kind(_classes, unset=())
 SIZES = Kind(_sizes)
 METRICS = Kind(_metrics, unset=(), repeats=True)
 ROLES = Kind(_roles, unset=(), repeats=True)

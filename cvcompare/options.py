@@ -163,6 +163,12 @@ class Options:
     positive: str | None = option(
         PREDICTIONS, "LABEL", "The positive class, if it is not 1 or true.", kinds.TEXT
     )
+    classes: tuple[str, ...] = option(
+        PREDICTIONS,
+        "A,B,C",
+        "The classes of nameless or numbered probability columns, in order.",
+        kinds.CLASSES,
+    )
     threshold: float | None = option(
         PREDICTIONS,
         "T",
@@ -180,6 +186,12 @@ class Options:
     group: Columns = option(
         DEPENDENCE, "COL", "Rows that share this column go together.", kinds.columns_or_arrays(Role.GROUP)
     )
+    per: Columns = option(
+        DEPENDENCE.only("rows"),
+        "COL",
+        "Score each value of this column by itself, such as each query, and compare those scores.",
+        kinds.columns_or_arrays(Role.GROUP, repeats=False),
+    )
     blocks: int | None = option(DEPENDENCE, "N", "For time series: N consecutive blocks.", _TWO_OR_MORE)
     independent: bool = option(
         DEPENDENCE,
@@ -189,6 +201,12 @@ class Options:
         also=(SPLITTING, "Separate data sets. With --by, it may join the others."),
     )
 
+    balance: Columns = option(
+        MODELS.only("rows"),
+        "COL",
+        "Weight the rows so that each value of this column, or each file, counts equally.",
+        kinds.columns_or_arrays(Role.SEGMENT, repeats=False),
+    )
     by: Columns = option(
         BREAKDOWN,
         "COL",
@@ -315,6 +333,9 @@ class Options:
     drop_incomplete: bool = option(
         READING, "", "Compare only what every model has a value for.", kinds.SWITCH
     )
+    fill: str | None = option(
+        READING.only("rows"), "VALUE", "Use this for each score or prediction that a model lacks.", kinds.TEXT
+    )
 
     allow: tuple[str, ...] = option(
         READING,
@@ -381,6 +402,7 @@ _EXCLUSIVE = [
     ("folds", "test_fraction", "runs", "rolling"),
     ("public_ids", "public_size"),
     ("id", "by_position"),
+    ("weight", "balance"),
     ("explain", "require"),
 ]
 

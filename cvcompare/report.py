@@ -51,6 +51,8 @@ class DesignSummary:
     weight: str | None = None
     threshold: float | None = None
     by: tuple[str, ...] = ()
+    per: str | None = None
+    balance: str | None = None
     covers_retraining: bool = False
     min_rows: int | None = None
     local_name: str = _private("local")
@@ -349,6 +351,8 @@ class MetricReport:
         """What a comparison counts."""
         if self.across_data_sets:
             return "data set"
+        if self.design.per:
+            return f"{self.design.per} value"
         if self.command != "splits":
             return "row"
         return "run" if self.design.method == "welch" else "split"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from cvcompare._util.text import counted, decimals_for, first_few, flag, format_number, listing
+from cvcompare.analysis.balance import equal_weights
 from cvcompare.analysis.checks import RARE_CLASS
 from cvcompare.analysis.constant import constant_score
 from cvcompare.analysis.scored import ScoredData
@@ -145,8 +146,12 @@ def _unequal_sizes(given: CautionInput) -> str | None:
     data, unit = given.scored.data, "split" if given.report.command == "splits" else "row"
     if data.columns(Unit.WEIGHT) or data.metric.takes is Takes.AS_SAVED:
         return None
-    for column in data.columns(Unit.SIZE):
-        weighted = replace(data, units=(replace(column, kind=Unit.WEIGHT),))
+    weightings = [(replace(column, kind=Unit.WEIGHT), "--weight") for column in data.columns(Unit.SIZE)]
+    if given.scored.models[0].score.is_mean:
+        tasks = [column for column in data.columns(Unit.TASK) if len(column.labels) > 1]
+        weightings += [(equal_weights(column), "--balance") for column in tasks]
+    for column, option in weightings:
+        weighted = replace(data, units=(column,))
         try:
             baseline, *candidates = (
                 float(
@@ -158,11 +163,12 @@ def _unequal_sizes(given: CautionInput) -> str | None:
             continue
         for comparison, score in zip(given.report.comparisons, candidates, strict=True):
             if _reverses(comparison, gain := data.metric.sign * (score - baseline)):
+                how = {"--weight": f"Weighted by {column.name}", "--balance": f"If each {column.name} does"}
                 return (
-                    f"{given.about([comparison])}Each {unit} counts equally here. Weighted by "
-                    f"{column.name}, the difference is {format_number(gain, signed=True)}, favouring "
+                    f"{given.about([comparison])}Each {unit} counts equally here. {how[option]}, the "
+                    f"difference is {format_number(gain, signed=True)}, favouring "
                     f"{given.favoured(comparison, gain)}. If that is how you are scored, pass "
-                    f"{flag('--weight', column.name)}."
+                    f"{flag(option, column.name)}."
                 )
     return None
 
@@ -380,6 +386,18 @@ def _dropped(given: CautionInput) -> str | None:
     return (
         f"Dropped as incomplete: {'; '.join(dropped[:4])}{more}. A model that fails on the hard cases looks "
         "better without them, so find out why they are missing."
+    )
+
+
+@_caution("filled")
+def _filled(given: CautionInput) -> str | None:
+    models = [model for model in given.scored.data.models if model.filled]
+    if not models:
+        return None
+    found = [f"{counted(each.filled, 'line')} of {given.name(each.name)}" for each in first_few(models, 10)]
+    return (
+        f"Filled with {given.scored.options.fill}: {listing(found, 10, len(models))}. The scores depend on "
+        "that value, so find out why they are missing."
     )
 
 

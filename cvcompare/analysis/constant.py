@@ -4,7 +4,7 @@ import numpy as np
 
 from cvcompare._util.arrays import Array
 from cvcompare.analysis.scoring import score_run
-from cvcompare.data import PairedData
+from cvcompare.data import PairedData, Unit
 from cvcompare.metrics import Takes, Undefined
 
 _SAMPLE = 20_000  # Rows enough to choose the constant on.
@@ -12,6 +12,8 @@ _SAMPLE = 20_000  # Rows enough to choose the constant on.
 
 def constant_score(data: PairedData, clip: float) -> float | None:
     """None where the values are no predictions, or the metric is the user's own."""
+    if data.columns(Unit.PER) and data.target is None:  # Each value of --per has been scored.
+        return data.metric.chance
     if data.target is None or data.metric.takes in (Takes.AS_SAVED, Takes.TOP_LABELS):
         return None
     if data.metric.chance is not None:

@@ -9,16 +9,24 @@ from cvcompare._util import progress
 from cvcompare._util.names import short_names
 from cvcompare._util.text import counted, listing
 from cvcompare.analysis import power
+from cvcompare.analysis.balance import balanced
 from cvcompare.analysis.cautions import find_cautions
 from cvcompare.analysis.comparing import Outcome, compare_models
 from cvcompare.analysis.data_checks import check_data, check_log, check_scores
 from cvcompare.analysis.gates import gate_of, gate_parts
 from cvcompare.analysis.notes import find_notes
-from cvcompare.analysis.request_checks import check_by_target, check_fit, check_order, decisions_for
+from cvcompare.analysis.per import scored_per_value
+from cvcompare.analysis.request_checks import (
+    check_by_target,
+    check_fill,
+    check_fit,
+    check_order,
+    decisions_for,
+)
 from cvcompare.analysis.selection import expected_score
 from cvcompare.analysis.track import follow_gap
 from cvcompare.analysis.verdicts import Decision
-from cvcompare.data import InputReading, LogLine, Measured, Unit
+from cvcompare.data import InputReading, LogLine, Measured, Target, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options
@@ -79,9 +87,12 @@ def measure_of(metric: Metric, units: str | None = None) -> Measure:
 def _report(
     measured: Measured, options: Options, decision: Decision, log: Sequence[LogLine], *, is_first: bool
 ) -> MetricReport:
+    target = measured.data.target
+    check_fit(measured.data, options, decision)
+    check_fill(measured.data, options)
+    of_data = check_log(log, measured.data.metric, options) + check_data(measured, options)
+    measured = balanced(scored_per_value(measured, options), options)
     data, notes, alpha = measured.data, measured.notes, 1 - decision.level
-    check_fit(data, options, decision)
-    of_data = check_log(log, data.metric, options) + check_data(measured, options)
     outcome = compare_models(data, notes, options, decision)
     scored, found = outcome.scored, outcome.comparisons
     check_by_target(scored)
@@ -94,9 +105,9 @@ def _report(
     report = MetricReport(
         command=options.command,
         metric=measure_of(scored.data.metric, options.units if is_first else None),
-        design=_design(measured, outcome, options),
+        design=_design(measured, target, outcome, options),
         paired_by=notes.paired_by,
-        target=(listing(data.target.names) or None) if data.target else None,
+        target=(listing(target.names) or None) if target else None,
         models=_models(outcome),
         comparisons=tuple(found),
         gates=decision.gates,
@@ -116,7 +127,7 @@ def _report(
     )
 
 
-def _design(measured: Measured, outcome: Outcome, options: Options) -> DesignSummary:
+def _design(measured: Measured, target: Target | None, outcome: Outcome, options: Options) -> DesignSummary:
     data = measured.data
     groups, public = data.columns(Unit.GROUP, Unit.BLOCK, Unit.REPEAT), data.values(Unit.PUBLIC)
     counts = [int(column.values.max()) + 1 for column in groups]
@@ -131,7 +142,9 @@ def _design(measured: Measured, outcome: Outcome, options: Options) -> DesignSum
         ranked=data.ranked,
         public_size=options.public_size if public is None else int(np.count_nonzero(public)),
         weight=next((column.name for column in data.columns(Unit.WEIGHT)), None),
-        threshold=data.target.threshold if data.target else None,
+        threshold=target.threshold if target else None,
+        per=next((column.name for column in data.columns(Unit.PER)), None),
+        balance=next((column.name for column in data.columns(Unit.BALANCE)), None),
         by=tuple(column.name for column in data.columns(Unit.SEGMENT)),
         covers_retraining=options.per_split or all(len(model.runs) > 1 for model in data.models),
         min_rows=options.min_rows,

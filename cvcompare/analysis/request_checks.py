@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from cvcompare._util.text import flag, listing, words
 from cvcompare.analysis.scored import ScoredData
 from cvcompare.analysis.verdicts import Decision
@@ -75,8 +73,6 @@ def check_fit(data: PairedData, options: Options, decision: Decision) -> None:
     """Some questions are only for two models, or only for some inputs."""
     if options.per_split:
         _check_splitting(data, options, decision)
-    if data.metric.name == "perplexity":
-        _check_perplexity(data)
     names = [model.name for model in data.models]
     if len(names) > 2 and (options.command == "power" or options.public_scores):
         raise InputError(
@@ -97,15 +93,17 @@ def check_fit(data: PairedData, options: Options, decision: Decision) -> None:
             )
 
 
-def _check_perplexity(data: PairedData) -> None:
-    scores = np.concatenate([run for model in data.models for run in model.runs])
-    is_negative, is_positive = np.any(scores < 0), np.any(scores > 0)
-    if is_negative and (is_positive or data.metric.better == "lower"):
+def check_fill(data: PairedData, options: Options) -> None:
+    """Under a gate, a model must not gain by failing to give a score."""
+    if not options.gated or data.target or not any(model.filled for model in data.models):
+        return
+    sign = data.metric.sign
+    worst = sign * min(float((sign * run).min()) for model in data.models for run in model.runs)
+    if sign * (float(options.fill or 0) - worst) > 0:
         raise InputError(
-            f"No perplexity is negative, and here is {np.nanmin(scores):g}. lm-evaluation-harness saves the "
-            "log likelihood under that name.",
-            "Save the same measure for every model." if is_positive else "",
-            [] if is_positive else [Choice("they are log likelihoods", ["--better", "perplexity=higher"])],
+            f"--fill {options.fill} is a better {data.metric.label} than the worst that any model has, "
+            f"{worst:g}, so a model could pass the gate by failing.",
+            f"Pass --fill {worst!r} in its place, or anything worse.",
         )
 
 
@@ -208,6 +206,8 @@ def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) 
         "threshold": any(each.design.threshold is not None for each in report.metrics),
         "min_rows": any(part.by and part.require == "not-worse" for part in parts),
         "drop_incomplete": any(each.notes.dropped for each in measured),
+        "fill": any(model.filled for each in measured for model in each.data.models),
+        "classes": any(model.width > 1 for each in measured for model in each.data.models),
         "draws": draws,
         "seed": draws or any(model.expected is not None for each in report.metrics for model in each.models),
     }

@@ -108,6 +108,14 @@ def score_run(data: PairedData, run: Array, clip: float, rows: Ints | slice = sl
         )
 
 
+def is_mean_of_rows(data: PairedData, clip: float) -> bool:
+    """Whether the metric is the mean of each row's own score. One row is enough to show that."""
+    if data.target and data.metric.takes is Takes.AS_SAVED:
+        return False
+    score = _score_if_any(data.without(Unit.WEIGHT), data.models[0].runs[0], clip, np.arange(1))
+    return score is not None and score.is_mean
+
+
 def _score_if_any(data: PairedData, run: Array, clip: float, rows: Ints | slice) -> Score | None:
     try:
         return score_run(data, run, clip, rows)

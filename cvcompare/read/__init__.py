@@ -12,7 +12,7 @@ from cvcompare.data import InputReading, LogLine, Measured
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric
 from cvcompare.metrics.custom import columns_asked_by, load_functions, name_of
-from cvcompare.options import ColumnFlag, Options, Role
+from cvcompare.options import ColumnFlag, Options, Role, options_of
 from cvcompare.read import log as logs
 from cvcompare.read.accounting import readings, refuse_doubtful_lines
 from cvcompare.read.arguments import sources_of
@@ -83,8 +83,8 @@ def _can_be_added(choice: Choice, options: Options) -> bool:
     flag = choice.flags[0]
     if flag == "--role":
         return choice.flags[-1].rpartition("=")[0] not in options.named_by("--role")
-    if flag == "--by":
-        return options.command in ("splits", "rows")
+    if flag in ("--by", "--per"):
+        return flag.removeprefix("--") in options_of(options.command)
     return options.given.isdisjoint(_CLASHES.get(flag, ()))
 
 

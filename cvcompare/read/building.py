@@ -1,5 +1,6 @@
 """The steps in order, from opened inputs to the paired data for each metric."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
@@ -16,6 +17,7 @@ from cvcompare.read.opening.stages import check_stages
 from cvcompare.read.pairing import agreement
 from cvcompare.read.pairing.align import align
 from cvcompare.read.pairing.encoding import encode
+from cvcompare.read.pairing.filling import on_every_row, with_gaps_filled
 from cvcompare.read.pairing.gaps import without_gaps
 from cvcompare.read.pairing.origins import described
 from cvcompare.read.pairing.paired import Paired
@@ -103,9 +105,7 @@ class _Builder:
         options = self.options
         contest = self._with_runs(contest)
         runs = tuple(unique(chain(*(model.runs.values() for model in contest.models))))
-        if runs not in self._paired:
-            self._paired[runs] = align(runs, self._sides, self._listed, options)
-        paired = without_gaps(self._paired[runs], contest, options)
+        paired = without_gaps(self._aligned(runs, contest), contest, options)
         agreement.check_other_ids(paired, paired.lines_of(runs), options)
         agreement.check_targets(paired, contest.targets, options)
         if paired not in self._units:
@@ -129,6 +129,17 @@ class _Builder:
             segment_metrics=own,
         )
         return data, self._notes(paired, units.different_folds and len(runs) <= len(contest.models))
+
+    def _aligned(self, runs: tuple[Sheet, ...], contest: Contest) -> Paired:
+        def aligned(runs: Sequence[Sheet], options: Options) -> Paired:
+            return align(runs, self._sides, self._listed, options)
+
+        if self.options.fill is not None:
+            paired = on_every_row(aligned, runs, contest.models[0], self.options)
+            return with_gaps_filled(paired, contest, self.options.fill)
+        if runs not in self._paired:
+            self._paired[runs] = aligned(runs, self.options)
+        return self._paired[runs]
 
     def _with_runs(self, contest: Contest) -> Contest:
         """The first metric settles the key."""
@@ -164,7 +175,11 @@ class _Builder:
         remaining = iter(arrays)
         return target, tuple(
             described(
-                model, paired.lines_of(model.runs.values()), islice(remaining, len(model.runs)), model.runs
+                model,
+                paired.lines_of(model.runs.values()),
+                islice(remaining, len(model.runs)),
+                model.runs,
+                paired.filled.get(model.name, ()),
             )
             for model in contest.models
         )

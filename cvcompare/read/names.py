@@ -111,6 +111,11 @@ def names_a_timing(name: str) -> bool:
     return kind_of(name) is Kind.TIMING and len(words(name)) > 1
 
 
+def is_a_try(column: str) -> bool:
+    """Whether it is named as one of several tries at a row, as `epoch` is."""
+    return bool(vocabulary.ONE_OF_SEVERAL_TRIES.fullmatch(plain(column)))
+
+
 def is_like_a_model(name: str) -> bool:
     """As `xgb` and `org/name` are."""
     return bool(vocabulary.LIKE_A_MODEL.search(plain(name)) or re.fullmatch(r"[\w.-]+/[\w.-]+", name))
@@ -283,7 +288,7 @@ def _without_method_words(tokens: list[str]) -> list[str]:
 
 def _variant(metric: Metric, extra: list[str]) -> Metric:
     name, label = "_".join([metric.name, *extra]), " ".join([metric.label, *extra])
-    return _BY_NAME.get(name) or replace(metric, name=name, label=label, takes=None, score=None)
+    return _BY_NAME.get(name) or replace(metric.by_name_only(), name=name, label=label)
 
 
 def _grow(used: set[int], tokens: list[str], allowed: set[str]) -> set[int]:

@@ -214,6 +214,11 @@ class Sheet:
         """With NaN for each cell that is no number."""
         return self._remembered(("numbers", column), lambda: cells.as_numbers(self[column]))
 
+    def cells_or_gaps(self, name: str) -> Any:
+        """The storage of the column of that name, or gaps where there is none."""
+        column = self.find(name)
+        return cells.as_array(self[column]) if column else np.full(len(self), np.nan)
+
     def first_cells(self, column: str, count: int = 20) -> list[str]:
         head = self._remembered(("head", column), lambda: cells.as_strings(self[column].iloc[: cells.GLANCE]))
         return head[:count]

@@ -7,6 +7,7 @@ import numpy as np
 from cvcompare._util.arrays import Floats
 from cvcompare._util.text import listing
 from cvcompare.metrics import Metric
+from cvcompare.read import cells
 from cvcompare.read.sheet import Plan, Sheet
 
 
@@ -46,7 +47,8 @@ class Values:
         if self.grades is None:
             return sheet.numbers(self.column)
         worth = [self.grades.get(word.lower(), np.nan) for word in sheet.distinct(self.column)]
-        return np.array(worth)[sheet.codes(self.column)]
+        numbers = cells.as_numbers(sheet.labels(self.column))  # --fill puts one among the grades.
+        return np.asarray(np.fmax(worth, numbers)[sheet.codes(self.column)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,6 +47,7 @@ def check_ranges(measured: Measured, options: Options) -> None:
     for metric, scores in by_metric(measured.data):
         ranges = {model.place: (float(own.min()), float(own.max())) for model, own in scores.items()}
         _check_signs(metric, ranges)
+        _check_perplexity(metric, ranges)
         for place, ends in () if is_told else ranges.items():
             _check_range(metric, place, *ends, may_insist=not measured.data.segment_metrics)
         _check_percent_signs(scores)
@@ -59,6 +60,16 @@ def _check_signs(metric: Metric, ranges: dict[str, tuple[float, float]]) -> None
         raise InputError(
             f"{metric.label} is negative in {negative[0]} and positive in {positive[0]}.",
             f"Save both with the same sign. {_NEGATED}",
+        )
+
+
+def _check_perplexity(metric: Metric, ranges: dict[str, tuple[float, float]]) -> None:
+    negative = [place for place, (low, _) in ranges.items() if low < 0]
+    if negative and (metric.name, metric.better) == ("perplexity", "lower"):
+        raise InputError(
+            f"{negative[0]} has a negative perplexity, which there cannot be. lm-evaluation-harness saves "
+            "the log likelihood under that name.",
+            choices=[Choice("they are log likelihoods", ["--better", "perplexity=higher"])],
         )
 
 

@@ -31,10 +31,10 @@ def _rows(measured: Measured, marks: Mask) -> str:
     return f"{counted(len(rows), 'row')} ({listing(measured.notes.name_rows(rows[:4]), 3, len(rows))})"
 
 
-def placeholder_score(measured: Measured, _: Options) -> Finding | None:
+def placeholder_score(measured: Measured, options: Options) -> Finding | None:
     scores = saved_scores(measured.data)
     code = _code_among(list(scores.values()))
-    if code is None:
+    if code is None or str(code) == options.fill:
         return None
     counts = {model.name: int(np.count_nonzero(own == code)) for model, own in scores.items()}
     name = max(counts, key=counts.__getitem__)

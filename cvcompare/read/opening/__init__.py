@@ -194,9 +194,9 @@ def check_flags(inputs: Inputs, options: Options) -> None:
 
 
 def _unheeded(flag: ColumnFlag, sheets: list[Sheet]) -> InputError:
-    if (flag.flag, flag.name) == ("--by", "file"):
+    if (flag.role, flag.name) == (Role.SEGMENT, "file"):
         return InputError(
-            "--by file needs several files for each model.",
+            f"{flag.flag} file needs several files for each model.",
             "Give them under one name, as in old='old/*.csv'.",
         )
     return no_such_column(flag.flag, flag.name, sheets)

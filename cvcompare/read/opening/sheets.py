@@ -80,7 +80,7 @@ class Opener:
         plan = _joined_plan([sheet.plan for sheet in sheets])
         loaded = alike(plan.head, plain, map(plain, chain(*(sheet.columns for sheet in sheets))))
         frame = {
-            column: cells.as_column(*(_cells_of(sheet, column) for sheet in sheets)) for column in loaded
+            column: cells.as_column(*(sheet.cells_or_gaps(column) for sheet in sheets)) for column in loaded
         }
 
         names = part_names(plan.sources)
@@ -136,9 +136,3 @@ def _joined_plan(plans: list[Plan]) -> Plan:
         setattr(joined, name, list(chain(*(getattr(plan, name) for plan in plans))))
     joined.twins = set().union(*(plan.twins for plan in plans))
     return joined
-
-
-def _cells_of(sheet: Sheet, name: str) -> object:
-    """Gaps, where this file lacks the column."""
-    column = sheet.find(name)
-    return cells.as_array(sheet[column]) if column else np.full(len(sheet), np.nan)

@@ -9,12 +9,12 @@ from cvcompare.data import Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells
-from cvcompare.read.names import kind_of
+from cvcompare.read.names import is_a_try, kind_of
 from cvcompare.read.pairing.paired import Paired
 from cvcompare.read.questions import as_role, blank_cells, question
 from cvcompare.read.sheet import Sheet, alike, named_in, without
 from cvcompare.read.times import time_order
-from cvcompare.read.units.keys import is_a_try, is_cutoff
+from cvcompare.read.units.keys import is_cutoff
 from cvcompare.read.vocabulary import MISSING_LABELS, Kind
 
 FEWEST_VALUES = 5  # For a column to count as groups or time without a flag.

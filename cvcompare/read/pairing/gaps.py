@@ -13,7 +13,7 @@ from cvcompare.errors import Choice, InputError
 from cvcompare.options import Options
 from cvcompare.read import cells
 from cvcompare.read.files.numbers import is_ambiguous, is_missing
-from cvcompare.read.pairing.mismatch import NOT_UNDER_A_GATE, dropping
+from cvcompare.read.pairing.mismatch import dropping, how_else
 from cvcompare.read.pairing.paired import Paired
 from cvcompare.read.sheet import Sheet
 from cvcompare.read.values.choosing import Contest
@@ -23,8 +23,8 @@ from cvcompare.read.vocabulary import MAY_BE_CLASSES, MISSING_LABELS
 _DECIMAL_MARKS = [Choice(f"{mark} is the decimal mark", ["--decimal", mark]) for mark in ".,"]
 
 
-def without_gaps(paired: Paired, contest: Contest, options: Options) -> Paired:
-    """The units for which every model has a value."""
+def find_gaps(paired: Paired, contest: Contest) -> dict[tuple[Sheet, str], Mask]:
+    """The cells with no value, for each column in use that has any."""
     used = _used_columns(paired, contest)
     missing_labels = MISSING_LABELS - _classes_named_like_gaps(used, contest)
     gaps = {}
@@ -32,6 +32,12 @@ def without_gaps(paired: Paired, contest: Contest, options: Options) -> Paired:
         marks = _gaps(sheet, column, missing_labels if holds_labels else None)
         if marks is not None and (marks := marks & ~paired.incomplete).any():
             gaps[sheet, column] = marks
+    return gaps
+
+
+def without_gaps(paired: Paired, contest: Contest, options: Options) -> Paired:
+    """The units for which every model has a value."""
+    used, gaps = _used_columns(paired, contest), find_gaps(paired, contest)
     # In a ranking, --drop-incomplete would drop a model with no value at all, and not every unit.
     has_failed_fits = gaps and without_failed_fits(contest.models, options)[1]
     counted = filterfalse(np.all, gaps.values()) if has_failed_fits else gaps.values()
@@ -114,7 +120,7 @@ def refuse_gaps(
         cell = repr(written[0]) if written[0] else "empty or NaN"
         raise InputError(
             f"{sheet.label} has no usable value in {column} for {where}: the cell is {cell}.",
-            f"Fill it in. {NOT_UNDER_A_GATE}" if options.gated else "If the value is known, fill it in.",
+            f"If the value is known, fill it in. {how_else(options)}".strip(),
             dropping(left, options),
         )
 

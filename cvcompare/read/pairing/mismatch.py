@@ -10,7 +10,14 @@ from cvcompare.read.questions import BY_POSITION
 from cvcompare.read.sheet import Sheet
 from cvcompare.read.vocabulary import EMPTY_LINE, Kind
 
-NOT_UNDER_A_GATE = "A gate does not take --drop-incomplete, which would judge a model only where it worked."
+_NOT_UNDER_A_GATE = "A gate does not take --drop-incomplete, which would judge a model only where it worked. "
+_FILL = "--fill VALUE stands in for what a model lacks, as with --fill 0 for a call that failed."
+
+
+def how_else(options: Options) -> str:
+    """Advice on a missing value, beside the choices."""
+    may_fill = options.command == "rows" and options.fill is None
+    return _NOT_UNDER_A_GATE * options.gated + _FILL * may_fill
 
 
 def dropping(left: int, options: Options) -> list[Choice]:
@@ -63,14 +70,14 @@ def refuse_missing_ids(
     if options.drop_incomplete and common:
         return
     fix = (
-        "If the values are known, add them."
+        f"If the values are known, add them. {how_else(options)}".strip()
         if common
         else "They share none. Name the right column with --id COL."
     )
     sizes = f"{baseline.label} has {counted(len(baseline), options.unit)}, {other.label} has {len(other):,}"
     raise InputError(
         ", and ".join(f"{label} has no value for {ids}" for label, ids in lacks.items()) + f" ({sizes}).",
-        f"{fix} {NOT_UNDER_A_GATE}" if options.gated and common else fix,
+        fix,
         dropping(common, options) + _as_runs(baseline, options) + ([BY_POSITION] if is_as_long else []),
     )
 

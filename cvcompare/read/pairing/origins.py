@@ -1,10 +1,11 @@
 """A model's values, with what the checks on the data need to know of where they came from."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 
 import numpy as np
 
-from cvcompare._util.arrays import Array
+from cvcompare._util.arrays import Array, Mask
 from cvcompare.data import ModelValues, Origin, StatusColumn
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import are_blank
@@ -16,9 +17,13 @@ from cvcompare.read.vocabulary import Kind
 
 
 def described(
-    model: Model, runs: Sequence[Sheet], arrays: Iterable[Array], names: Iterable[str]
+    model: Model,
+    runs: Sequence[Sheet],
+    arrays: Iterable[Array],
+    names: Iterable[str],
+    filled: Sequence[Mask] = (),
 ) -> ModelValues:
-    """`runs` hold the lines that the arrays were made from."""
+    """`runs` hold the lines that the arrays were made from. `filled` marks those that --fill mended."""
     return ModelValues(
         model.name,
         tuple(arrays),
@@ -28,7 +33,9 @@ def described(
         place=model.place,
         has_percent_signs=model.values.column in model.sheet.plan.percents,
         origins=origins_of(model.sheet, model.values.columns, model.inner_name * model.from_model_column),
-        statuses=tuple(_statuses(model, runs)),
+        statuses=tuple(_statuses(model, runs, filled)),
+        width=len(model.values.columns),
+        filled=int(np.sum(filled)),
     )
 
 
@@ -37,15 +44,17 @@ def origins_of(sheet: Sheet, columns: Sequence[str], lines: str = "") -> tuple[O
     return tuple(Origin(each.label, (identity(each), *columns, lines)) for each in sheet.plan.sources)
 
 
-def _statuses(model: Model, runs: Sequence[Sheet]) -> Iterator[StatusColumn]:
+def _statuses(model: Model, runs: Sequence[Sheet], filled: Sequence[Mask]) -> Iterator[StatusColumn]:
     """The model's own columns that may say where it failed. In a wide table, those have its name."""
     values = model.values
-    for sheet in runs:
+    for sheet, is_filled in zip(runs, chain(filled, repeat(np.zeros(1, bool))), strict=False):
         for column in sheet.having(_may_mark_failures, sheet.spare(Kind.STATUS, Kind.FREE, Kind.REMARK)):
             if not sheet.is_wide or has_words(column, values.model):
                 scores = None if values.predicts else values.scores_in(sheet)
                 has_value = ~are_blank(sheet[values.column]) if scores is None else ~np.isnan(scores)
-                yield StatusColumn(column, sheet.distinct(column), sheet.codes(column), has_value, scores)
+                yield StatusColumn(
+                    column, sheet.distinct(column), sheet.codes(column), has_value & ~is_filled, scores
+                )
 
 
 def _may_mark_failures(sheet: Sheet, column: str) -> bool:

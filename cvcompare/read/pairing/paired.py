@@ -23,6 +23,8 @@ class Paired:
     by_position: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    # By model, for each of its runs: the lines that --fill gave a value.
+    filled: dict[str, list[Mask]] = field(default_factory=dict)
 
     @property
     def baseline(self) -> Sheet:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from cvcompare.read import cells
 from cvcompare.read.files.numbers import is_missing, looks_numeric
 from cvcompare.read.pairing.dependence import dependence_columns, fold_columns, rows_of_lines
 from cvcompare.read.pairing.paired import Paired
-from cvcompare.read.sheet import Sheet, is_nameless, named_in, unique, without
+from cvcompare.read.sheet import Sheet, alike, is_nameless, named_in, unique, without
 from cvcompare.read.units.segments import Segmenting
 from cvcompare.read.values.stacked import OwnMetrics
 from cvcompare.read.vocabulary import MISSING_LABELS, Kind
@@ -48,9 +49,29 @@ def build_units(
     for sheet, names in (folds or [])[:1]:
         if 1 < sheet.count(*names) < len(sheet):  # One row a fold is no further check.
             columns.append(_in_order(Unit.FOLD, names[-1], sheet.codes(*names), sheet.distinct(*names)))
+    columns += _named_values(paired, options)
     if paired.public is not None:
         columns.append(UnitColumn(Unit.PUBLIC, "public", paired.public))
     return Units(columns, 1.0 if rows is None else len(rows) / (int(rows.max()) + 1), folds is None)
+
+
+def _named_values(paired: Paired, options: Options) -> list[UnitColumn]:
+    """The columns of --per and --balance, and those that may call for --balance."""
+    names = {
+        Unit.PER: map(attrgetter("name"), options.per),
+        Unit.BALANCE: map(attrgetter("name"), options.balance),
+        Unit.TASK: named_in(paired.every, _task_columns),
+    }
+    found = []
+    for kind, own in names.items():
+        for name in own:
+            sheet, column = paired.holders(name)[0]
+            found.append(UnitColumn(kind, column, sheet.codes(column), sheet.distinct(column)))
+    return found
+
+
+def _task_columns(sheet: Sheet) -> list[str]:
+    return sheet.of_kind(Kind.DATA_SET) + alike(sheet.columns, str, [sheet.plan.file_column])
 
 
 def _in_order(kind: Unit, name: str, codes: Ints, labels: list[str], binds: bool = True) -> UnitColumn:

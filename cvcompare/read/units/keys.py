@@ -7,7 +7,7 @@ import numpy as np
 
 from cvcompare.options import Options, Role
 from cvcompare.read import vocabulary
-from cvcompare.read.names import kind_of, plain
+from cvcompare.read.names import is_a_try, kind_of, plain
 from cvcompare.read.questions import no_such_column
 from cvcompare.read.sheet import Sheet, alike, without
 from cvcompare.read.units.crossing import crossed_columns
@@ -15,11 +15,6 @@ from cvcompare.read.units.shared import Key, Shared
 from cvcompare.read.vocabulary import Kind
 
 _REPEATING = (Kind.REPEAT, Kind.SEED, Kind.FOLD)
-
-
-def is_a_try(column: str) -> bool:
-    """Whether it is named as one of several tries at a row, as `epoch` is."""
-    return bool(vocabulary.ONE_OF_SEVERAL_TRIES.fullmatch(plain(column)))
 
 
 def is_cutoff(column: str) -> bool:
@@ -103,14 +98,16 @@ def _row_offers(shared: Shared, flagged: list[str]) -> Iterator[tuple[list[str],
     tries = filter(is_a_try, shared.varying(Kind.ID, Kind.ENTITY, Kind.STATUS, Kind.FREE))
     tries = filter(shared.baseline.is_whole, tries)  # A completion may be the text itself.
     again = [*shared.segments, *shared.varying(Kind.REPEAT, Kind.SEED), *tries, *shared.varying(Kind.FOLD)]
+    per = _per_columns(shared)
     if flagged:
-        yield flagged, again + cutoffs
+        yield flagged, again + cutoffs + per
         return
     offers = [(ids, []), (ids, again), (entities + shared.varying(Kind.DATA_SET), [])]
     if ids:
         offers.append((ids, shared.segments + times))
     for columns, spare in offers:
         yield from (([column], spare) for column in columns)
+    yield from (([column], [*ids, *entities, *again]) for column in per)  # A query, and its documents.
     if not ids:
         yield from (([time, *cutoffs], []) for time in times)
         yield from (([column], again) for column in entities)
@@ -119,9 +116,15 @@ def _row_offers(shared: Shared, flagged: list[str]) -> Iterator[tuple[list[str],
             yield cutoffs, [*entities, *times, *shared.segments]
 
 
+def _per_columns(shared: Shared) -> list[str]:
+    """That of --per, if every model has it."""
+    columns = shared.varying(Kind.ID) + shared.varying(Kind.ENTITY)
+    return [column for column in columns if "--per" in shared.baseline.flags.get(column, {}).values()]
+
+
 def _row_key(shared: Shared, columns: list[str], flagged: list[str]) -> Key:
     """Lines that share a row's id go together, whatever else is in the key."""
-    naming = {*_naming_columns(shared.baseline, columns, flagged), *shared.segments}
+    naming = {*_naming_columns(shared, columns, flagged), *shared.segments}
     within = without(columns, naming)
     # --id may say that the ids start again in each fold.
     if within == columns or (
@@ -134,15 +137,17 @@ def _row_key(shared: Shared, columns: list[str], flagged: list[str]) -> Key:
     return Key(row, within)
 
 
-def _naming_columns(sheet: Sheet, columns: list[str], flagged: list[str]) -> list[str]:
+def _naming_columns(shared: Shared, columns: list[str], flagged: list[str]) -> list[str]:
     """Those that say which row a line is for: the id if there is one, and else all but the repeats."""
-    kinds = {column: kind_of(column) if column in flagged else sheet.kinds[column] for column in columns}
+    kinds = {
+        column: kind_of(column) if column in flagged else shared.baseline.kinds[column] for column in columns
+    }
     able = without(columns, [*alike(columns, kinds.get, _REPEATING), *filter(is_cutoff, columns)])
     naming = without(able, filter(is_a_try, able))
     # `sample` may name the row itself, where the key starts with it and --id gives no other.
     if columns[0] in able and set(naming).isdisjoint(flagged):
         naming.append(columns[0])
-    if Kind.ID in map(kinds.get, naming):
+    if Kind.ID in map(kinds.get, naming) and not _per_columns(shared):
         return alike(naming, kinds.get, [Kind.ID, Kind.DATA_SET])
     return naming
 

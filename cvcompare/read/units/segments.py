@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from cvcompare.options import Options, Role
-from cvcompare.read.names import kind_of
+from cvcompare.read.names import kind_of, plain
 from cvcompare.read.sheet import Sheet, alike, holders, named_in
 from cvcompare.read.vocabulary import Kind
 
@@ -18,11 +19,14 @@ class Segmenting:
 def find_segments(sheets: Sequence[Sheet], options: Options) -> list[Segmenting]:
     """`sheets` hold the lines of one model from each input, and then the truth and the arrays."""
     asked = named_in(sheets, lambda sheet: sheet.flagged(Role.SEGMENT))
-    found = list(map(Segmenting, asked))
+    by, balance = (set(map(plain, map(attrgetter("name"), named))) for named in (options.by, options.balance))
+    found = [Segmenting(name, binds=plain(name) not in balance - by) for name in asked]
     if options.per_split or not asked:
         for name in named_in(sheets, _data_set_columns):
             sheet, column = holders(sheets, name)[0]
-            if 1 < sheet.count(column) < len(sheet) and not any(_decides(sheet, by, column) for by in asked):
+            if 1 < sheet.count(column) < len(sheet) and not any(
+                _decides(sheet, each, column) for each in asked
+            ):
                 found.insert(0, Segmenting(name, binds=options.per_split))
                 asked.append(name)
     for each in found:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options
-from cvcompare.read.names import metric_in
+from cvcompare.read.names import is_score, metric_in
 from cvcompare.read.opening import Inputs
 from cvcompare.read.opening.lists import refuse_lists
 from cvcompare.read.opening.stages import check_held_out
@@ -89,7 +90,7 @@ class Chooser:
     def _asked(self) -> Sequence[Asked | None]:
         """Those of --metric or, without it, each that every input holds."""
         if self.options.metric:
-            return list(map(measures.ask, self.options.metric))
+            return list(map(partial(measures.ask, has_per=bool(self.options.per)), self.options.metric))
         if self.options.per_split:
             self.own_metrics = stacked.own_metrics(self.inputs.models, self.options)
         if self.own_metrics:
@@ -107,6 +108,8 @@ class Chooser:
 
     def _choose(self, asked: Asked | None) -> Contest:
         sheets, options = self.inputs.models, self.options
+        if asked and (pass_at_k := self._pass_at_k(asked)):
+            return self._from_tries(asked, pass_at_k)
         computed, targets = self._computed_metric(asked), list[TargetColumn]()
         if computed:
             values, targets = find_predictions(sheets, self.inputs.truth, computed, options)
@@ -121,6 +124,30 @@ class Chooser:
             self.own_metrics.as_one if self.own_metrics else computed or self._metric_of_scores(models, asked)
         )
         return Contest(asked, metric, models, dropped, others, targets, self.own_metrics)
+
+    def _pass_at_k(self, asked: Asked) -> Metric | None:
+        """The metric, if it is pass@K and must be estimated. A column of that name is read as it is."""
+        metric, sheet = asked.per_query, self.inputs.models[0]
+        if not metric or metric.takes or measures.matching_names(sheet.free, asked):
+            return None
+        if self.options.per:
+            return metric
+        # A mean of several tries at each task is pass@1, and must not go by another name.
+        columns = sheet.flagged(None) or list(filter(is_score, sheet.free))
+        has_tries = not sheet.of_kind(Kind.METRIC) and not all(map(sheet.has_fractions, columns))
+        is_misnamed = metric.parameter > 1 or any(map(metric_in, columns))
+        if has_tries and is_misnamed and (refusal := measures.needs_per(sheet, asked)).choices:
+            raise refusal
+        return None
+
+    def _from_tries(self, asked: Asked, metric: Metric) -> Contest:
+        contest = self._choose(None)
+        if contest.metric.better == "lower":
+            raise InputError(
+                f"{asked.name} counts passes, and {contest.models[0].place} holds {contest.metric.label}.",
+                "Name the column of passes with --column COL.",
+            )
+        return replace(contest, asked=asked, metric=metric)
 
     def _computed_metric(self, asked: Asked | None) -> Metric | None:
         """The metric to score the predictions by. None where the inputs hold scores."""
@@ -139,7 +166,7 @@ class Chooser:
         if asked is None or asked.is_default:
             raise needs_a_metric(predicting[0], target)
         if asked.computed is None:
-            raise measures.cannot_compute(predicting[0].label, asked)
+            raise measures.cannot_compute(predicting[0], asked)
         return asked.computed
 
     def _scores(self, sheet: Sheet, asked: Asked | None) -> list[Values]:
@@ -171,7 +198,7 @@ class Chooser:
             return unnamed_metric(models)
         if not self.options.per_split:
             no_target.refuse_what_no_row_has(models, metric, asked)
-        return replace(metric, takes=None, score=None)
+        return metric.by_name_only()
 
 
 def _refuse_one_column_twice(contests: list[Contest]) -> None:
@@ -179,7 +206,7 @@ def _refuse_one_column_twice(contests: list[Contest]) -> None:
     readers: dict[object, Asked] = {}
     for contest in contests:
         model, asked = contest.models[0], contest.asked
-        if asked is None or contest.targets:
+        if asked is None or contest.targets or contest.metric.needs_per:
             continue
         other = readers.setdefault((model.sheet, model.values.columns), asked)
         if other.metric.name != asked.metric.name:

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from cvcompare._util.text import listing, words
-from cvcompare.errors import InputError
+from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.names import parse
@@ -100,12 +100,14 @@ def _is_a_setting(sheet: Sheet, column: str, classes: list[str]) -> bool:
 
 
 def classes_of_columns(
-    sheet: Sheet, values: Values, classes: list[str], *, may_sort_as_text: bool
+    sheet: Sheet, values: Values, classes: list[str], given: Sequence[str], *, may_sort_as_text: bool
 ) -> Columns:
-    """By name, or else by order where the classes are 0, 1, 2 and so on."""
+    """By name, or by the order that --classes has `given`, or by order where the classes are 0, 1, 2."""
     columns, spellings = values.columns, list(map(_spelling, values.columns))
-    in_order = tuple(map(str, range(len(columns))))
+    in_order, by_name = tuple(map(str, range(len(columns)))), _classes_by_name(columns, classes)
     numbers = [list(map(int, re.findall(r"\d{1,18}", spelling))) for spelling in spellings]
+    if given and (not by_name or all(map(str.isdigit, classes))):
+        return _as_given(sheet, values, classes, given)
     if (
         may_sort_as_text
         and len(columns) > 10
@@ -114,16 +116,36 @@ def classes_of_columns(
         raise InputError(
             f"The target's classes are digits stored as text, so the columns of {sheet.label} may run 0, 1, "
             "2 or, as scikit-learn sorts text, 0, 1, 10.",
-            "Fit on a target of integers, or name each column after its class: columns=model.classes_.",
+            "Or name each column after its class: columns=model.classes_.",
+            _in_some_order(classes, columns),
         )
-    if by_name := _classes_by_name(columns, classes):
+    if by_name:
         return by_name
     if set(classes) <= set(in_order) and (not all(numbers) or numbers == sorted(numbers)):
         return in_order
     raise InputError(
         f"The columns {values.name} in {sheet.label} do not match the target's classes, {listing(classes)}.",
-        "Save a column for every class, named after it, or number the classes from 0 in the columns' order.",
+        "Give each column's class in order, with --classes A,B,C, or name the columns after the classes.",
+        _in_some_order(classes, columns),
     )
+
+
+def _in_some_order(classes: list[str], columns: Columns) -> list[Choice]:
+    """As scikit-learn sorts them: as text, or as numbers."""
+    orders = dict.fromkeys(map(",".join, (sorted(classes), classes)))
+    choices = [Choice("the columns are in this order", ["--classes", order]) for order in orders]
+    return choices if len(classes) == len(columns) else []
+
+
+def _as_given(sheet: Sheet, values: Values, classes: list[str], given: Sequence[str]) -> Columns:
+    spelled = tuple(map(cells.canonical, map(cells.spelled_as_label, given)))
+    if len(given) != len(values.columns) or len(set(spelled)) < len(given) or without(classes, spelled):
+        raise InputError(
+            f"--classes has {listing(given)}. The target has {listing(classes)}, and {sheet.label} has "
+            f"{len(values.columns):,} columns of probabilities.",
+            "Give a class for each column, spelled as in the target, and leave none of the target's out.",
+        )
+    return spelled
 
 
 def _classes_by_name(columns: Columns, classes: list[str]) -> Columns:

@@ -129,7 +129,9 @@ def _settled(
         may_sort_as_text = classes.typed_text and classes.are_numbers
         return replace(
             values,
-            classes=classes_of_columns(sheet, values, classes.names, may_sort_as_text=may_sort_as_text),
+            classes=classes_of_columns(
+                sheet, values, classes.names, options.classes, may_sort_as_text=may_sort_as_text
+            ),
         )
     values = _as_label_or_score(sheet, values, metric, options)
     needs_each_class = classes.are_guessed or (many and metric.takes is not Takes.AS_SAVED)

@@ -4,14 +4,19 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from itertools import filterfalse
 from typing import Any
 
-from cvcompare._util.text import flag, listing
+from cvcompare._util.text import listing
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import COMPUTED, Metric
 from cvcompare.metrics.custom import function_metric
+from cvcompare.metrics.retrieval import PASS_AT_K
 from cvcompare.options import Options
-from cvcompare.read.names import has_words, metric_in, parse, plain
+from cvcompare.read.names import has_words, is_a_try, metric_in, parse, plain
+from cvcompare.read.questions import question
+from cvcompare.read.sheet import Sheet
+from cvcompare.read.vocabulary import Kind
 
 TRUTH_HINT = "If the values are predictions, give the true ones with --truth FILE, and a --metric."
 
@@ -24,20 +29,20 @@ class Asked:
     metric: Metric  # As a column of scores would hold it.
     computed: Metric | None = None  # As it is computed from predictions, if it can be.
     is_default: bool = False
+    per_query: Metric | None = None  # As it is computed under --per, if it can be only then.
 
 
-def ask(choice: str | Callable[..., Any]) -> Asked:
+def ask(choice: str | Callable[..., Any], *, has_per: bool = False) -> Asked:
     """What a value of --metric means."""
     if callable(choice):
         metric = function_metric(choice)
         return Asked(metric.name, metric, metric)
     # "cohen_loss" says which way is better, but it is no metric that cvcompare can compute or bound.
-    named = metric_in(choice)
-    return Asked(
-        choice,
-        _whole_metric(choice) or Metric(choice, choice, named.better if named else None),
-        _computed(choice),
-    )
+    named, computed = metric_in(choice), _computed(choice)
+    metric = _whole_metric(choice) or Metric(choice, choice, named.better if named else None)
+    if computed and computed.needs_per:
+        return Asked(choice, metric, computed if has_per and computed.takes else None, per_query=computed)
+    return Asked(choice, metric, computed)
 
 
 def _whole_metric(name: str) -> Metric | None:
@@ -49,19 +54,27 @@ def _computed(choice: str) -> Metric | None:
     """scikit-learn's neg_log_loss is the log loss."""
     name, at, number = re.sub(r"(?i)^neg_", "", choice).partition("@")
     named = _whole_metric(name)
-    metric = named and COMPUTED.get(named.name)
-    if metric is None or plain(name) == "rsq" or bool(at) != bool(metric.needs_parameter):
-        return None
-    if metric.needs_parameter is None:
-        return metric
-    if not re.fullmatch(r"\d*\.?\d+", number) or not metric.needs_parameter.accepts(float(number)):
-        raise InputError(f"{flag('--metric', choice)} needs {metric.needs_parameter.needs}.")
-    name, label = f"{metric.name}@{number}", f"{metric.label}@{number}"
-    return replace(metric, name=name, label=label, parameter=float(number))
+    metric = COMPUTED.get(named.name) if named else {"pass": PASS_AT_K}.get(plain(name))
+    return metric.at(number if at else None) if metric and plain(name) != "rsq" else None
 
 
-def cannot_compute(label: str, asked: Asked) -> InputError:
+def needs_per(sheet: Sheet, asked: Asked) -> InputError:
+    """For nDCG, MRR or pass@K with no --per."""
+    named = filterfalse(is_a_try, sheet.of_kind(Kind.ID, Kind.ENTITY, Kind.DATA_SET))
+    columns = list(filterfalse(sheet.identified_by, named))
+    return question(
+        sheet,
+        f"{asked.name} is computed for each query or task, and nothing says which column names those.",
+        [Choice(f"score each {column} by itself", ["--per", column]) for column in columns],
+        columns,
+        "--per takes any other column too.",
+    )
+
+
+def cannot_compute(sheet: Sheet, asked: Asked) -> InputError:
     """For predictions beside a metric that is known only by name, or not at all."""
+    if asked.per_query and asked.per_query.takes:
+        return needs_per(sheet, asked)
     if plain(asked.name) == "rsq":
         return InputError(
             "rsq is the squared correlation in yardstick, and R2 elsewhere.",
@@ -72,8 +85,8 @@ def cannot_compute(label: str, asked: Asked) -> InputError:
     ]
     nearest = get_close_matches(asked.metric.name.lower(), known, 4, 0.3) or known[:4]
     return InputError(
-        f"{label} holds predictions, and cvcompare cannot compute {asked.name} from them. The nearest that "
-        f"it can are {listing(nearest)}.",
+        f"{sheet.label} holds predictions, and cvcompare cannot compute {asked.name} from them. The nearest "
+        f"that it can are {listing(nearest)}.",
         "To use your own, put def score(y_true, y_pred) in a file, and pass --metric FILE.py:score with "
         "--better lower or --better higher.",
     )

@@ -92,7 +92,11 @@ def _assumptions(form: Formatter) -> list[str]:
         parts.append(f"The lines go together in {listing(design.grouping)}.")
     if design.checked_for:
         parts.append(f"Checked for rows that go together by {listing(design.checked_for)}.")
-    if design.weight:
+    if design.per:
+        parts.append(f"Each value of {design.per} is scored by itself, and then counts as one row.")
+    if design.balance:
+        parts.append(f"Weighted so that each value of {design.balance} counts equally.")
+    elif design.weight:
         parts.append(f"Weighted by {design.weight}.")
     if cuts := [each.design.threshold for each in form.metrics if each.design.threshold is not None]:
         parts.append(f"Probabilities were cut at a threshold of {cuts[0]:g}.")
