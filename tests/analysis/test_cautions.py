@@ -57,6 +57,7 @@ CASES = {
     ),
     "few-rows-decide": (lambda: losses(np.r_[X, 90], np.r_[Y, 5]), lambda: losses(X, Y)),
     "small-sample": (lambda: losses(X, Y, blocks=9), lambda: losses(X[:30], Y[:30], blocks=10)),
+    "filled": (lambda: losses([1, 2], [3, np.nan], fill=9), lambda: losses([1, 2], [3, 4], fill=9)),
     "picked-best": (
         lambda: compare_rows({"u": X, "v": Y, "w": Z}, better="lower"),
         lambda: compare_rows({"u": X, "v": Y, "w": Z}, better="lower", baseline="u"),

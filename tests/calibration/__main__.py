@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from tests.calibration import (
     breakdown,
+    evaluations,
     gates,
     groups,
     leaderboard,
@@ -20,7 +21,19 @@ from tests.calibration.lines import LEAST_POWER, rates
 
 TOPICS = {
     module.__name__.rpartition(".")[2]: module.LINES
-    for module in (rows, groups, runs, splits, gates, metrics, breakdown, leaderboard, stops, limits)
+    for module in (
+        rows,
+        groups,
+        runs,
+        splits,
+        gates,
+        metrics,
+        evaluations,
+        breakdown,
+        leaderboard,
+        stops,
+        limits,
+    )
 }
 HEADER = "| Studies | False calls | Bound | Power | Plain t-test |\n|---|--:|--:|--:|--:|--:|"
 

@@ -1,6 +1,9 @@
 """Where the methods are known to fail. These lines have no bound."""
 
-from cvcompare import compare_splits
+import numpy as np
+import pandas as pd
+
+from cvcompare import compare_rows, compare_splits
 from tests.calibration.lines import Line, persistent, t_test, verdict
 from tests.calibration.runs import compare_runs
 from tests.support import losses
@@ -25,8 +28,19 @@ def slow_drift(rng, gain):
     return verdict(compare_splits({"a": a + gain, "b": b}, metric="mse", rolling=True), t_test(a, b))
 
 
+def shared_weeks(rng, gain):
+    """Each model has luck of its own in each week, in all the stores at once."""
+    store, week = np.indices((40, 8)).reshape(2, -1)
+    a, b = rng.normal(scale=0.5, size=(2, 8))[:, week] + rng.normal(size=(2, 320))
+    sales = 10 + rng.normal(size=320)
+    table = pd.DataFrame({"store": store, "week": week, "target": sales})
+    table = table.assign(a_pred=sales + a * (1 + gain), b_pred=sales + b)
+    return verdict(compare_rows(table, metric="wape", per="store"))
+
+
 LINES = (
     Line("Rare huge errors, 200 rows", rare_huge_errors, 1, None, 400),
     Line("One run in ten diverges, 5 runs", diverging_runs, 1, None, 400),
     Line("Slow drift over 10 time splits, `--rolling`", slow_drift, 0.4, None, 400),
+    Line("`--per store`, with luck that 40 stores share in each of 8 weeks", shared_weeks, 0.5, None, 400),
 )

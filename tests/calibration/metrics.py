@@ -97,6 +97,7 @@ LINES = (
     Line("F1, the same rows", partial(classifier, "f1"), 0.4),
     Line("RMSE, 300 rows", rmse, 0.4),
     *_at_both_sizes("MAPE, sMAPE, pinball", partial(of_numbers, ["mape", "smape", "pinball@0.9"]), 0.8, 0.14),
+    Line("WAPE, 200 rows", partial(of_numbers, ["wape"], 200), 0.8),
     *_at_both_sizes("Pearson, Spearman", partial(of_numbers, ["pearson", "spearman"]), 0.7, 0.13),
     *_at_both_sizes(
         "Macro F1, balanced accuracy, MCC, QWK",

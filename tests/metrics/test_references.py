@@ -20,6 +20,12 @@ def smape(y, p, sample_weight=None):
     return np.average(terms, weights=sample_weight)
 
 
+def wape(y, p, sample_weight=None):
+    return metrics.mean_absolute_error(y, p, sample_weight=sample_weight) / np.average(
+        abs(y), weights=sample_weight
+    )
+
+
 def pearson(y, p, sample_weight=None):
     if sample_weight is None:
         return stats.pearsonr(y, p).statistic
@@ -54,6 +60,7 @@ BY_KIND = {
         "mae": metrics.mean_absolute_error,
         "mape": metrics.mean_absolute_percentage_error,
         "smape": smape,
+        "wape": wape,
         "msle": metrics.mean_squared_log_error,
         "rmsle": metrics.root_mean_squared_log_error,
         "pinball@0.9": partial(metrics.mean_pinball_loss, alpha=0.9),
@@ -128,7 +135,11 @@ def scores(result):
 
 
 def test_every_computed_metric_has_a_reference():
-    assert {name.partition("@")[0] for kind in BY_KIND.values() for name in kind} == set(COMPUTED)
+    """Those that need --per have theirs in test_per_query.py."""
+    assert {name.partition("@")[0] for kind in BY_KIND.values() for name in kind} == set(COMPUTED) - {
+        "ndcg",
+        "mrr",
+    }
 
 
 @pytest.mark.parametrize("weighted", [False, True], ids=["plain", "weighted"])

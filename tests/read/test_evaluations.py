@@ -16,7 +16,7 @@ def test_a_negative_perplexity_is_a_log_likelihood():
         compare_rows(table, better="lower")
     assert compare_rows(table, better="higher").comparisons[0].verdict == "better"
     assert compare_rows(table, better="perplexity=higher").comparisons[0].verdict == "better"
-    with refused("the same measure"):
+    with refused("the same sign"):
         compare_rows(table.assign(new_perplexity=2.5), better="higher")
 
 

@@ -248,7 +248,7 @@ def test_a_function_gets_labels_under_a_threshold_and_a_matrix_for_several_class
 
 def test_eleven_classes_stored_as_text_are_refused_since_their_order_is_in_doubt():
     y, chances = IDS % 11, np.random.default_rng(0).dirichlet(np.ones(11), (2, 60))
-    with refused("digits stored as text", "a target of integers"):
+    with refused("digits stored as text", "--classes 0,1,10,2", "--classes 0,1,2,3"):
         compare_rows(*chances, truth=y.astype(str), metric="logloss")
     result = compare_rows(*chances, truth=y, metric="logloss")
     assert [model.score for model in result.models] == pytest.approx([log_loss(y, p) for p in chances])
