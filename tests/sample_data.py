@@ -1,5 +1,6 @@
 """Writes `sample_data/`. Everything in it is synthetic: `python -m tests.sample_data` makes it again."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -173,7 +174,31 @@ def seeds():
             save(f"seeds/{name}_seed{seed}.csv", id=ids, prediction=chances.round(4))
 
 
+def evaluations():
+    rng = np.random.default_rng(5)
+    query, doc = np.indices((40, 10)).reshape(2, -1)
+    grade = rng.choice(3, 400, p=[0.75, 0.15, 0.1])
+    old, new = (grade * [[0.6], [1.3]] + rng.normal(size=(2, 400))).round(2)
+    save("evals/search.csv", query_id=query, doc_id=doc, target=grade, old_pred=old, new_pred=new)
+
+    store, week = np.indices((30, 8)).reshape(2, -1)
+    level = rng.lognormal(3, 1, 30)[store]
+    old, new = (level * rng.lognormal(0, [[0.3], [0.15]], (2, 240))).round(1)
+    save("evals/sales.csv", store=store, week=week, target=rng.poisson(level), old_pred=old, new_pred=new)
+
+    topics, ease = np.repeat(["sums", "logic", "code"], [40, 10, 10]), rng.normal(size=60)
+    for name, skill in (("old", -0.3), ("new", 0.9)):
+        samples = []
+        for question, epoch in np.ndindex(60, 4):
+            grade = "C" if rng.logistic() < ease[question] + skill else "I"
+            scores = {} if name == "new" and rng.random() < 0.01 else {"match": {"value": grade}}
+            about = {"id": question + 1, "epoch": epoch + 1, "metadata": {"topic": topics[question]}}
+            samples.append(json.dumps(about | {"scores": scores}))
+        (FOLDER / f"evals/{name}.json").write_text('{"samples": [\n' + ",\n".join(samples) + "\n]}\n")
+
+
 def main():
+    evaluations()
     competition()
     production()
     benchmark()
