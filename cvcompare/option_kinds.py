@@ -65,6 +65,17 @@ class Margin:
 
 
 @dataclass(frozen=True)
+class Floor:
+    """What a candidate's own interval must clear: >=0.8 or, where lower is better, <=200."""
+
+    sign: str
+    bound: float
+
+    def __str__(self) -> str:
+        return f"{self.sign}{self.bound:.15g}"
+
+
+@dataclass(frozen=True)
 class Condition:
     """One --where."""
 
@@ -323,10 +334,23 @@ def _directions(key: str, value: object) -> tuple[tuple[str | None, Direction], 
     return tuple(directions.items())
 
 
-def _gates(key: str, value: object) -> tuple[tuple[str | None, Requirement], ...]:
-    return tuple(
-        dict.fromkeys((name, _choice(get_args(Requirement), key, gate)) for name, gate in _pairs(value))
-    )
+def _gates(_key: str, value: object) -> tuple[tuple[str | None, Requirement | Floor], ...]:
+    if isinstance(value, Mapping):
+        value = [f"{name}={gate}" for name, gate in _pairs(value)]
+    return tuple(dict.fromkeys(map(_gate, map(str, _several(value)))))
+
+
+def _gate(typed: str) -> tuple[str | None, Any]:
+    """GATE, METRIC=GATE or METRIC>=X."""
+    if floor := re.fullmatch(r"(.*?)=?\s*([<>]=)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?)", typed):
+        return floor[1].strip() or None, Floor(floor[2], float(floor[3]))
+    ((name, gate),) = _pairs(typed)
+    if gate not in get_args(Requirement):
+        raise InputError(
+            f"--require must be 'better', 'not-worse', 'consistent' or a floor, not {typed!r}.",
+            "A floor is a plain number after >= or <=, in quotes, as in 'auc>=0.8'.",
+        )
+    return name, gate
 
 
 def _margins(key: str, value: object) -> tuple[tuple[str | None, Margin], ...]:

@@ -18,6 +18,7 @@ from cvcompare.option_kinds import (
     ColumnFlag,
     Condition,
     Direction,
+    Floor,
     Margin,
     Requirement,
     Role,
@@ -25,7 +26,17 @@ from cvcompare.option_kinds import (
     flag_of,
 )
 
-__all__ = ["ColumnFlag", "Condition", "Direction", "Margin", "Options", "Requirement", "Role", "SideArray"]
+__all__ = [
+    "ColumnFlag",
+    "Condition",
+    "Direction",
+    "Floor",
+    "Margin",
+    "Options",
+    "Requirement",
+    "Role",
+    "SideArray",
+]
 
 Columns = tuple[ColumnFlag | SideArray, ...]
 
@@ -287,10 +298,10 @@ class Options:
     margin: tuple[tuple[str | None, Margin], ...] = option(
         DECIDING, "X", "The largest difference that does not matter: 0.01, 1% or METRIC=X.", kinds.MARGINS
     )
-    require: tuple[tuple[str | None, Requirement], ...] = option(
+    require: tuple[tuple[str | None, Requirement | Floor], ...] = option(
         DECIDING,
         "GATE",
-        "Exit with 1 unless better, not-worse or consistent holds. Also METRIC=GATE.",
+        "Exit with 1 unless better, not-worse or consistent holds. Also METRIC=GATE or 'METRIC>=X' on rows.",
         kinds.GATES,
     )
     min_rows: int | None = option(

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from cvcompare.data import InputReading
 from cvcompare.errors import Choice, InputError
-from cvcompare.options import Direction, Requirement
+from cvcompare.options import Direction, Floor, Requirement
 from cvcompare.stats.histogram import Histogram as Histogram
 
 MOST_IN_A_DIAGRAM = 30  # Models, in the diagram of mean ranks.
@@ -217,6 +217,8 @@ class Model:
     run_scores: tuple[Run, ...] | None = None
     mean_rank: float | None = None
     expected: float | None = None  # For the leader of a ranking: its score without the luck of being picked.
+    low: float | None = None  # With `high`, its own interval, where there is a floor.
+    high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -340,6 +342,7 @@ class MetricReport:
     notes: tuple[str, ...] = ()
     reading: tuple[InputReading, ...] = ()
     gates: tuple[Requirement, ...] = _private(())  # Those that bind this metric.
+    floors: tuple[Floor, ...] = _private(())
     short_names: Mapping[str, str] | None = _private(None)
 
     @property

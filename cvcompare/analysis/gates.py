@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cvcompare._util.text import counted, format_number, sentences
-from cvcompare.options import Requirement
-from cvcompare.report import Comparison, Gate, GatePart, MetricReport, Segment
+from cvcompare._util.text import counted, decimals_for, format_number, sentences
+from cvcompare.options import Floor, Requirement
+from cvcompare.report import Comparison, Gate, GatePart, MetricReport, Model, Segment
 
 Finding = tuple[bool, str]  # Whether a condition holds, and the reason.
 
@@ -32,6 +32,12 @@ def gate_parts(report: MetricReport) -> Iterator[GatePart]:
                     is_let_go = judge.lets_go(gate, segment)
                     found = judge.segment(gate, segment)
                     yield GatePart(*about, segment.by, segment.value, *found, segment, is_let_go)
+    for floor in report.floors:
+        for whole, model in zip(report.comparisons, report.models[1:], strict=True):
+            require = f"{report.metric.name}{floor}"
+            yield GatePart(
+                report.metric.name, model.name, require, None, None, *judge.floor(floor, model), whole
+            )
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,32 @@ class _Judge:
         if self.lets_go(gate, segment):
             return True, f"{doubt}, and it is let go for having under {self.report.design.min_rows:,} rows"
         return False, doubt
+
+    def floor(self, floor: Floor, model: Model) -> Finding:
+        metric, is_floor = self.report.metric, floor.sign == ">="
+        end, whose = (
+            model.low if is_floor else model.high,
+            f"{self.report.shown(model.name)}'s {metric.label}",
+        )
+        # Places enough that a figure which just misses does not print as the bound itself.
+        gaps = [abs(each - floor.bound) for each in (model.score, end) if each is not None]
+        places = max(0, decimals_for(min(gaps)) - 1)
+
+        def shown(value: float) -> str:
+            return sentences(format_number(value, places), metric.units or "")
+
+        limit = f"the {'floor' if is_floor else 'ceiling'} of {floor.bound:,.15g}"
+        opening, past = f"{whose} is {shown(model.score)}", "under" if is_floor else "over"
+        if metric.sign * (model.score - floor.bound) < 0:
+            return False, f"{opening}, {past} {limit}"
+        if end is None:
+            return False, f"{opening}, but its rows are too few or too alike to show that it clears {limit}"
+        if metric.sign * (end - floor.bound) < 0:
+            return (
+                False,
+                f"{opening}, but could be as {'low' if is_floor else 'high'} as {shown(end)}, {past} {limit}",
+            )
+        return True, f"{opening}, and at worst {shown(end)}, which clears {limit}"
 
     def _amount(self, value: float) -> str:
         return sentences(format_number(abs(value)), self.report.metric.units or "")

@@ -13,6 +13,7 @@ from cvcompare.analysis.balance import balanced
 from cvcompare.analysis.cautions import find_cautions
 from cvcompare.analysis.comparing import Outcome, compare_models
 from cvcompare.analysis.data_checks import check_data, check_log, check_scores
+from cvcompare.analysis.floors import score_interval
 from cvcompare.analysis.gates import gate_of, gate_parts
 from cvcompare.analysis.notes import find_notes
 from cvcompare.analysis.per import scored_per_value
@@ -108,9 +109,10 @@ def _report(
         design=_design(measured, target, outcome, options),
         paired_by=notes.paired_by,
         target=(listing(target.names) or None) if target else None,
-        models=_models(outcome),
+        models=_models(outcome, decision),
         comparisons=tuple(found),
         gates=decision.gates,
+        floors=decision.floors,
         short_names=short_names([m.name for m in data.models], [m.file for m in data.models]),
     )
     if options.command == "power":
@@ -161,11 +163,12 @@ def _design(measured: Measured, target: Target | None, outcome: Outcome, options
     )
 
 
-def _models(outcome: Outcome) -> tuple[Model, ...]:
+def _models(outcome: Outcome, decision: Decision) -> tuple[Model, ...]:
     scored, found = outcome.scored, outcome.comparisons
     tested = scored.data.ranked and any(comparison.test for comparison in found)
     contenders = [True, *(comparison.verdict != "worse" for comparison in found)]
     is_picked = scored.data.ranked and not scored.options.per_split
+    intervals = [score_interval(scored, each) if decision.floors else None for each in scored.models]
     return tuple(
         Model(
             name=each.name,
@@ -180,6 +183,8 @@ def _models(outcome: Outcome) -> tuple[Model, ...]:
             else None,
             mean_rank=outcome.mean_ranks[place] if outcome.mean_ranks else None,
             expected=expected_score(scored, found) if is_picked and place == 0 else None,
+            low=own.low if own else None,
+            high=own.high if own else None,
         )
-        for place, each in enumerate(scored.models)
+        for place, (each, own) in enumerate(zip(scored.models, intervals, strict=True))
     )

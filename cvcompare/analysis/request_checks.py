@@ -1,15 +1,16 @@
 """Whether the request suits the data, and which margin and gates fall to each metric."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from cvcompare._util.text import flag, listing, words
 from cvcompare.analysis.scored import ScoredData
 from cvcompare.analysis.verdicts import Decision
 from cvcompare.data import Measured, PairedData, Unit
 from cvcompare.errors import Choice, InputError
-from cvcompare.metrics import Takes
+from cvcompare.metrics import Metric, Takes
 from cvcompare.option_kinds import flag_of
-from cvcompare.options import Margin, Options, Role, options_of
+from cvcompare.options import Floor, Margin, Options, Role, options_of
 from cvcompare.report import Report
 
 
@@ -25,6 +26,13 @@ def decisions_for(measured: Sequence[Measured], options: Options) -> list[Decisi
         raise InputError(
             f"One --margin cannot suit {listing(names)}, which are on different scales.",
             f"Give each its own, as in {examples}, or a share of the baseline's score, as in --margin 1%.",
+        )
+    if len(measured) > 1 and (
+        bare := [g for name, g in options.require if not name and isinstance(g, Floor)]
+    ):
+        raise InputError(
+            f"One floor cannot suit {listing(names)}, which are on different scales.",
+            f"Name its metric, as in {flag('--require', f'{names[0]}{bare[0]}')}.",
         )
     return [_decision(each, options, for_all) for each in measured]
 
@@ -44,7 +52,26 @@ def _decision(measured: Measured, options: Options, margin_for_all: Margin) -> D
     if len(own) > 1:
         raise InputError(f"--margin is given twice for {measured.data.metric.name}.", "Keep one.")
     gates = dict.fromkeys(gate for name, gate in options.require if name is None or measured.answers_to(name))
-    return Decision(options.level, own[0] if own else margin_for_all, tuple(gates))
+    floors = tuple(gate for gate in gates if isinstance(gate, Floor))
+    for floor in floors:
+        _check_floor(floor, measured.data.metric, options)
+    tests = tuple(gate for gate in gates if not isinstance(gate, Floor))
+    return Decision(options.level, own[0] if own else margin_for_all, tests, floors)
+
+
+def _check_floor(floor: Floor, metric: Metric, options: Options) -> None:
+    typed = flag("--require", f"{metric.name}{floor}")
+    if options.command != "rows":
+        raise InputError(
+            f"{typed} is a floor, and only `cvcompare rows` takes one.",
+            "Leave it out, or save a score or a prediction for each row.",
+        )
+    right = replace(floor, sign=">=" if metric.better == "higher" else "<=")
+    if floor != right:
+        raise InputError(
+            f"{typed} has the wrong sign, since a {metric.better} {metric.label} is better.",
+            f"Write {flag('--require', f'{metric.name}{right}')}.",
+        )
 
 
 def check_order(measured: Measured, options: Options) -> None:

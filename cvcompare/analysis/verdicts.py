@@ -13,7 +13,7 @@ from cvcompare.analysis.checks import Level
 from cvcompare.analysis.evidence import ENOUGH_UNTIED, Evidence
 from cvcompare.analysis.figures import Figures, optional
 from cvcompare.analysis.misses import with_misses_set_aside
-from cvcompare.options import Margin, Requirement
+from cvcompare.options import Floor, Margin, Requirement
 from cvcompare.report import Bounds, CheckInterval, Comparison, Doubt, Test
 from cvcompare.stats.multiplicity import holm, step_down
 from cvcompare.stats.standard_errors import Interval, outer
@@ -34,6 +34,7 @@ class Decision:
     level: float
     margin: Margin
     gates: tuple[Requirement, ...]
+    floors: tuple[Floor, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

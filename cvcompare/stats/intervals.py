@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cvcompare._util.arrays import Floats
-from cvcompare.stats.distributions import Number, critical
+from cvcompare.stats.distributions import Number, critical, special
 from cvcompare.stats.standard_errors import Interval, RunSpread, StandardError
 
 
@@ -24,6 +24,22 @@ def skew_interval(gain: Floats, error: StandardError, steps: Sequence[Floats], a
     t = critical(alpha, error.df)
     down, up = -np.min(steps, axis=0), np.max(steps, axis=0)
     return Interval(gain - score_half_width(error.se, down, t), gain + score_half_width(error.se, up, t))
+
+
+def clopper_pearson(successes: int, trials: int, alpha: float) -> tuple[float, float]:
+    """The exact interval for a share."""
+    failures, inverse = trials - successes, special().betaincinv
+    low = inverse(successes, failures + 1, alpha / 2) if successes else 0
+    high = inverse(successes + 1, failures, 1 - alpha / 2) if failures else 1
+    return float(low), float(high)
+
+
+def logit_interval(value: Floats, error: StandardError, ends: tuple[float, float], alpha: float) -> Interval:
+    """For a figure that must lie between two `ends`. Near one, its SE is small just because it is near."""
+    start, span = ends[0], ends[1] - ends[0]
+    share = (value - start) / span
+    centre, half_width = special().logit(share), error.half_width(alpha) / (span * share * (1 - share))
+    return Interval(*(start + span * special().expit([centre - half_width, centre + half_width])))
 
 
 def auc_interval(aucs: Floats, variances: Floats, df: Floats, alpha: Number) -> Interval:

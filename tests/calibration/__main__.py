@@ -7,6 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from tests.calibration import (
     breakdown,
     evaluations,
+    floors,
     gates,
     groups,
     leaderboard,
@@ -27,6 +28,7 @@ TOPICS = {
         runs,
         splits,
         gates,
+        floors,
         metrics,
         evaluations,
         breakdown,

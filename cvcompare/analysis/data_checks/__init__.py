@@ -41,6 +41,7 @@ def check_scores(measured: Measured, scored: ScoredData, log: Sequence[LogLine])
     options = scored.options
     found = (
         scores.typed_in_percent(scored),
+        values.floor_in_other_units(measured, scored),
         scores.log_disagrees(scored, log),
         scores.worse_than_constant(scored, measured.notes),
     )

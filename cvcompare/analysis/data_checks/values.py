@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
 from cvcompare._util.arrays import Array, Floats, Mask
 from cvcompare._util.text import counted, first_few, format_number, listing
 from cvcompare.analysis.data_checks.ranges import ROUNDING, by_metric, saved_scores
+from cvcompare.analysis.scored import ScoredData
 from cvcompare.data import Measured, PairedData
 from cvcompare.errors import Choice
 from cvcompare.findings import Finding
 from cvcompare.metrics import METRICS, Metric, Takes
-from cvcompare.options import Options
+from cvcompare.options import Floor, Options
 
 _CODES = (-1, -99, -100, -999, -9999, -99999, 999, 9999, 99999)
 _ERROR_RATES = {"error", "error_rate", "fpr", "fnr", "wer", "cer", "hamming_loss"}  # These may well be zero.
@@ -171,10 +173,9 @@ def _zero_rows(data: PairedData) -> tuple[Mask, Mask]:
 
 def unlike_units(measured: Measured, options: Options) -> Finding | None:
     for metric, scores in by_metric(measured.data):
-        is_rate = metric.family in _OFTEN_IN_PERCENT or (metric.family == "error" and options.per_split)
         if metric.high == 1:
             pair = _percent_and_fraction({each.name: own.max() for each, own in scores.items()}, 10, math.inf)
-        elif is_rate or (not metric.family and metric.better == "higher"):
+        elif _may_be_in_percent(metric, options):
             pair = _percent_and_fraction({each.name: own.mean() for each, own in scores.items()}, 30, 300)
         else:
             continue
@@ -183,6 +184,32 @@ def unlike_units(measured: Measured, options: Options) -> Finding | None:
             problem = f"{metric.label} seems to be in percent for {large}, and a fraction for {small}."
             return Finding("unlike-units", problem, "Save both on one scale.")
     return None
+
+
+def floor_in_other_units(measured: Measured, scored: ScoredData) -> Finding | None:
+    """accuracy>=0.9 would pass any model that is saved in percent, as error_rate<=5 would any that is not."""
+    metric, options = scored.data.metric, scored.options
+    gates = (gate for name, gate in options.require if name is None or measured.answers_to(name))
+    for floor, model in product([gate for gate in gates if isinstance(gate, Floor)], scored.models[1:]):
+        if metric.high == 1:
+            greatest = 1.0 if scored.data.target else max(float(run.max()) for run in model.model.runs)
+            is_odd = floor.bound > 1 if greatest <= 1 + ROUNDING else 0 < floor.bound <= min(1, greatest / 10)
+        else:
+            sizes = {"floor": floor.bound, "score": model.value}
+            is_odd = _may_be_in_percent(metric, options) and bool(_percent_and_fraction(sizes, 30, 300))
+        if is_odd:
+            return Finding(
+                "unlike-units",
+                f"The {metric.label} of {model.name} is {format_number(model.value)}, and --require asks for "
+                f"{metric.name}{floor}, as if one of them were in percent.",
+                "Write the floor on the scale of the scores.",
+            )
+    return None
+
+
+def _may_be_in_percent(metric: Metric, options: Options) -> bool:
+    is_rate = metric.family in _OFTEN_IN_PERCENT or (metric.family == "error" and options.per_split)
+    return is_rate or (not metric.family and metric.better == "higher")
 
 
 def _percent_and_fraction(sizes: dict[str, float], least: float, most: float) -> list[tuple[str, float]]:

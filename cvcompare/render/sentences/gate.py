@@ -12,7 +12,11 @@ def gate_line(form: Formatter, gate: Gate | None) -> list[Paragraph]:
     if gate is None:
         return []
     if gate.holds:
-        return [say(f"Gate passed{_scope(form)}.", "good", tight=True), *_let_go(form, gate)]
+        return [
+            say(f"Gate passed{_scope(form)}.", "good", tight=True),
+            *_floors_cleared(form),
+            *_let_go(form, gate),
+        ]
     metrics = grouped((reason, own.label) for own in form.each_metric for reason in _reasons(own, form))
     reasons = [
         f"on {listing(labels, 5)}, {reason}" if form.several_metrics else reason
@@ -21,7 +25,18 @@ def gate_line(form: Formatter, gate: Gate | None) -> list[Paragraph]:
     gates = dict.fromkeys(failure.require for failure in form.gate_failures)
     more = f"; and {len(reasons) - _MOST_REASONS:,} more" if len(reasons) > _MOST_REASONS else ""
     text = f"Gate failed ({', '.join(gates)}): {'; '.join(reasons[:_MOST_REASONS])}{more}."
-    return [say(text, "bad", tight=True), *_let_go(form, gate)]
+    return [say(text, "bad", tight=True), *_floors_cleared(form), *_let_go(form, gate)]
+
+
+def _floors_cleared(form: Formatter) -> list[Paragraph]:
+    """No table has a model's own interval, so each floor that holds gives its figures here."""
+    reasons = [
+        part.reason
+        for each in form.metrics
+        for part in each.gate_parts
+        if part.holds and part.require not in each.gates
+    ]
+    return [say(f"{reason}.", tight=True) for reason in reasons[: _MOST_REASONS if form.brief else None]]
 
 
 def _let_go(form: Formatter, gate: Gate) -> list[Paragraph]:
@@ -41,18 +56,23 @@ def _let_go(form: Formatter, gate: Gate) -> list[Paragraph]:
 def _scope(form: Formatter) -> str:
     """What was shown, and on which metric."""
     if not form.several_metrics:
-        return f" ({', '.join(form.report.gates)}){_in_segments(form.report)}"
+        return f" ({', '.join(_asked(form.report))}){_in_segments(form.report)}"
     metrics = grouped(
-        ((listing(each.gates).replace("-", " "), _in_segments(each)), each.metric.label)
+        ((listing(_asked(each)).replace("not-worse", "not worse"), _in_segments(each)), each.metric.label)
         for each in form.metrics
-        if each.gates
+        if _asked(each)
     )
     return ": " + "; ".join(f"{gates}{form.on(*labels)}{where}" for (gates, where), labels in metrics.items())
 
 
+def _asked(report: MetricReport) -> list[str]:
+    floors = (f"at {'least' if each.sign == '>=' else 'most'} {each.bound:,.15g}" for each in report.floors)
+    return [*report.gates, *floors]
+
+
 def _in_segments(report: MetricReport) -> str:
     columns = dict.fromkeys(segment.by for segment in report.comparisons[0].all_segments if segment.binds)
-    if not columns or report.gates == ("consistent",):
+    if not columns or set(report.gates) <= {"consistent"}:
         return ""
     if "not-worse" in report.gates:
         is_partial = any(part.is_let_go for part in report.gate_parts)
