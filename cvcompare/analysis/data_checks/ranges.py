@@ -83,7 +83,7 @@ def _check_range(metric: Metric, place: str, low: float, high: float, *, may_ins
     if not odd:
         return
     problem = f"{place} has the value {odd[0]:g}, which {metric.label} cannot take."
-    if low < 0 < high:  # No direction suits these: their mean is a bias, and no error.
+    if low < 0 < high and metric.better == "lower":  # No direction suits these: their mean is a bias.
         raise InputError(
             problem, "If they are residuals, save their absolute values, or choose another --metric."
         )
