@@ -4,6 +4,7 @@ import math
 import re
 import shlex
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 # Control characters, line separators, direction overrides, and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -84,3 +85,14 @@ def percent(share: float) -> str:
 
 def p_value(p: float) -> str:
     return format_number(p) if p >= 1e-4 else f"{p:.2e}" if p > 1e-300 else "<1e-300"
+
+
+@lru_cache(maxsize=1 << 17)
+def plain(name: str) -> str:
+    """The form in which two spellings of a name are the same."""
+    return "_".join(words(name))
+
+
+def has_words(name: str, part: str) -> bool:
+    """Whether `part` stands in the name as whole words."""
+    return f"_{plain(part)}_" in f"_{plain(name)}_"

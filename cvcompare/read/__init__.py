@@ -11,6 +11,7 @@ from cvcompare._util.text import listing
 from cvcompare.data import InputReading, LogLine, Measured
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric
+from cvcompare.metrics.asked import ask
 from cvcompare.metrics.custom import columns_asked_by, load_functions, name_of
 from cvcompare.options import ColumnFlag, Options, Role, options_of
 from cvcompare.read import log as logs
@@ -19,7 +20,6 @@ from cvcompare.read.arguments import sources_of
 from cvcompare.read.building import build
 from cvcompare.read.opening import Inputs, check_flags, keep_wanted_lines, open_inputs, open_log
 from cvcompare.read.sources import Source, source_of
-from cvcompare.read.values.measures import ask
 
 # A flag that a choice would add, and the options beside which it would be refused.
 _CLASHES = {

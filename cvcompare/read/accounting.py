@@ -6,10 +6,10 @@ from itertools import chain
 from cvcompare._util.text import listing, shortened
 from cvcompare.data import ColumnRole, InputReading
 from cvcompare.errors import InputError
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
 from cvcompare.read import vocabulary
 from cvcompare.read.files.numbers import looks_numeric
-from cvcompare.read.names import metric_in
 from cvcompare.read.opening.filters import in_words
 from cvcompare.read.questions import as_role, question
 from cvcompare.read.sheet import Plan, Sheet, alike, unique, without

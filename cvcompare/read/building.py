@@ -9,6 +9,7 @@ import numpy as np
 from cvcompare._util.arrays import Array
 from cvcompare.data import Measured, ModelValues, PairedData, ReadNotes, Target, Unit
 from cvcompare.errors import InputError
+from cvcompare.metrics.asked import answers_to, directed
 from cvcompare.options import Options
 from cvcompare.read import accounting, cells
 from cvcompare.read.ids import Ids
@@ -30,7 +31,6 @@ from cvcompare.read.units.segments import Segmenting, find_segments
 from cvcompare.read.units.sides import Side, match_public_ids, match_side
 from cvcompare.read.values import left_out
 from cvcompare.read.values.choosing import Chooser, Contest
-from cvcompare.read.values.measures import answers_to, directed
 from cvcompare.read.vocabulary import Kind
 
 

@@ -9,18 +9,20 @@ from decimal import Decimal
 from cvcompare._util.text import listing, words
 from cvcompare.data import LogLine
 from cvcompare.errors import InputError
-from cvcompare.metrics import Metric
+from cvcompare.metrics import Metric, spelling
+from cvcompare.metrics.asked import Asked, agreed_metric, directed
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.files.numbers import is_missing
-from cvcompare.read.names import kind_of, metric_in, model_in, parse, summary_word
+from cvcompare.read.names import kind_of, model_in, parse, summary_word
 from cvcompare.read.questions import as_role, question
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.sources import stem_of
-from cvcompare.read.values.measures import Asked, agreed_metric, directed, matching_names
+from cvcompare.read.values.measures import matching_names
 from cvcompare.read.vocabulary import LOCAL_SCORE, PUBLIC_SCORE, Kind
 
-_ABOUT_SCORES = vocabulary.GENERIC | {"mean", "avg", "lb"}
+_ABOUT_SCORES = spelling.GENERIC | {"mean", "avg", "lb"}
 _NO_SCORE_YET = {"pending", "tbd", "todo", "error", "failed", "not submitted"}
 _FILE_ENDINGS = (".csv", ".gz", ".zip", ".parquet", ".npy")
 
@@ -143,13 +145,13 @@ def _bare_name(name: str) -> str:
 def match_files(log: Sequence[LogLine], models: Sequence[str]) -> tuple[list[LogLine], dict[str, str]]:
     """The log, with a line added for each model that it lacks, and the log's name for each model."""
     logged, renamed = [line.name for line in log], dict[str, str]()
-    for spelling in (str, _bare_name):
+    for spelled in (str, _bare_name):
         free: dict[str, list[str]] = {}
         for name in without(logged, renamed.values()):
-            free.setdefault(spelling(name), []).append(name)
+            free.setdefault(spelled(name), []).append(name)
         for model in without(models, renamed):
-            if len(free.get(spelling(model), ())) == 1:
-                renamed[model] = free.pop(spelling(model))[0]
+            if len(free.get(spelled(model), ())) == 1:
+                renamed[model] = free.pop(spelled(model))[0]
     if not renamed:
         raise InputError(
             f"No file is named after a line of the log. The log has {listing(logged, 4)}, and the files "

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cvcompare._util.arrays import Floats, Ints, lines_by_code
-from cvcompare._util.text import listing
+from cvcompare._util.text import listing, plain
 from cvcompare.errors import InputError
 from cvcompare.findings import Finding
 from cvcompare.options import Role
@@ -18,7 +18,6 @@ from cvcompare.read import cells
 from cvcompare.read.cells import Holds
 from cvcompare.read.files.numbers import is_missing
 from cvcompare.read.ids import Ids
-from cvcompare.read.names import plain
 from cvcompare.read.sources import Source
 from cvcompare.read.vocabulary import Kind
 

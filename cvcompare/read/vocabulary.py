@@ -1,10 +1,12 @@
-"""Every word that the reader knows, but for the metrics' own names.
+"""Every word that the reader knows, but for those that spell a metric.
 
 A pattern matches a whole name, once its words are in lower case and joined by "_".
 """
 
 import re
 from enum import Enum, auto
+
+from cvcompare.metrics.spelling import DIFFERENCES
 
 EMPTY_LINE = "(empty line)"  # In a single column, it may or may not be a missing value.
 
@@ -144,10 +146,6 @@ SKLEARN_COLUMNS = {"fit_time", "score_time", "mean_fit_time", "mean_test_score",
 USAGE_COLUMNS = {"", "usage", "split", "set", "subset", "partition", "leaderboard"}
 
 # Words within a name.
-STAGES = {"test", "val", "valid", "validation", "cv", "oof", "eval", "holdout", "dev"}
-TRAINING = {"train", "trn", "insample"}
-FILLERS = {"classif", "regr", "metric", "metrics", "fold", "split", "row", "per", "none"}
-GENERIC = {"score", "scores", "value", "values", "result", "results", "estimate"}
 PROBABILITY = {"p", "prob", "probs", "proba", "probas", "probability", "probabilities"}
 PREDICTION = PROBABILITY | {
     *("pred", "preds", "predict", "predicted", "prediction", "predictions", "yhat", "ypred", "hat", "oof"),
@@ -155,29 +153,10 @@ PREDICTION = PROBABILITY | {
 }
 AROUND_PREDICTION = {"y", "label", "labels", "class", "target"}
 OF_THE_TRUTH = {"true", "gold", "actual", "class"}  # knn_label is a prediction, and true_label is none.
-DIFFERENCES = {"diff", "difference", "delta", "δ", "ratio", "improvement", "gain", "gap", "change", "rank"}
-QUALIFIERS = {"macro", "micro", "weighted", "samples", "ovr", "ovo", "norm", "adjusted", "adj"}
 PLAIN_LOSS = {"loss", "losses", "error", "err"}
-NEGATED = {"neg", "negative", "negated"}
-# Beside a metric, these may reverse it.
-TURNING = DIFFERENCES | {
-    *("skill", "impurity", "distance", "dist", "not", "inverse", "inv", "drop", "decrease", "increase"),
-    *("reduction", "decline", "deficit", "regret", "degradation", "lost", "miss", "shortfall", "lift"),
-}
 # Beside another column's model, these make a figure about that model.
 DERIVING = dict.fromkeys(("train", "training"), Kind.TRAINING) | dict.fromkeys(DIFFERENCES, Kind.DIFFERENCE)
 DERIVING |= dict.fromkeys(("time", "times", "seconds", "duration", "latency"), Kind.TIMING)
-# Here the last word is part of a model's name, and says nothing of the values.
-NAMED_METHODS = re.compile(
-    r"(^|_)((low|full|to|lambda|page|text|re)_rank|info(rmation)?_gain|(self|co|tri|adv)_train"
-    r"|(batch|layer|group|weight|instance|spectral)_norm|class_weighted)$"
-)
-# Metrics that as often say how a model was fitted: lasso_aic, tree_gini.
-FITTING_CRITERIA = {"aic", "bic", "gini", "deviance"}
-SPELLED_APART = {
-    *("r2", "f1", "d2", "l1", "l2", "rsquared", "rsquare", "fscore", "fmeasure", "fmeas", "fbeta", "cindex"),
-    "vmeasurescore",
-}
 CENTRES = {
     *("mean", "avg", "average", "median", "min", "minimum", "max", "maximum", "total", "sum", "overall"),
     *("mittelwert", "durchschnitt", "summe", "gesamt", "moyenne", "promedio", "media", "média"),

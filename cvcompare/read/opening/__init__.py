@@ -7,11 +7,13 @@ from functools import partial
 from itertools import chain, islice
 
 from cvcompare._util.parallel import in_threads
+from cvcompare._util.text import plain
 from cvcompare.errors import Choice, InputError
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import ColumnFlag, Options, Role
 from cvcompare.read.files import Hints
 from cvcompare.read.files.numbers import has_fraction
-from cvcompare.read.names import is_known, metric_in, model_in, plain
+from cvcompare.read.names import is_known, model_in
 from cvcompare.read.opening.across import with_splits_down
 from cvcompare.read.opening.filters import filtered
 from cvcompare.read.opening.kinds import columns_named, correct_kinds

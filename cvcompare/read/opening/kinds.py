@@ -8,12 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from cvcompare._util.text import words
+from cvcompare._util.text import has_words, plain, words
+from cvcompare.metrics import spelling
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import ColumnFlag, Options, Role
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import Holds
 from cvcompare.read.files.numbers import are_mostly_numbers, has_fraction
-from cvcompare.read.names import form_of, has_words, is_score, kind_of, metric_in, model_in, parse, plain
+from cvcompare.read.names import form_of, is_score, kind_of, model_in, parse
 from cvcompare.read.sheet import Flags, Plan, Sheet, alike, find, is_nameless, without
 from cvcompare.read.vocabulary import KEY_KINDS, Form, Kind
 
@@ -98,7 +100,7 @@ def _derived(columns: list[str]) -> dict[str, Kind]:
             found[column] = Kind.DIFFERENCE
         own = words(parse(column).model)
         marks = list(filter(vocabulary.DERIVING.get, own))
-        if marks and "_".join(without(own, [*marks, *vocabulary.STAGES])) in models:
+        if marks and "_".join(without(own, [*marks, *spelling.STAGES])) in models:
             found[column] = vocabulary.DERIVING[marks[-1]]
     return found
 

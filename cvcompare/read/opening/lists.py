@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from cvcompare._util.arrays import Ints
-from cvcompare._util.text import listing
+from cvcompare._util.text import has_words, listing
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.files.labels import to_text
 from cvcompare.read.files.numbers import Marks, to_numbers
-from cvcompare.read.names import has_words, is_score
+from cvcompare.read.names import is_score
 from cvcompare.read.sheet import Sheet, only, without
 from cvcompare.read.vocabulary import Kind
 

@@ -10,12 +10,12 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from cvcompare._util.text import plain
 from cvcompare.options import ColumnFlag, Options, Role
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.files import Hints, Opened, load, open_source
 from cvcompare.read.files.labels import SPACES, to_text
 from cvcompare.read.files.numbers import are_mostly_numbers, has_fraction, looks_numeric
-from cvcompare.read.names import plain
 from cvcompare.read.opening import kinds
 from cvcompare.read.opening.notes import without_notes
 from cvcompare.read.opening.summary_lines import without_numbered_summaries, without_totals

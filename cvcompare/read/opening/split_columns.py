@@ -5,13 +5,13 @@ import numpy as np
 from cvcompare._util.arrays import Floats
 from cvcompare._util.text import listing, words
 from cvcompare.errors import Choice
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
 from cvcompare.read.cells import Holds
 from cvcompare.read.names import (
     is_named_as_summary,
     is_score,
-    metric_in,
     model_in,
     names_a_timing,
     parse,

@@ -1,11 +1,11 @@
 """Training, validation and test lines must not be pooled. To pairing they look like repeated ids."""
 
-from cvcompare._util.text import listing
+from cvcompare._util.text import listing, plain
 from cvcompare.findings import Finding
 from cvcompare.options import Options, Role
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import canonical
-from cvcompare.read.names import kind_of, plain
+from cvcompare.read.names import kind_of
 from cvcompare.read.questions import as_column, only_where
 from cvcompare.read.sheet import Sheet, alike, without
 from cvcompare.read.vocabulary import Kind

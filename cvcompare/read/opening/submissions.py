@@ -1,8 +1,9 @@
 """Columns whose names suit a target and a prediction alike."""
 
+from cvcompare._util.text import plain
 from cvcompare.errors import InputError
 from cvcompare.options import Role
-from cvcompare.read.names import is_known, is_prediction, is_score, plain
+from cvcompare.read.names import is_known, is_prediction, is_score
 from cvcompare.read.sheet import Sheet, alike, among, is_nameless, without
 from cvcompare.read.vocabulary import KEY_KINDS, Kind
 

@@ -3,16 +3,11 @@
 import numpy as np
 
 from cvcompare._util.arrays import adds_up
+from cvcompare._util.text import plain
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options
 from cvcompare.read import cells, vocabulary
-from cvcompare.read.names import (
-    is_named_as_centre,
-    is_named_as_summary,
-    metric_in,
-    model_in,
-    plain,
-    summary_word,
-)
+from cvcompare.read.names import is_named_as_centre, is_named_as_summary, model_in, summary_word
 from cvcompare.read.questions import summaries_only
 from cvcompare.read.sheet import Sheet, alike, without
 from cvcompare.read.vocabulary import Kind

@@ -6,10 +6,10 @@ from itertools import chain, repeat
 import numpy as np
 
 from cvcompare._util.arrays import Array, Mask
+from cvcompare._util.text import has_words, plain
 from cvcompare.data import ModelValues, Origin, StatusColumn
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import are_blank
-from cvcompare.read.names import has_words, plain
 from cvcompare.read.sheet import Sheet
 from cvcompare.read.sources import identity
 from cvcompare.read.tidy import Model

@@ -5,9 +5,10 @@ from itertools import chain
 
 import numpy as np
 
+from cvcompare._util.text import plain
 from cvcompare.options import Options, Role
 from cvcompare.read import vocabulary
-from cvcompare.read.names import is_a_try, kind_of, plain
+from cvcompare.read.names import is_a_try, kind_of
 from cvcompare.read.questions import no_such_column
 from cvcompare.read.sheet import Sheet, alike, without
 from cvcompare.read.units.crossing import crossed_columns

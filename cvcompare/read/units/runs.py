@@ -3,10 +3,10 @@
 import numpy as np
 
 from cvcompare._util.arrays import Ints
+from cvcompare._util.text import plain
 from cvcompare.errors import InputError
 from cvcompare.options import Role
 from cvcompare.read import vocabulary
-from cvcompare.read.names import plain
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.tidy import Model
 from cvcompare.read.vocabulary import Kind

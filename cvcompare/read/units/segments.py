@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+from cvcompare._util.text import plain
 from cvcompare.options import Options, Role
-from cvcompare.read.names import kind_of, plain
+from cvcompare.read.names import kind_of
 from cvcompare.read.sheet import Sheet, alike, holders, named_in
 from cvcompare.read.vocabulary import Kind
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from cvcompare._util.text import plain
 from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.read import cells
-from cvcompare.read.names import is_prediction, plain
+from cvcompare.read.names import is_prediction
 from cvcompare.read.questions import BY_POSITION, question
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.units.keys import named_key

@@ -5,12 +5,13 @@ import numpy as np
 from cvcompare._util.text import listing, words
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
+from cvcompare.metrics.asked import Asked, could_be
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
 from cvcompare.read import vocabulary
-from cvcompare.read.names import Name, is_prediction, metric_in, parse
+from cvcompare.read.names import Name, is_prediction, parse
 from cvcompare.read.questions import as_metric, as_role, question
 from cvcompare.read.sheet import Sheet, alike, among, find, only, without
-from cvcompare.read.values.measures import Asked, could_be
 from cvcompare.read.values.scores import grades_of, measured_columns, picked_columns
 from cvcompare.read.vocabulary import Form, Kind
 

@@ -7,8 +7,10 @@ from functools import partial
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric
+from cvcompare.metrics.asked import Asked, ask
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options
-from cvcompare.read.names import is_score, metric_in
+from cvcompare.read.names import is_score
 from cvcompare.read.opening import Inputs
 from cvcompare.read.opening.lists import refuse_lists
 from cvcompare.read.opening.stages import check_held_out
@@ -18,7 +20,6 @@ from cvcompare.read.tidy import Model, TargetColumn, Values
 from cvcompare.read.values import left_out, measures, no_target, stacked
 from cvcompare.read.values.beside_target import holds_predictions, needs_a_metric
 from cvcompare.read.values.direction import metric_of_scores, unnamed_metric
-from cvcompare.read.values.measures import Asked
 from cvcompare.read.values.models import lines_by_model, models_of
 from cvcompare.read.values.picks import choose_models, name_all, without_failed_fits
 from cvcompare.read.values.predictions import find_predictions
@@ -90,7 +91,7 @@ class Chooser:
     def _asked(self) -> Sequence[Asked | None]:
         """Those of --metric or, without it, each that every input holds."""
         if self.options.metric:
-            return list(map(partial(measures.ask, has_per=bool(self.options.per)), self.options.metric))
+            return list(map(partial(ask, has_per=bool(self.options.per)), self.options.metric))
         if self.options.per_split:
             self.own_metrics = stacked.own_metrics(self.inputs.models, self.options)
         if self.own_metrics:

@@ -5,10 +5,11 @@ from itertools import product
 
 import numpy as np
 
+from cvcompare._util.text import plain
 from cvcompare.errors import Choice
 from cvcompare.options import Role
 from cvcompare.read import vocabulary
-from cvcompare.read.names import is_prediction, parse, plain
+from cvcompare.read.names import is_prediction, parse
 from cvcompare.read.questions import as_role, question
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.tidy import Values

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cvcompare._util.text import words
+from cvcompare._util.text import plain, words
 from cvcompare.metrics import Metric
+from cvcompare.metrics.asked import Asked, agreed_metric
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options
 from cvcompare.read import vocabulary
-from cvcompare.read.names import is_score, metric_in, parse, plain
+from cvcompare.read.names import is_score, parse
 from cvcompare.read.sheet import Plan, is_nameless
 from cvcompare.read.tidy import Model
-from cvcompare.read.values.measures import Asked, agreed_metric
 
 
 def metric_of_scores(models: Sequence[Model], asked: Asked | None, options: Options) -> Metric | None:

@@ -8,18 +8,11 @@ from itertools import filterfalse
 import numpy as np
 
 from cvcompare._util.arrays import Array, Floats
-from cvcompare._util.text import listing
+from cvcompare._util.text import has_words, listing, plain
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
 from cvcompare.read import cells
-from cvcompare.read.names import (
-    has_words,
-    is_like_a_model,
-    is_prediction,
-    metric_in,
-    model_in,
-    names_a_timing,
-    plain,
-)
+from cvcompare.read.names import is_like_a_model, is_prediction, model_in, names_a_timing
 from cvcompare.read.questions import model_or_not
 from cvcompare.read.sheet import Sheet, alike, unique, without
 from cvcompare.read.tidy import Values

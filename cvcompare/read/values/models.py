@@ -3,11 +3,11 @@
 import numpy as np
 
 from cvcompare._util.arrays import adds_up
-from cvcompare._util.text import listing
+from cvcompare._util.text import listing, plain
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
-from cvcompare.read.names import is_summary, kind_of, names_a_timing, plain, share_like_models
+from cvcompare.read.names import is_summary, kind_of, names_a_timing, share_like_models
 from cvcompare.read.opening.summary_lines import without_totals
 from cvcompare.read.questions import MOST_MODELS, as_role, check_model_count, one_of_columns, summaries_only
 from cvcompare.read.sheet import Sheet, alike, only, unique, without

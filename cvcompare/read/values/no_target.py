@@ -5,17 +5,18 @@ from itertools import filterfalse
 
 import numpy as np
 
-from cvcompare._util.text import listing
+from cvcompare._util.text import has_words, listing, plain
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric, Takes
+from cvcompare.metrics.asked import Asked
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
-from cvcompare.read.names import has_words, is_like_a_model, is_prediction, is_score, metric_in, plain
+from cvcompare.read.names import is_like_a_model, is_prediction, is_score
 from cvcompare.read.questions import as_role, as_target, question
 from cvcompare.read.sheet import Sheet, without
 from cvcompare.read.tidy import Model
 from cvcompare.read.values.direction import names_another_measure
-from cvcompare.read.values.measures import Asked
 from cvcompare.read.vocabulary import Kind
 
 _FEWEST_BARE = 3  # A target and two models.

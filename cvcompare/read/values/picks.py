@@ -8,9 +8,10 @@ from itertools import chain
 from cvcompare._util.names import short_names
 from cvcompare._util.text import flag, listing
 from cvcompare.errors import Choice, InputError
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
 from cvcompare.read import cells
-from cvcompare.read.names import metric_in, model_in
+from cvcompare.read.names import model_in
 from cvcompare.read.questions import as_role, check_model_count, one_of_columns, question
 from cvcompare.read.sheet import without
 from cvcompare.read.tidy import Model

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from cvcompare._util.text import listing
+from cvcompare._util.text import listing, plain
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import canonical
-from cvcompare.read.names import is_prediction, metric_in, parse, plain
+from cvcompare.read.names import is_prediction, parse
 from cvcompare.read.opening.lists import refuse_lists
 from cvcompare.read.sheet import Sheet, is_nameless, without
 from cvcompare.read.tidy import TargetColumn, Values

@@ -6,24 +6,16 @@ from functools import cached_property
 from itertools import filterfalse
 from operator import attrgetter
 
-from cvcompare._util.text import listing
+from cvcompare._util.text import has_words, listing, plain
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
+from cvcompare.metrics.asked import Asked
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import GLANCE, Holds
 from cvcompare.read.files.numbers import is_missing, looks_numeric
-from cvcompare.read.names import (
-    Name,
-    form_of,
-    has_words,
-    is_prediction,
-    is_score,
-    metric_in,
-    model_in,
-    parse,
-    plain,
-)
+from cvcompare.read.names import Name, form_of, is_prediction, is_score, model_in, parse
 from cvcompare.read.questions import (
     as_column,
     as_id,
@@ -35,7 +27,7 @@ from cvcompare.read.questions import (
 )
 from cvcompare.read.sheet import Sheet, alike, among, is_nameless, unique, without
 from cvcompare.read.tidy import Values
-from cvcompare.read.values.measures import Asked, matching_names, wrong_metric
+from cvcompare.read.values.measures import matching_names, wrong_metric
 from cvcompare.read.vocabulary import KEY_KINDS, Form, Kind
 
 _GRADED = Metric("accuracy", "accuracy", "higher", low=0, high=1)

@@ -7,11 +7,13 @@ from functools import partial
 from cvcompare._util.text import listing
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
+from cvcompare.metrics.asked import Asked
+from cvcompare.metrics.spelling import metric_in
 from cvcompare.options import Options, Role
-from cvcompare.read.names import form_of, kind_of, metric_in
+from cvcompare.read.names import form_of, kind_of
 from cvcompare.read.questions import as_metric, only_where, question
 from cvcompare.read.sheet import Sheet, alike
-from cvcompare.read.values.measures import Asked, matching_names, wrong_metric
+from cvcompare.read.values.measures import matching_names, wrong_metric
 from cvcompare.read.values.scores import measured_columns
 from cvcompare.read.vocabulary import Form, Kind
 

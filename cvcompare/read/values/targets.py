@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cvcompare._util.text import listing
+from cvcompare._util.text import listing, plain
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.options import Role
 from cvcompare.read.files.numbers import are_mostly_numbers
-from cvcompare.read.names import plain
 from cvcompare.read.questions import as_target, question, repeated
 from cvcompare.read.sheet import Sheet, alike, among, holders, is_nameless, named_in, without
 from cvcompare.read.vocabulary import KEY_KINDS, LIKE_A_TARGET, Kind
