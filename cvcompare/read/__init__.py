@@ -19,7 +19,7 @@ from cvcompare.read.accounting import readings, refuse_doubtful_lines
 from cvcompare.read.arguments import sources_of
 from cvcompare.read.building import build
 from cvcompare.read.opening import Inputs, check_flags, keep_wanted_lines, open_inputs, open_log
-from cvcompare.read.sources import Source, source_of
+from cvcompare.sources import Source, source_of
 
 # A flag that a choice would add, and the options beside which it would be refused.
 _CLASHES = {

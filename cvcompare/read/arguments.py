@@ -10,8 +10,8 @@ import pandas as pd
 from cvcompare.errors import InputError
 from cvcompare.read import vocabulary
 from cvcompare.read.names import kind_of
-from cvcompare.read.sources import Source, expand, from_argument
 from cvcompare.read.vocabulary import Kind
+from cvcompare.sources import Source, expand, from_argument
 
 MOST_FILES = 10_000
 _TABLE_KINDS = (Kind.ID, Kind.FOLD, Kind.REPEAT, Kind.SEED, Kind.TARGET)

@@ -18,9 +18,9 @@ from cvcompare.read.files.numbers import is_missing
 from cvcompare.read.names import kind_of, model_in, parse, summary_word
 from cvcompare.read.questions import as_role, question
 from cvcompare.read.sheet import Sheet, without
-from cvcompare.read.sources import stem_of
 from cvcompare.read.values.measures import matching_names
 from cvcompare.read.vocabulary import LOCAL_SCORE, PUBLIC_SCORE, Kind
+from cvcompare.sources import stem_of
 
 _ABOUT_SCORES = spelling.GENERIC | {"mean", "avg", "lb"}
 _NO_SCORE_YET = {"pending", "tbd", "todo", "error", "failed", "not submitted"}

@@ -18,8 +18,8 @@ from cvcompare.read import cells
 from cvcompare.read.cells import Holds
 from cvcompare.read.files.numbers import is_missing
 from cvcompare.read.ids import Ids
-from cvcompare.read.sources import Source
 from cvcompare.read.vocabulary import Kind
+from cvcompare.sources import Source
 
 Flags = dict[Role | None, str]  # Each role that a flag gives a column, with that flag. None is --column.
 ARRAY = "an array"  # The layout of what Python passes in place of a column's name.

@@ -15,7 +15,7 @@ from cvcompare.read.files.opened import Opened
 from cvcompare.read.files.text import open_text
 from cvcompare.read.files.unpack import ZIP, first_bytes, open_bytes
 from cvcompare.read.files.workbook import read_workbook
-from cvcompare.read.sources import Source
+from cvcompare.sources import Source
 
 __all__ = ["Hints", "Opened", "load", "open_source"]
 

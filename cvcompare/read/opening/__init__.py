@@ -25,8 +25,8 @@ from cvcompare.read.opening.submissions import settle_targets, settle_targets_on
 from cvcompare.read.opening.summary_columns import mark_summary_columns
 from cvcompare.read.questions import check_model_count, no_such_column, repeated
 from cvcompare.read.sheet import ARRAY, Plan, Sheet, alike, find, is_nameless, without
-from cvcompare.read.sources import Source, by_name, make_names_unique, size_on_disk, source_of
 from cvcompare.read.vocabulary import ABOUT_MODELS, KEY_KINDS, STAGE, Kind
+from cvcompare.sources import Source, by_name, make_names_unique, size_on_disk, source_of
 
 _OF_MODELS = (None, Role.MODEL, Role.METRIC, Role.VALUE, Role.PREDICTION, Role.RUN)
 _SAYS_SOMETHING_OF_A_ROW = (*KEY_KINDS, Kind.TARGET, Kind.USAGE, Kind.WEIGHT, Kind.SIZE, Kind.STAGE)

@@ -20,8 +20,8 @@ from cvcompare.read.opening import kinds
 from cvcompare.read.opening.notes import without_notes
 from cvcompare.read.opening.summary_lines import without_numbered_summaries, without_totals
 from cvcompare.read.sheet import Flags, Plan, Sheet, alike, among, find, only
-from cvcompare.read.sources import Source, part_names
 from cvcompare.read.vocabulary import ABOUT_MODELS, Kind
+from cvcompare.sources import Source, part_names
 
 _MAY_HOLD_NUMBERS = (Kind.FREE, Kind.TARGET, Kind.WEIGHT, Kind.SIZE, Kind.DETAIL, *ABOUT_MODELS)
 _ROLES_OF_LABELS = {Role.ID, Role.MODEL, Role.GROUP, Role.SPLIT, Role.RUN}

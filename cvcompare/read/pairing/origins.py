@@ -11,9 +11,9 @@ from cvcompare.data import ModelValues, Origin, StatusColumn
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import are_blank
 from cvcompare.read.sheet import Sheet
-from cvcompare.read.sources import identity
 from cvcompare.read.tidy import Model
 from cvcompare.read.vocabulary import Kind
+from cvcompare.sources import identity
 
 
 def described(
