@@ -22,6 +22,7 @@ from cvcompare.analysis.request_checks import (
     check_fill,
     check_fit,
     check_order,
+    check_threshold,
     decisions_for,
 )
 from cvcompare.analysis.selection import expected_score
@@ -42,6 +43,7 @@ def report_on_models(
 ) -> Report:
     """Compare the models on each metric. `log` is that of `track`."""
     decisions = decisions_for(measured, options)
+    check_threshold(measured, options)
     check_order(measured[0], options)
     if len(measured) > 1 and (options.public_scores or log):
         raise InputError(

@@ -74,6 +74,15 @@ def _check_floor(floor: Floor, metric: Metric, options: Options) -> None:
         )
 
 
+def check_threshold(measured: Sequence[Measured], options: Options) -> None:
+    metrics = [each.data.metric for each in measured]
+    if options.threshold is not None and not any(each.takes and each.takes.may_cut for each in metrics):
+        raise InputError(
+            f"--threshold cuts probabilities into labels, and here {metrics[0].label} uses none.",
+            "Leave it out, or add a metric of labels, such as --metric f1.",
+        )
+
+
 def check_order(measured: Measured, options: Options) -> None:
     """A gate does not take the first model for the baseline where it may as well be the candidate."""
     if not options.gated or options.picks:

@@ -95,7 +95,7 @@ def _unused(sheet: Sheet) -> list[str]:
         has_failed = kinds[column] is Kind.FREE and all(map(vocabulary.FAILURE.fullmatch, head))
         return kinds[column] not in unnamed and (has_failed or any(map(looks_numeric, head)))
 
-    return list(filter(could_matter, without(plan.head, [*plan.roles, plan.file_column or ""])))
+    return list(filter(could_matter, without(plan.head, [*plan.roles, plan.file_column])))
 
 
 def refuse_doubtful_lines(sheet: Sheet, options: Options) -> None:

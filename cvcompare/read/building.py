@@ -4,11 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
-import numpy as np
-
-from cvcompare._util.arrays import Array
 from cvcompare.data import Measured, ModelValues, PairedData, ReadNotes, Target, Unit
-from cvcompare.errors import InputError
 from cvcompare.metrics.asked import answers_to, directed
 from cvcompare.options import Options
 from cvcompare.read import accounting, cells
@@ -37,7 +33,6 @@ from cvcompare.read.vocabulary import Kind
 def build(inputs: Inputs, options: Options) -> tuple[Measured, ...]:
     """One reading serves every metric."""
     contests = Chooser(inputs, options).choose()
-    _check_threshold(contests, options)
     firsts: dict[Plan, Sheet] = {}
     for model in contests[0].models:
         firsts.setdefault(model.sheet.plan, model.sheet)
@@ -72,15 +67,6 @@ def build(inputs: Inputs, options: Options) -> tuple[Measured, ...]:
             Measured(replace(data, metric=metric, ranked=is_ranked), notes, answers_to(metric, contest.asked))
         )
     return tuple(measured)
-
-
-def _check_threshold(contests: list[Contest], options: Options) -> None:
-    takes = [contest.metric.takes for contest in contests]
-    if options.threshold is not None and not any(each.may_cut for each in filter(None, takes)):
-        raise InputError(
-            f"--threshold cuts probabilities into labels, and here {contests[0].metric.label} uses none.",
-            "Leave it out, or add a metric of labels, such as --metric f1.",
-        )
 
 
 @dataclass
@@ -189,11 +175,11 @@ class _Builder:
             return
         target, values = contest.targets[0], [model.values for model in contest.models]
         sheet, column = agreement.target_holders(paired, target)[0]
-        truth: Array = sheet.numbers(column)
-        if not target.is_numeric:
-            truth = np.array(list(map(cells.canonical, sheet.distinct(column))), object)[
-                sheet.codes(column)[:20_000]
-            ]
+        truth = (
+            sheet.numbers(column)
+            if target.is_numeric
+            else cells.as_classes(sheet[column].iloc[left_out.SAMPLE])
+        )
         if values[0].is_one_score and target.positive:
             truth = (truth == values[0].classes[0]).astype(float)
         left_out.ask_about_predictions(paired.baseline, values, truth, self.options)

@@ -35,12 +35,7 @@ def is_string(column: pd.Series) -> bool:
 
 def as_array(column: pd.Series) -> Any:
     """Its own storage: numpy's numbers or Arrow's text."""
-    if not is_string(column):
-        return column.to_numpy()
-    text = pa.array(column.array)
-    if isinstance(text, pa.ChunkedArray):
-        return text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
-    return text
+    return labels.in_one_piece(pa.array(column.array)) if is_string(column) else column.to_numpy()
 
 
 def as_column(*parts: Any) -> pd.Series:
@@ -65,6 +60,11 @@ def as_text(column: pd.Series) -> pd.Series:
 def as_strings(column: pd.Series) -> list[str]:
     strings: list[str] = labels.as_text(as_array(as_labels(column))).to_pylist()
     return strings
+
+
+def shown(column: pd.Series, lines: Ints) -> str:
+    """The cell on the first of these lines, for a message."""
+    return as_strings(column.iloc[lines[:1]])[0] or "nothing"
 
 
 def as_labels(column: pd.Series) -> pd.Series:
@@ -147,6 +147,10 @@ def spelled_as_label(cell: str) -> str:
 def canonical(label: str) -> str:
     """The one spelling of a class."""
     return {"true": "1", "false": "0"}.get(label.lower(), label)
+
+
+def as_classes(column: pd.Series) -> Array:
+    return np.array(list(map(canonical, as_strings(column))), object)
 
 
 def natural(label: str) -> list[tuple[int, float, str]]:

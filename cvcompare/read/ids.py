@@ -108,7 +108,7 @@ class Ids:
         return self._sorted[np.append(ties, False) | np.append(False, ties)] & _LINE
 
     def _find(self, other: Ids) -> Ints:
-        if not len(self) or not len(other):
+        if 0 in (len(self), len(other)):
             return np.full(len(self), -1)
         known = other._arrays[0]
         if self._are_integers and int(known.max()) - int(known.min()) < 4 * len(self):

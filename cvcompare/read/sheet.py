@@ -85,7 +85,7 @@ class Plan:
     reasons: dict[str, str] = field(default_factory=dict)  # Where the cells corrected a kind.
     made_from: dict[str, list[str]] = field(default_factory=dict)  # For the columns of a melted table.
     layout: str | None = None
-    file_column: str | None = None  # Where several files are read as one, it names each line's.
+    file_column: str = ""  # Where several files are read as one, it names each line's.
     bare_role: Role | None = None  # Where the models are columns that no name marks: their role.
     submitted: list[str] = field(default_factory=list)  # Predictions that are named after the target.
 
@@ -98,6 +98,11 @@ class Plan:
     skipped: list[str] = field(default_factory=list)  # Notes, which the report names.
     doubtful: list[str] = field(default_factory=list)  # Those of them that could be data.
     commented: list[str] = field(default_factory=list)  # First cells of data that start as comments do.
+
+    @property
+    def stem(self) -> str:
+        """The name that the input lends to its model."""
+        return self.sources[0].name or ""
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         """By their names, whether they were loaded or not."""
@@ -121,9 +126,9 @@ class Sheet:
         return len(self.frame)
 
     def __getitem__(self, column: str) -> pd.Series:
-        return self._remembered(("column", column), lambda: self.frame[column])
+        return self.remembered(("column", column), lambda: self.frame[column])
 
-    def _remembered[Outcome](self, what: object, compute: Callable[[], Outcome]) -> Outcome:
+    def remembered[Outcome](self, what: object, compute: Callable[[], Outcome]) -> Outcome:
         if what not in self._known:
             self._known[what] = compute()
         found: Outcome = self._known[what]
@@ -194,7 +199,7 @@ class Sheet:
     # The cells
 
     def holds(self, column: str) -> Holds:
-        return self._remembered(("holds", column), lambda: cells.holds(self[column]))
+        return self.remembered(("holds", column), lambda: cells.holds(self[column]))
 
     def is_string(self, column: str) -> bool:
         """Whether it is stored as text. It may still hold numbers, with a word among them."""
@@ -211,7 +216,7 @@ class Sheet:
 
     def numbers(self, column: str) -> Floats:
         """With NaN for each cell that is no number."""
-        return self._remembered(("numbers", column), lambda: cells.as_numbers(self[column]))
+        return self.remembered(("numbers", column), lambda: cells.as_numbers(self[column]))
 
     def cells_or_gaps(self, name: str) -> Any:
         """The storage of the column of that name, or gaps where there is none."""
@@ -219,7 +224,7 @@ class Sheet:
         return cells.as_array(self[column]) if column else np.full(len(self), np.nan)
 
     def first_cells(self, column: str, count: int = 20) -> list[str]:
-        head = self._remembered(("head", column), lambda: cells.as_strings(self[column].iloc[: cells.GLANCE]))
+        head = self.remembered(("head", column), lambda: cells.as_strings(self[column].iloc[: cells.GLANCE]))
         return head[:count]
 
     def holds_only(self, column: str, pattern: re.Pattern[str]) -> bool:
@@ -233,7 +238,7 @@ class Sheet:
             codes, labels = cells.as_labels(self[column]).factorize()
             return codes.astype(np.int32), pd.Series(labels)
 
-        return self._remembered(("codes", column), factorize)
+        return self.remembered(("codes", column), factorize)
 
     def labels(self, column: str) -> pd.Series:
         """Its distinct labels, in the order of their codes."""
@@ -249,7 +254,7 @@ class Sheet:
             pairs = self.codes(*others).astype(np.int64) * self.count(last) + self.codes(last)
             return np.asarray(pd.factorize(pairs)[0])
 
-        return self._remembered(columns, combine)
+        return self.remembered(columns, combine)
 
     def count(self, *columns: str) -> int:
         """How many different values these columns have between them."""
@@ -277,7 +282,7 @@ class Sheet:
                 parts.append(codes.groupby(codes).cumcount())
             return Ids(parts)
 
-        return self._remembered(("ids", *columns, numbered), build)
+        return self.remembered(("ids", *columns, numbered), build)
 
     def key(self) -> Ids:
         """What its lines pair on."""
@@ -321,7 +326,7 @@ class Sheet:
             names = self.distinct(*columns) if columns else [""]
             return dict(zip(names, lines_by_code(self.codes(*columns), len(names)), strict=True))
 
-        return self._remembered(("parts", *columns), cut)
+        return self.remembered(("parts", *columns), cut)
 
     def name_lines(self, key: Sequence[str], lines: Ints, unit: str) -> str:
         """Such as "split 3", "ids k2 and k7" or, with no key, "data line 4"."""

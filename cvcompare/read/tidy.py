@@ -1,5 +1,6 @@
 """The tidy form: each model's name, lines and columns. After it, nothing knows the layout."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -83,3 +84,4 @@ class TargetColumn:
     columns: dict[Plan, str]
     is_numeric: bool
     positive: str | None = None
+    classes: Sequence[str] = ()

@@ -123,7 +123,7 @@ PATTERNS = {
 RUN = re.compile(r"((random|train|model|init)_)?seed|random_state|runs?(_(no|nr|num|number|idx|id))?")
 ONE_OF_SEVERAL_TRIES = re.compile(rf"(epoch|sample|attempt|generation|completion|rollout|draw){_NUMBERED}?")
 ROUND = re.compile(r"(iter|round|trial).*")
-MARKS_FAILURES = re.compile(r"(^|_)(status|state|error|exception|timeout|timed_out|failed)$")
+MARKS_FAILURES = re.compile(r"(?i)(status|(?<![a-z])state|error|exception|time[d_]*out|failed)$")
 CUTOFF = "cutoff"
 # Too loose to make a column the target, but enough to ask.
 LIKE_A_TARGET = re.compile(

@@ -17,7 +17,7 @@ import pyarrow.csv
 from cvcompare._util import progress
 from cvcompare._util.text import shortened
 from cvcompare.errors import InputError
-from cvcompare.read.files.labels import TEXT, are_blank, as_text, matching, to_text
+from cvcompare.read.files.labels import TEXT, are_blank, as_text, in_one_piece, matching, to_text
 from cvcompare.read.files.opened import Block, Opened, check_width
 from cvcompare.read.files.text import BLOCK, TextFile, split_records
 from cvcompare.read.files.unpack import LONGEST_LINE, line_too_long, size_of
@@ -143,7 +143,9 @@ class _Reader:
             table = self._parse(start, end, parsed, skip)
         except pa.ArrowInvalid as error:
             raise InputError(f"{self._text.label} cannot be read: {error}", "Save it again.") from error
-        columns = {place: _one_array(column) for place, column in zip(parsed, table.columns, strict=True)}
+        columns = {
+            place: as_text(in_one_piece(column)) for place, column in zip(parsed, table.columns, strict=True)
+        }
         for place in spare:
             self._check_blank(columns[place])
         irregular = [(place, self._cells(line)) for place, line in set_aside]
@@ -210,10 +212,6 @@ def _without_empty_records(columns: list[Any]) -> list[Any]:
 def _with_gaps_marked(cells: Any) -> Any:
     is_blank = are_blank(cells)
     return pc.if_else(is_blank, EMPTY_LINE, cells) if is_blank.any() else cells
-
-
-def _one_array(column: Any) -> Any:
-    return as_text(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
 
 
 def _merged(

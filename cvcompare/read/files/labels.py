@@ -27,6 +27,13 @@ def to_text(cells: Any) -> Text:
     return pa.array(cells, TEXT)
 
 
+def in_one_piece(array: Any) -> Any:
+    """Arrow would copy even a single chunk."""
+    if not isinstance(array, pa.ChunkedArray):
+        return array
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
 def as_text(column: Any) -> Text:
     """Any column, numpy's or Arrow's, as it would be written."""
     if isinstance(column, np.ndarray):

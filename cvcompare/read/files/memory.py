@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from cvcompare.errors import InputError
 from cvcompare.read.files.binary import from_array
-from cvcompare.read.files.labels import to_text
+from cvcompare.read.files.labels import in_one_piece, to_text
 from cvcompare.read.files.opened import Opened, from_columns
 
 
@@ -72,7 +72,7 @@ def _to_arrow(column: Any) -> Any:
     # Arrow would give each dict the keys of all the others. Periods and intervals read best as written.
     if array is None or isinstance(array.type, pa.BaseExtensionType | pa.StructType):
         return to_text(list(map(_written, column)))
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    return in_one_piece(array)
 
 
 def _written(cell: Any) -> str:

@@ -67,7 +67,7 @@ def from_columns(
             f"The lists in {label} differ in length: {', '.join(lengths)}.",
             "Each needs a value for every split or row.",
         )
-    if not columns or not len(columns[0]):
+    if not any(map(len, columns)):
         raise no_data(label)
 
     def blocks(places: Sequence[int]) -> Iterator[Block]:

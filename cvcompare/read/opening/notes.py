@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from cvcompare._util.arrays import Ints, Mask
 from cvcompare.read import cells, vocabulary
@@ -44,27 +45,25 @@ def without_notes(sheet: Sheet) -> Sheet:
 
 def _suspects(sheet: Sheet) -> Ints:
     first, *others = sheet.columns
-    lines = None
     # Text is the slowest to search, so it comes last, when few lines are left.
-    for column in sorted(others or [first], key=lambda column: sheet.is_string(column)):
-        found = np.flatnonzero(_say_nothing(sheet, column, lines))
-        lines = found if lines is None else lines[found]
-    assert lines is not None
+    quickest, *rest = sorted(others or [first], key=sheet.is_string)
+    lines = np.flatnonzero(_say_nothing(sheet[quickest]))
+    for column in rest if len(lines) else ():
+        lines = lines[_say_nothing(sheet[column].iloc[lines])]
     if len(lines) > _MOST_NOTES:
-        lines = lines[_say_nothing(sheet, first, lines)]
+        lines = lines[_say_nothing(sheet[first].iloc[lines])]
     if not sheet.is_string(first) or not has_any(cells.as_array(sheet[first]), "#"):
         return lines
     comments = np.flatnonzero(cells.matching(sheet[first], "# "))
     return lines if len(comments) > min(_MOST_NOTES, len(sheet) / 2) else np.union1d(lines, comments)
 
 
-def _say_nothing(sheet: Sheet, column: str, lines: Ints | None) -> Mask:
+def _say_nothing(own: pd.Series) -> Mask:
     """Whether each cell is empty, part of a rule, or the column's name again."""
-    own = sheet[column] if lines is None else sheet[column].iloc[lines]
     if not cells.is_string(own):
         return cells.are_blank(own)
     is_filler = cells.matching(own, rf"(?:{_STARTS_AS_FILLER})\D*(\d\d)?$|#")
-    return is_filler | cells.among(own, [column, EMPTY_LINE])
+    return is_filler | cells.among(own, [str(own.name), EMPTY_LINE])
 
 
 def _is_filler(record: Sequence[str], columns: list[str]) -> bool:

@@ -52,8 +52,8 @@ class Opener:
             flags = self._flags(plan)
             filters = list(filter(None, map(partial(find, plan.head), self.options.filters)))
             wanted = among(places, [*self.wanted(plan), *flags, *filters, next(iter(places))])
-            matched = (find(plan.head, each.column) or "" for each in self.options.where if each.sign == "=")
-            labels = {*matched, *filter(partial(_holds_labels, plan, flags), wanted)}
+            matched = (find(plan.head, each.column) for each in self.options.where if each.sign == "=")
+            labels = {*filter(None, matched), *filter(partial(_holds_labels, plan, flags), wanted)}
             frame = load(opened, only(places, wanted), labels, self.options.decimal)
         sheet = Sheet(opened.label, frame, only(plan.kinds, wanted), flags, plan)
         sheet.assign(sheet.flagged(Role.UNUSED), Role.UNUSED)

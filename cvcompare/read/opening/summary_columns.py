@@ -52,8 +52,7 @@ def _is_a_centre(sheet: Sheet, column: str, others: list[str], has_target: bool)
     values = sheet.numbers(column)
     for own in map(sheet.numbers, alike(same, model_in, [stem])):
         is_bound = word.startswith(("min", "max")) and not (np.any(values < own) and np.any(values > own))
-        is_running_mean = metric and not stem  # As in `auc,mean_auc`.
-        if is_bound or is_running_mean or not sheet.varies(column):
+        if is_bound or not sheet.varies(column):
             return True
     if has_target and not metric:
         return False

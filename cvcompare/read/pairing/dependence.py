@@ -67,9 +67,7 @@ def _declared_groups(paired: Paired, name: str) -> UnitColumn:
         if not _cut_alike(sheet, [column], other, [theirs]):
             raise InputError(
                 f"{sheet.label} and {other.label} put the rows in different groups of {name}.",
-                "Check that the ids mean the same rows in both."
-                if sheet.plan.key
-                else "Save an id column in each.",
+                "Save an id column in each, and check that the ids mean the same rows in both.",
             )
     if sheet.count(column) < 2:
         raise InputError(

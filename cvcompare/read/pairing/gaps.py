@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import filterfalse
+from operator import attrgetter
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from cvcompare.read.pairing.paired import Paired
 from cvcompare.read.sheet import Sheet
 from cvcompare.read.values.choosing import Contest
 from cvcompare.read.values.picks import without_failed_fits
-from cvcompare.read.vocabulary import MAY_BE_CLASSES, MISSING_LABELS
+from cvcompare.read.vocabulary import MISSING_LABELS
 
 _DECIMAL_MARKS = [Choice(f"{mark} is the decimal mark", ["--decimal", mark]) for mark in ".,"]
 
@@ -26,7 +27,7 @@ _DECIMAL_MARKS = [Choice(f"{mark} is the decimal mark", ["--decimal", mark]) for
 def find_gaps(paired: Paired, contest: Contest) -> dict[tuple[Sheet, str], Mask]:
     """The cells with no value, for each column in use that has any."""
     used = _used_columns(paired, contest)
-    missing_labels = MISSING_LABELS - _classes_named_like_gaps(used, contest)
+    missing_labels = MISSING_LABELS.difference(*map(attrgetter("classes"), contest.targets))
     gaps = {}
     for (sheet, column), holds_labels in used.items():
         marks = _gaps(sheet, column, missing_labels if holds_labels else None)
@@ -69,17 +70,6 @@ def _used_columns(paired: Paired, contest: Contest) -> dict[tuple[Sheet, str], b
             if sheet.plan in target.columns:
                 used[sheet, target.columns[sheet.plan]] = not target.is_numeric
     return used
-
-
-def _classes_named_like_gaps(used: dict[tuple[Sheet, str], bool], contest: Contest) -> set[str]:
-    """In a target of words, NA is a class if a model predicts it too."""
-    in_target, predicted = set[str](), set[str]()
-    for sheet, column in used if contest.targets else ():
-        if contest.targets[0].columns.get(sheet.plan) != column:
-            predicted.update(sheet.distinct(column) if used[sheet, column] else [column])
-        elif sheet.is_text(column):
-            in_target.update(sheet.distinct(column))
-    return MAY_BE_CLASSES & in_target & predicted
 
 
 def _gaps(sheet: Sheet, column: str, missing_labels: set[str] | None) -> Mask | None:

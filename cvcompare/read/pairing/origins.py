@@ -1,12 +1,13 @@
 """A model's values, with what the checks on the data need to know of where they came from."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, repeat
 
 import numpy as np
 
 from cvcompare._util.arrays import Array, Mask
-from cvcompare._util.text import has_words, plain
+from cvcompare._util.text import has_words
 from cvcompare.data import ModelValues, Origin, StatusColumn
 from cvcompare.read import vocabulary
 from cvcompare.read.cells import are_blank
@@ -48,7 +49,7 @@ def _statuses(model: Model, runs: Sequence[Sheet], filled: Sequence[Mask]) -> It
     """The model's own columns that may say where it failed. In a wide table, those have its name."""
     values = model.values
     for sheet, is_filled in zip(runs, chain(filled, repeat(np.zeros(1, bool))), strict=False):
-        for column in sheet.having(_may_mark_failures, sheet.spare(Kind.STATUS, Kind.FREE, Kind.REMARK)):
+        for column in sheet.remembered("failures", partial(_columns_of_failures, sheet)):
             if not sheet.is_wide or has_words(column, values.model):
                 scores = None if values.predicts else values.scores_in(sheet)
                 has_value = ~are_blank(sheet[values.column]) if scores is None else ~np.isnan(scores)
@@ -57,9 +58,12 @@ def _statuses(model: Model, runs: Sequence[Sheet], filled: Sequence[Mask]) -> It
                 )
 
 
+def _columns_of_failures(sheet: Sheet) -> list[str]:
+    named = filter(vocabulary.MARKS_FAILURES.search, sheet.spare(Kind.STATUS, Kind.FREE, Kind.REMARK))
+    return sheet.having(_may_mark_failures, named)
+
+
 def _may_mark_failures(sheet: Sheet, column: str) -> bool:
     """A column of numbers called `error` is a metric, unless they are written as true and false."""
-    if not vocabulary.MARKS_FAILURES.search(plain(column)):
-        return False
     is_true_or_false = any(map(vocabulary.TRUE_OR_FALSE.fullmatch, sheet.plan.head[column]))
     return sheet.kinds[column] is Kind.STATUS or sheet.is_string(column) or is_true_or_false

@@ -62,12 +62,12 @@ class Paired:
             first, own = found[0]
             if len(units := _differing(first, own, sheet, column)):
                 seen = (
-                    cells.as_strings(each.iloc[units[:1]])[0] or "nothing"
-                    for each in (first[own], sheet[column])
+                    shortened(cells.shown(first[own], units), 30),
+                    shortened(cells.shown(sheet[column], units), 30),
                 )
                 raise InputError(
                     f"{what} differs between {first.label} and {sheet.label} for {self.name_units(units)}: "
-                    f"{listing(shortened(cell, 30) for cell in seen)}.",
+                    f"{listing(seen)}.",
                     fix,
                     list(choices),
                 )
@@ -81,8 +81,6 @@ def _differing(first: Sheet, ours: str, second: Sheet, theirs: str) -> Ints:
         return np.flatnonzero(~np.isclose(x, y, rtol=1e-6, atol=0, equal_nan=True))  # One may be float32.
     units = np.flatnonzero(~cells.equal(first[ours], second[theirs]))
     # One may write true and false for 1 and 0.
-    a, b = (
-        list(map(cells.canonical, cells.as_strings(each.iloc[units])))
-        for each in (first[ours], second[theirs])
+    return units.compress(
+        cells.as_classes(first[ours].iloc[units]) != cells.as_classes(second[theirs].iloc[units])
     )
-    return units.compress(np.array(a, object) != np.array(b, object))

@@ -166,7 +166,7 @@ def _applied_weights(paired: Paired, name: str) -> UnitColumn:
     sheet, column = found[0]
     weights = sheet.numbers(column)
     if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
-        cell = cells.as_strings(sheet[column].iloc[bad[:1]])[0] or "nothing"
+        cell = cells.shown(sheet[column], bad)
         raise InputError(
             f"{sheet.label} has {cell} in {column} for {paired.name_units(bad)}.",
             "Each weight must be a number, zero or more.",
@@ -179,7 +179,7 @@ def _applied_weights(paired: Paired, name: str) -> UnitColumn:
 def _split_names(sheet: Sheet, segments: list[Segmenting]) -> UnitColumn:
     plan = sheet.plan
     key = plan.key or without(plan.ids, filter(is_nameless, plan.ids))
-    key = without(key, [sheet.find(by.column) or "" for by in segments[:1]])
+    key = without(key, filter(None, (sheet.find(by.column) for by in segments[:1])))
     names = sheet.ids(key).names() if key else list(map(str, range(1, len(sheet) + 1)))
     return UnitColumn(Unit.SPLIT, "split", np.arange(len(sheet)), names)
 

@@ -88,7 +88,7 @@ def _refuse_repeats(shared: Shared, options: Options) -> None:
 
 
 def _refuse_one_value_a_split(sheet: Sheet) -> None:
-    splits = without(sheet.of_kind(Kind.FOLD, Kind.REPEAT, Kind.SEED), [sheet.plan.file_column or ""])
+    splits = without(sheet.of_kind(Kind.FOLD, Kind.REPEAT, Kind.SEED), [sheet.plan.file_column])
     has_row_ids = Kind.ID in map(sheet.kinds.get, sheet.plan.ids)
     is_one_each = (
         splits
@@ -104,7 +104,7 @@ def _refuse_repeats_without_ids(sheet: Sheet) -> None:
     """With no key, a column of repeats or seeds shows that the lines are not independent."""
     if sheet.plan.key or sheet.flagged(Role.GROUP):
         return
-    for column in without(sheet.of_kind(Kind.REPEAT, Kind.SEED), [sheet.plan.file_column or ""]):
+    for column in without(sheet.of_kind(Kind.REPEAT, Kind.SEED), [sheet.plan.file_column]):
         if 1 < sheet.count(column) < len(sheet):
             as_runs = as_role(
                 [column], Role.RUN, f"each {column} is a training run, with its rows in the same order"

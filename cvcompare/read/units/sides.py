@@ -44,7 +44,7 @@ def _follows_the_index(side: Sheet, baseline: Sheet) -> bool:
     series, frame = side.plan.sources[0].data, baseline.plan.sources[0].data
     if not isinstance(series, pd.Series) or not isinstance(frame, pd.DataFrame):
         return False
-    if series.index.names != [None] or frame.index.names != [None] or series.index.equals(frame.index):
+    if any([*series.index.names, *frame.index.names]) or series.index.equals(frame.index):
         return False
     return series.index.is_unique and bool(frame.index.isin(series.index).all())
 

@@ -127,12 +127,10 @@ def needs_a_metric(sheet: Sheet, target: Sheet) -> InputError:
     has_scores = any(map(sheet.has_fractions, sheet.free))
     if all(map(target.has_fractions, targets)):
         names = _FOR_NUMBERS
-    elif has_scores and target.count(targets[0]) == 2:
-        names = ["auc", "logloss", "accuracy", "f1", "brier"]
-    elif target.is_text(targets[0]):
-        names = ["logloss", *_FOR_LABELS] if has_scores else _FOR_LABELS
-    else:
+    elif target.is_whole(targets[0]) and target.count(targets[0]) > 2:
         names = _FOR_NUMBERS + _FOR_LABELS if has_scores else _FOR_LABELS + _FOR_NUMBERS
+    else:
+        names = ["auc", "logloss", "brier"] * has_scores + [*_FOR_LABELS, "f1"]
     problem = f"{sheet.label} holds predictions, and they need a metric."
     fix = "--metric takes others too. If the values are scores already, pass --column COL and --better."
     return question(sheet, problem, map(as_metric, names), targets + sheet.free, fix)

@@ -73,8 +73,8 @@ def _are_ordered(names: list[str]) -> bool:
 
 def assign_classes(
     sheets: Sequence[Sheet], by_sheet: list[list[Values]], classes: Classes, metric: Metric, options: Options
-) -> tuple[list[list[Values]], str | None]:
-    """Each model's columns with the class that each speaks of, and the positive class if there is one."""
+) -> tuple[list[list[Values]], str | None, list[str]]:
+    """Each model's columns with the class that each speaks of, the positive class if any, and all classes."""
     found = [(sheet, values) for sheet, own in zip(sheets, by_sheet, strict=True) for values in own]
     classes = _with_predicted(classes, found)
     many = len(classes.names) > 2 or any(len(values.columns) > 2 for _, values in found)
@@ -92,7 +92,7 @@ def assign_classes(
     by_input: dict[Sheet, list[Values]] = {}
     for sheet, values in found:
         by_input.setdefault(sheet, []).append(values)
-    return list(by_input.values()), positive
+    return list(by_input.values()), positive, classes.names
 
 
 def _with_predicted(classes: Classes, found: Found) -> Classes:

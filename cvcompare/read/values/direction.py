@@ -33,11 +33,11 @@ def unnamed_metric(models: Sequence[Model]) -> Metric:
     return Metric(name, name, None)
 
 
-def shared_name(models: Sequence[Model]) -> str | None:
+def shared_name(models: Sequence[Model]) -> str:
     """What the values are called, where that is the same for all and so says nothing of the model."""
     names = {model.values.stacked or model.values.column for model in models}
     name = names.pop()
-    return None if names or is_nameless(name) or not words(name) else name
+    return "" if names or is_nameless(name) or not words(name) else name
 
 
 def _is_by_sklearn(plan: Plan) -> bool:
@@ -46,12 +46,12 @@ def _is_by_sklearn(plan: Plan) -> bool:
 
 def names_another_measure(models: Sequence[Model]) -> bool:
     """Whether every model's values go by one name, which is neither a metric's nor a word such as "score"."""
-    name = shared_name(models) or ""
+    name = shared_name(models)
     return any(map(str.isalpha, name)) and not is_score(name)
 
 
 def _by_file_names(models: Sequence[Model]) -> Metric | None:
-    metrics = {metric_in(model.sheet.plan.sources[0].name or "") for model in models}
+    metrics = {metric_in(model.sheet.plan.stem) for model in models}
     return metrics.pop() if len(metrics) == 1 and not names_another_measure(models) else None
 
 

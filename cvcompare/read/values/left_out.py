@@ -28,7 +28,7 @@ _MAY_MISLEAD = (
     Kind.STATUS,
     Kind.CONTEXT,
 )
-_SAMPLE = slice(20_000)  # Lines enough to tell a model from a feature.
+SAMPLE = slice(20_000)  # Lines enough to tell a model from a feature.
 _MOST_COMPARED = 20
 
 
@@ -87,15 +87,15 @@ def _holds_figures(sheet: Sheet, column: str) -> bool:
 
 
 def _sample(sheet: Sheet, models: Sequence[Values]) -> list[Floats]:
-    return [sheet.numbers(each.column)[_SAMPLE] for each in models[:_MOST_COMPARED]]
+    return [sheet.numbers(each.column)[SAMPLE] for each in models[:_MOST_COMPARED]]
 
 
 def _is_as_large(sheet: Sheet, column: str, models: Sequence[Values], factor: float) -> bool:
-    return cells.is_on_scale(sheet.numbers(column)[_SAMPLE], _sample(sheet, models), factor)
+    return cells.is_on_scale(sheet.numbers(column)[SAMPLE], _sample(sheet, models), factor)
 
 
 def _is_a_difference(sheet: Sheet, column: str, models: Sequence[Values]) -> bool:
-    own, scores = np.abs(sheet.numbers(column)[_SAMPLE]), np.array(_sample(sheet, models))
+    own, scores = np.abs(sheet.numbers(column)[SAMPLE]), np.array(_sample(sheet, models))
     misses = np.abs(np.abs(scores[:, None] - scores) - own)
     return bool(np.any(np.nansum(misses, axis=2) < 0.05 * np.nansum(own)))
 
@@ -124,7 +124,7 @@ def ask_about_predictions(sheet: Sheet, models: Sequence[Values], truth: Array, 
     misses = {each.column: _miss(sheet, each.column, truth) for each in models if len(each.columns) == 1}
     if not without(misses, sheet.flags):
         return
-    constant = _miss_of_constant(truth[_SAMPLE])
+    constant = _miss_of_constant(truth[SAMPLE])
     spare = sheet.having(_could_predict, _spare_columns(sheet, options, *_MAY_MISLEAD), models)
     limit = min(constant, 1.5 * max(misses.values()))
     if rivals := [column for column in spare if _miss(sheet, column, truth) < limit]:
@@ -155,12 +155,12 @@ def _could_predict(sheet: Sheet, column: str, models: Sequence[Values]) -> bool:
 
 def _miss(sheet: Sheet, column: str, truth: Array) -> float:
     """The root mean squared error or, for labels, the share that is wrong."""
-    truth = truth[_SAMPLE]
+    truth = truth[SAMPLE]
     if truth.dtype == object:
-        labels = np.array(list(map(cells.canonical, cells.as_strings(sheet[column].iloc[_SAMPLE]))), object)
+        labels = cells.as_classes(sheet[column].iloc[SAMPLE])
         return float(np.mean(labels != truth))
     with np.errstate(over="ignore"):
-        errors = np.square(sheet.numbers(column)[_SAMPLE] - truth)
+        errors = np.square(sheet.numbers(column)[SAMPLE] - truth)
     errors = errors[~np.isnan(errors)]
     return float(np.sqrt(errors.mean())) if 2 * len(errors) > len(truth) else np.inf
 

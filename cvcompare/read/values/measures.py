@@ -41,7 +41,7 @@ def cannot_compute(sheet: Sheet, asked: Asked) -> InputError:
     known = [
         f"{name}@{m.needs_parameter.letter}" if m.needs_parameter else name for name, m in COMPUTED.items()
     ]
-    nearest = get_close_matches(asked.metric.name.lower(), known, 4, 0.3) or known[:4]
+    nearest = get_close_matches(asked.metric.name.lower(), known, 4, 0)
     return InputError(
         f"{sheet.label} holds predictions, and cvcompare cannot compute {asked.name} from them. The nearest "
         f"that it can are {listing(nearest)}.",

@@ -29,7 +29,7 @@ def refuse_what_may_be_predictions(
     if sheet.flagged(Role.VALUE):
         return
     named = list(filter(is_prediction, columns))
-    if is_prediction(sheet.plan.sources[0].name or "") and not options.better:
+    if is_prediction(sheet.plan.stem) and not options.better:
         named = list(filterfalse(metric_in, columns))
     if named:
         problem = f"{sheet.label} seems to hold predictions ({listing(named, 3)}), and there is no target."

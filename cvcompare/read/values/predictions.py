@@ -36,18 +36,18 @@ def find_predictions(
     )
     classes = None if is_numeric else classes_of(*firsts[0], metric)
     values = [_prediction_columns(sheet, metric, names, classes, options) for sheet in sheets]
-    positive = None
+    positive, labels = None, list[str]()
     if classes and len(targets) > 1:
         _check_binary(firsts, metric)
         positive = "1"
     elif classes:
-        values, positive = assign_classes(sheets, values, classes, metric, options)
-    return values, [_as_target(found, is_numeric, positive) for found in targets]
+        values, positive, labels = assign_classes(sheets, values, classes, metric, options)
+    return values, [_as_target(found, is_numeric, positive, labels) for found in targets]
 
 
-def _as_target(found: Found, is_numeric: bool, positive: str | None) -> TargetColumn:
+def _as_target(found: Found, is_numeric: bool, positive: str | None, classes: list[str]) -> TargetColumn:
     name = "" if is_nameless(found[0][1]) else found[0][1]
-    return TargetColumn(name, {sheet.plan: column for sheet, column in found}, is_numeric, positive)
+    return TargetColumn(name, {sheet.plan: column for sheet, column in found}, is_numeric, positive, classes)
 
 
 def _is_quantity(sheet: Sheet, column: str) -> bool:
