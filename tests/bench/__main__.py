@@ -37,6 +37,12 @@ def by_country(name, data, *peers):
     return Job(name, data, f"rows {files} --by country", tuple(f"segments_{peer}" for peer in peers), files)
 
 
+def gate(name, data):
+    """A rule file with a ceiling and segments, and three outputs."""
+    files, outputs = f"{data}_?.csv", "--output r.json --output r.md --output r.xml"
+    return Job(name, data, f"rows {files} --config {data}.toml {outputs}", ("gate_pandas",), files)
+
+
 EXPERIMENTS = "ranking_??.csv --truth ranking.csv --metric auc"
 FIVE_METRICS = ("auc", "logloss", "brier", "f1", "average_precision")
 ON_BINARY = "rows truth_?.csv --truth truth_narrow.csv"
@@ -62,6 +68,16 @@ JOBS = [
     by_country("10 segments of 10,000 rows", "few", "pandas"),
     by_country("50 segments of 5 million rows", "countries", "pandas", "polars"),
     by_country("10,000 segments of 1 million rows", "many", "pandas"),
+    gate("A gate and its outputs, 10 segments of 10,000 rows", "gate10k"),
+    gate("A gate and its outputs, 50 segments of 1 million rows", "gate1m"),
+    gate("A gate and its outputs, 10,000 segments of 1 million rows", "gatemany"),
+    Job(
+        "Your own metric with a third column, 100,000 rows",
+        "own",
+        "rows own_?.csv --metric costs.py:cost --better lower",
+        ("own_bootstrap",),
+        "own_?.csv",
+    ),
     rows("1M: Parquet", "formats", "pandas", ending="parquet"),
     rows("1M: gzip", "formats", "pandas", ending="csv.gz"),
     rows("1M: JSON Lines", "formats", "pandas", ending="jsonl"),

@@ -6,9 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import scipy.stats
+from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV
 
-from cvcompare import compare_rows
+from cvcompare import compare_rows, compare_splits
 from cvcompare.metrics import COMPUTED, Takes
 
 MILLION = 1_000_000
@@ -69,6 +71,35 @@ def beside_scripts():
         show(f"AUC of 20 models, {rows:,} rows", ours, partial(aucs, models, truth))
 
 
+def ceiling(a, b):
+    return t_test(a, b), scipy.stats.ttest_1samp(b.loss, 0).confidence_interval().high <= 2
+
+
+def corrected_t_tests(search):
+    scores = pd.DataFrame(search.cv_results_).filter(regex=r"split\d+_test")
+    gains = scores - scores.iloc[search.best_index_]
+    errors = gains.std(axis=1) * np.sqrt(1 / 5 + 1 / 4)
+    return scipy.stats.t.sf(abs(gains.mean(axis=1) / errors), 4)
+
+
+def gates_and_searches():
+    for rows in (100, MILLION):
+        a, b = frames(rows)
+        ours = partial(compare_rows, a, b, require="loss<=2")
+        show(
+            f"A ceiling and `check()`, {rows:,} rows",
+            lambda ours=ours: ours().check(),
+            partial(ceiling, a, b),
+        )
+    features = rng.normal(size=(100, 3))
+    search = GridSearchCV(Ridge(), {"alpha": np.logspace(-2, 2, 100)}).fit(features, features[:, 0] ** 3)
+    show(
+        "`compare_splits`, a search of 100",
+        partial(compare_splits, search),
+        partial(corrected_t_tests, search),
+    )
+
+
 def each_metric():
     """Every built-in metric on the same million rows. The bootstrap of medae is a job of its own."""
     truth = rng.integers(0, 2, MILLION)
@@ -88,4 +119,5 @@ def each_metric():
 
 if __name__ == "__main__":
     beside_scripts()
+    gates_and_searches()
     each_metric()

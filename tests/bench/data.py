@@ -120,6 +120,17 @@ def segments(name, rows, count):
     pair(name, np.arange(rows), country=names.gather(rng.integers(0, count, rows)))
 
 
+def gated(name, rows, count):
+    segments(name, rows, count)
+    rule = 'by = "country"\nrequire = ["not-worse", "loss<=0.6"]\nmargin = 0.1\nmin_rows = 100\n'
+    Path(f"{name}.toml").write_text(rule)
+
+
+def own():
+    regression("own", 100_000)
+    Path("costs.py").write_text("def cost(y, p, weight):\n    return (abs(y - p) * weight).mean()\n")
+
+
 def seeds():
     shared = rng.exponential(0.5, MILLION)
     for name in (f"{side}{seed}" for side in "ab" for seed in range(5)):
@@ -150,6 +161,10 @@ SETS = {
     "countries": lambda: segments("countries", 5 * MILLION, 50),
     "few": lambda: segments("few", 10_000, 10),
     "many": lambda: segments("many", MILLION, 10_000),
+    "gate10k": lambda: gated("gate10k", 10_000, 10),
+    "gate1m": lambda: gated("gate1m", MILLION, 50),
+    "gatemany": lambda: gated("gatemany", MILLION, 10_000),
+    "own": own,
     "100k": lambda: pair("100k", np.arange(100_000)),
     "1m": lambda: pair("1m", np.arange(MILLION)),
     "10m": lambda: pair("10m", np.arange(10 * MILLION)),
