@@ -80,7 +80,7 @@ def _table(path: Path) -> dict[str, Any]:
 def _unknown_key(path: Path, key: str, command: str) -> InputError:
     problem = f"{path} has the key {key}, which a rule file for `{command}` does not take."
     if others := [f"`{other}`" for other in OUTPUT.commands if key in _keys_of(other)]:
-        problem += f" It is for {listing(others)}."
+        return InputError(f"{problem} It is for {listing(others)}.", "Keep a rule file for each command.")
     (nearest,) = difflib.get_close_matches(key.lower(), _keys_of(command), 1, cutoff=0)
     return InputError(problem, f"The nearest key is {nearest}. `cvcompare {command} --help` lists them all.")
 

@@ -76,7 +76,10 @@ class Result(Published):
         return plot(self.report, None if path is None else Path(path))
 
     def __bool__(self) -> bool:
-        raise TypeError("A result is neither true nor false. Pass require=..., and test result.gate.")
+        raise TypeError(
+            "A result is neither true nor false. "
+            "Pass require=..., and then test result.gate, or call result.check() with no assert."
+        )
 
     def __repr__(self) -> str:
         return FORMATS["table"](self.report, Screen()).rstrip("\n")

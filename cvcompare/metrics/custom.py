@@ -5,7 +5,8 @@ import math
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial, wraps
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
@@ -21,22 +22,31 @@ from cvcompare.option_kinds import names_a_function
 Function = Callable[..., Any]
 
 
+@dataclass(frozen=True)
+class _Script:
+    """A file that has been run. It keeps a working folder of its own, so that it cannot move cvcompare's."""
+
+    module: ModuleType
+    folder: Path
+    working_folder: Path
+
+
 def load_functions(metrics: Sequence[str | Function]) -> tuple[str | Function, ...]:
     """The metrics, with the function itself in place of each FILE.py:FUNCTION. Each file runs once."""
-    modules: dict[Path, ModuleType] = {}
+    scripts: dict[Path, _Script] = {}
     loaded = []
     for metric in metrics:
         if isinstance(metric, str) and names_a_function(metric):
             typed, _, name = metric.rpartition(":")
             path = Path(typed).resolve()
-            if path not in modules:
-                modules[path] = _run_file(path, typed)
-            metric = _function_in(modules[path], name, path, typed)
+            if path not in scripts:
+                scripts[path] = _run_file(path, typed)
+            metric = _function_in(scripts[path], name, typed)
         loaded.append(metric)
     return tuple(loaded)
 
 
-def _run_file(path: Path, typed: str) -> ModuleType:
+def _run_file(path: Path, typed: str) -> _Script:
     """As a module that pickle and child processes can find again by its name."""
     if not path.is_file():
         raise InputError(f"--metric names the file {typed}, which does not exist.", "Check the path.")
@@ -45,9 +55,9 @@ def _run_file(path: Path, typed: str) -> ModuleType:
     spec = spec_from_file_location(_module_name(path), path)
     assert isinstance(spec, ModuleSpec)
     module = sys.modules[spec.name] = module_from_spec(spec)
-    with _first_on_the_path(path.parent), _as_users_code(typed):
+    with chdir("."), _first_on_the_path(path.parent), _as_users_code(typed):
         exec(compile(path.read_bytes(), path, "exec"), vars(module))  # An import would leave a __pycache__.
-    return module
+        return _Script(module, path.parent, Path.cwd())
 
 
 def _module_name(path: Path) -> str:
@@ -70,15 +80,15 @@ def _first_on_the_path(folder: Path) -> Iterator[None]:
             sys.path.remove(str(folder))
 
 
-def _function_in(module: ModuleType, name: str, path: Path, typed: str) -> Function:
-    function = vars(module).get(name)
+def _function_in(script: _Script, name: str, typed: str) -> Function:
+    function = vars(script.module).get(name)
     if not callable(function):
-        functions = [key for key, value in vars(module).items() if inspect.isfunction(value)]
+        functions = [key for key, value in vars(script.module).items() if inspect.isfunction(value)]
         raise InputError(f"{typed} has no function {name}.", f"It has {listing(functions) or 'none'}.")
 
     @wraps(function, updated=())
     def call(*arrays: Any, **columns: Any) -> Any:
-        with _first_on_the_path(path.parent):
+        with chdir(script.working_folder), _first_on_the_path(script.folder):
             return function(*arrays, **columns)
 
     call.__name__ = name

@@ -243,3 +243,17 @@ def test_a_file_named_like_a_library_does_not_replace_it(write):
     script = write("lib/statistics.py", "def miss(y, p):\n    return abs(y - p).mean()\n")
     assert own(f"{script}:miss").gain == pytest.approx(D.mean())
     assert importlib.import_module("statistics").mean([1, 3]) == 2
+
+
+def test_a_file_that_changes_folder_moves_neither_inputs_nor_outputs(write):
+    write("lib/scale.txt", "ab")
+    source = (
+        "import os\nos.chdir('lib')\nmiss = lambda y, p: abs(y - p).mean() * os.path.getsize('scale.txt')"
+    )
+    table = write("t.csv", TABLE.to_csv(index=False))
+    found = own(write("lib/moves.py", source) + ":miss", table, draws=10, output="r.md")
+    assert (found.gain, Path("r.md").exists(), Path("t.csv").exists()) == (
+        pytest.approx(2 * D.mean()),
+        True,
+        True,
+    )

@@ -74,14 +74,21 @@ def markdown(report: Report, screen: Screen) -> str:
     rest = [*whole.body, *whole.method]
     if whole.main == short.main:
         rest = [block for block in rest if block not in short.main]
-    text = _comment(top, small_print, rest, screen)
     most = max([len(rest), *(len(block.rows) for block in (*top, *rest) if isinstance(block, Table))])
-    while (size := len(text.encode())) > _LONGEST_COMMENT and most:
-        # One long table shrinks in step with `most`. Many tables shrink faster, so the steps stay small.
-        most = min(_MOST_LINES, int(most * max(0.5, 0.97 * _LONGEST_COMMENT / size)))
+    if most <= _MOST_LINES and _fits(text := _comment(top, small_print, rest, screen)):
+        return text
+    most, small_print = min(most, _MOST_LINES), shortened(small_print, _LONGEST_TEXT)
+    while True:
         details = _cut(rest[:most], most) + [_left_out("further tables and notes")] * (len(rest) > most)
-        text = _comment(_cut(top, most), shortened(small_print, _LONGEST_TEXT), details, screen)
-    return text
+        text = _comment(_cut(top, most), small_print, details, screen)
+        if _fits(text) or not most:
+            return text
+        # One long table shrinks in step with `most`. Many tables shrink faster, so the steps stay small.
+        most = int(most * max(0.4, 0.97 * _LONGEST_COMMENT / len(text.encode())))
+
+
+def _fits(text: str) -> bool:
+    return len(text.encode()) <= _LONGEST_COMMENT
 
 
 def _comment(top: list[Block], small_print: str, rest: list[Block], screen: Screen) -> str:
