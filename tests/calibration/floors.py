@@ -114,6 +114,6 @@ LINES = (
             ("R2, 100 rows", r2, 0.2),
         ]
     ),
-    Line("Bootstrap of the median error, 100 rows", median_error, 0.35, None),
+    Line("Bootstrap of the median error, 100 rows", median_error, 0.35, GATE_BOUND),
     Line("A lognormal loss, 30 rows", partial(lognormal_loss, 30), 1.5, None),
 )
