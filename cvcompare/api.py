@@ -18,6 +18,7 @@ from cvcompare.options import Direction, Options, options_of
 from cvcompare.render.saving import check_outputs, save
 from cvcompare.report import Report
 from cvcompare.result import Result
+lazy from cvcompare.read import read_inputs  # The demo reads nothing, and is spared Arrow.
 
 __all__ = ["Result", "compare_rows", "compare_splits", "demo", "power", "track"]
 
@@ -343,8 +344,6 @@ def run(options: Options, inputs: Sequence[object] = (), log: object = None) -> 
 
 
 def _compare(options: Options, inputs: Sequence[object], log: object) -> Report:
-    from cvcompare.read import read_inputs  # The demo reads nothing, and is spared Arrow.
-
     refusal = None if log is None else refusal_for_log(bool(inputs), options)
     if refusal and not options.explain:
         raise refusal

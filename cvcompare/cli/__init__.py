@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
+lazy import traceback
 
 import click
 
@@ -36,8 +37,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except click.Abort, KeyboardInterrupt:
         return INTERRUPTED
     except Exception:
-        import traceback
-
         print_error(
             f"{traceback.format_exc()}\nThis is a bug in cvcompare. Please report it with the lines above."
         )

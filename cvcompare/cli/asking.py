@@ -5,7 +5,9 @@ import shlex
 import sys
 from collections.abc import Sequence
 
-from cvcompare._util.text import shortened
+import click
+
+from cvcompare._util.text import printable, shortened
 from cvcompare.cli.process import PROCESS
 from cvcompare.cli.streams import print_error
 from cvcompare.errors import MOST_CHOICES_SHOWN, Choice, InputError
@@ -46,7 +48,7 @@ def ask(refusal: InputError) -> Choice | None:
 
 
 def _menu(refusal: InputError, choices: Sequence[Choice]) -> str:
-    lines = [str(refusal).partition("\n")[0], ""]
+    lines = [click.wrap_text(printable(refusal.problem)), ""]
     width = max(map(len, refusal.cells), default=0)
     for column, cells in refusal.cells.items():
         lines.append(shortened(f"  {column:{width}}  {', '.join(cells)}", 79))
@@ -56,7 +58,7 @@ def _menu(refusal: InputError, choices: Sequence[Choice]) -> str:
         lines += [f"  {number}  {choice.label}", f"     {shlex.join(choice.flags)}"]
     if len(refusal.choices) > len(choices):
         lines.append(f"  --explain --format json lists all {len(refusal.choices):,} choices.")
-    return "\n".join([*lines, "", *filter(None, [refusal.fix])])
+    return "\n".join([*lines, "", *filter(None, [click.wrap_text(printable(refusal.fix))])])
 
 
 def with_flags(arguments: Sequence[str], flags: Sequence[str]) -> list[str]:

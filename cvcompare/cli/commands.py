@@ -19,6 +19,9 @@ from cvcompare.option_kinds import names_a_function
 from cvcompare.options import OUTPUT, Options
 from cvcompare.render.formats import FORMATS
 from cvcompare.render.saving import save
+lazy from cvcompare.api import run  # So that --help and a bad flag need no numpy.
+lazy from cvcompare.render.formats.data import bare_values
+lazy from cvcompare.render.plots import check_plot
 
 GATE_FAILED = 1
 _ABOUT_FILES = (
@@ -65,14 +68,10 @@ def _run(
     files = keywords.pop("files", None)
     _check_usage(files, keywords, prints_two_ways=bool(get and format))
     if plot is not None:
-        from cvcompare.render.plots import check_plot
-
         check_plot(Path(plot))
     with configured(command, keywords) as options, showing_progress():
         result = _result(options, files or ("-",))
         if get:
-            from cvcompare.render.formats.data import bare_values
-
             text = bare_values(result.report, get)
         else:
             text = FORMATS[format or "table"](result.report, screen(color))
@@ -100,8 +99,6 @@ def _check_usage(files: tuple[str, ...], keywords: dict[str, Any], *, prints_two
 def _result(options: Options, files: tuple[str, ...]) -> cvcompare.Result:
     if any(map(names_a_function, options.metric)):
         PROCESS.share_with_users_code()
-    from cvcompare.api import run  # Only now, so that --help and a bad flag need no numpy.
-
     return run(options, files[1:], log=files[0]) if options.command == "track" else run(options, files)
 
 

@@ -8,6 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
+lazy from rich.console import Console
+lazy from rich.live import Live
+lazy from rich.progress_bar import ProgressBar
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 from cvcompare._util import progress
 from cvcompare._util.text import printable
 from cvcompare.cli.process import PROCESS
@@ -67,11 +73,6 @@ def showing_progress() -> Iterator[None]:
 def _watch(finished: threading.Event) -> None:
     if finished.wait(_PATIENCE):
         return
-    from rich.console import Console
-    from rich.live import Live
-    from rich.progress_bar import ProgressBar
-    from rich.table import Table
-    from rich.text import Text
 
     def view() -> Table:
         table = Table.grid(padding=(0, 1))

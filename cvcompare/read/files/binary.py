@@ -7,6 +7,7 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
+lazy from pyarrow import parquet
 
 from cvcompare._util import progress
 from cvcompare.errors import InputError
@@ -29,10 +30,8 @@ Reading = Callable[[list[str], int], Iterable[Any]]
 
 def read_parquet(file: IO[bytes], label: str) -> Opened:
     """Only the columns that are asked for are read."""
-    import pyarrow.parquet
-
     with unless_damaged(label, "read as Parquet"):
-        source = pyarrow.parquet.ParquetFile(file, pre_buffer=False)
+        source = parquet.ParquetFile(file, pre_buffer=False)
 
     def read(fields: list[str], size: int) -> Any:
         return source.iter_batches(size, columns=fields, use_threads=False)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from pyarrow import json as arrow_json
 
 from cvcompare._util import progress
 from cvcompare.errors import InputError
@@ -124,14 +125,12 @@ def _read_lines(text: TextFile) -> Opened:
 
 def _cells(block: bytes, paths: list[Path], first: dict[str, Any], label: str) -> list[Any]:
     """Arrow's parser reads a block whose types are those of the first record; Python's reads any other."""
-    import pyarrow.json
-
     _check_depth(block, label)
     try:
-        table = pyarrow.json.read_json(
+        table = arrow_json.read_json(
             pa.BufferReader(block),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
-            pyarrow.json.ParseOptions(
+            arrow_json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+            arrow_json.ParseOptions(
                 explicit_schema=pa.schema(_arrow_type(first, paths)), unexpected_field_behavior="ignore"
             ),
         )

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from io import BytesIO
 from typing import IO
 
+lazy from bs4.dammit import UnicodeDammit
+
 from cvcompare.errors import InputError
 from cvcompare.read.files.labels import SPACES
 from cvcompare.read.files.unpack import LONGEST_LINE, first_bytes, line_too_long
@@ -87,8 +89,6 @@ def _scan(file: IO[bytes]) -> tuple[int, int]:
 
 
 def _as_utf8(file: IO[bytes]) -> bytes:
-    from bs4.dammit import UnicodeDammit
-
     file.seek(0)
     data = file.read()
     decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
+lazy import zipfile
 
 import pyarrow as pa
 
@@ -108,8 +109,6 @@ def _unpacking(file: IO[bytes], label: str, part: str | None) -> Any:
     start = first_bytes(file)
     if not start.startswith(ZIP):
         return next((unpack(file) for magic, unpack in _UNPACKERS.items() if re.match(magic, start)), None)
-    import zipfile
-
     archive = zipfile.ZipFile(file)
     sizes = {entry.filename: entry.file_size for entry in archive.infolist() if not entry.is_dir()}
     if sizes.keys() & {"[Content_Types].xml", "mimetype"}:  # A workbook, which has a reader of its own.

@@ -8,6 +8,8 @@ import zipfile
 from collections.abc import Sequence
 from typing import IO, Any
 
+lazy from python_calamine import CalamineWorkbook
+
 from cvcompare.errors import InputError
 from cvcompare.read.files.numbers import looks_numeric
 from cvcompare.read.files.opened import HEAD_LINES
@@ -20,8 +22,6 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 def read_workbook(file: IO[bytes], label: str, sheet: str | None) -> TextFile:
     """The named sheet, or else the only one with numbers."""
-    from python_calamine import CalamineWorkbook
-
     with unless_damaged(label, "read as a workbook"):
         is_xlsx = _check_extent(file, label)
         file.seek(0)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
+lazy from difflib import get_close_matches
 
 from cvcompare._util.text import listing, printable
 from cvcompare.errors import InputError
@@ -149,8 +150,6 @@ def _values(report: MetricReport, key: str) -> list[object]:
 
 
 def _unknown_key(report: MetricReport, key: str) -> InputError:
-    from difflib import get_close_matches
-
     known = [
         *(_flat(Comparison, report.comparisons[0]) if report.comparisons else ()),
         *_flat(Published, report),
