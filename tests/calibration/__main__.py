@@ -18,7 +18,7 @@ from tests.calibration import (
     splits,
     stops,
 )
-from tests.calibration.lines import LEAST_POWER, rates
+from tests.calibration.lines import LEAST_POWER, measure
 
 TOPICS = {
     module.__name__.rpartition(".")[2]: module.LINES
@@ -38,11 +38,6 @@ TOPICS = {
     )
 }
 HEADER = "| Studies | False calls | Bound | Power | Plain t-test |\n|---|--:|--:|--:|--:|--:|"
-
-
-def measure(line):
-    """A power needs less precision than a rate beside its bound, so it gets a tenth of the studies."""
-    return rates(line, 0, line.studies), rates(line, line.gain, max(100, line.studies // 10)).right
 
 
 def faults(line, false_calls, power):

@@ -35,6 +35,11 @@ def rates(line, gain, studies):
     return Call(made.max(), right.min(), plain.max())
 
 
+def measure(line):
+    """A power needs less precision than a rate beside its bound, so it gets a tenth of the studies."""
+    return rates(line, 0, line.studies), rates(line, line.gain, max(100, line.studies // 10)).right
+
+
 def verdict(report, plain=np.nan):
     """The gain belongs to the last candidate or, in a ranking, to the leader."""
     verdicts = [comparison.verdict for comparison in report.comparisons]
