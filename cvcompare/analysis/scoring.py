@@ -123,7 +123,7 @@ def _score_if_any(data: PairedData, run: Array, clip: float, rows: Ints | slice)
         return None
 
 
-def values_on(data: PairedData, model: ModelValues, clip: float, rows: Ints) -> list[float]:
+def values_on(data: PairedData, model: ModelValues, clip: float, rows: Ints | slice) -> list[float]:
     """Each run's score on these rows, or NaN."""
     scores = (_score_if_any(data, run, clip, rows) for run in model.runs)
     return [score.value if score else math.nan for score in scores]
@@ -267,7 +267,10 @@ def _mean_of_targets(scores: Sequence[Score]) -> Score:
     paddings = [(score.padding.right, score.padding.wrong) for score in scores if score.padding]
     padding = Padding(*np.concatenate(paddings, axis=1) / len(scores)) if paddings else None
     losses = _combined_losses(scores, partial(np.concatenate, axis=1))
-    return replace(_mean_score(scores), padding=padding, loss_by_label=losses)
+    # A mean over the targets could be the same for two models that differ.
+    each_target = [score.y_pred for score in scores if score.y_pred is not None]
+    y_pred = np.column_stack(each_target) if each_target else None
+    return replace(_mean_score(scores), padding=padding, loss_by_label=losses, y_pred=y_pred)
 
 
 def _combined_losses(

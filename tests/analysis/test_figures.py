@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -174,3 +175,14 @@ def test_a_huge_tied_row_does_not_hide_the_luck_of_training():
 
 def test_a_huge_untied_row_does_not_round_the_median_to_zero():
     assert losses([1e20, 2.3, 2.4, 2.2], [1, 2, 2, 2]).comparisons[0].median == pytest.approx(0.35)
+
+
+def test_models_that_swap_their_labels_between_two_targets_are_not_identical():
+    labels = [0, 1] * 20
+    right, wrong = (
+        {"id": range(40), "cat": own, "dog": [1 - label for label in own]}
+        for own in (labels, [1, 0, *labels[2:]])
+    )
+    models = {"old": pd.DataFrame(right), "new": pd.DataFrame(wrong)}
+    result = compare_rows(models, truth=pd.DataFrame(right), target=["cat", "dog"], metric="f1")
+    assert (result.comparisons[0].gain, result.comparisons[0].verdict) == (pytest.approx(-0.05), "undecided")
