@@ -124,6 +124,7 @@ def compare_rows(
     worst: int | None = None,
     weight: object = None,
     fold: object = None,
+    blend: bool | None = None,
     public_ids: object = None,
     public_size: int | None = None,
     public_scores: Sequence[str | float] | None = None,

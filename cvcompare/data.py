@@ -1,6 +1,6 @@
 """What reading hands to the statistics: each model's values on the same units, and how the units relate."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum, auto
@@ -12,6 +12,8 @@ from cvcompare._util.parallel import gathered
 from cvcompare.findings import Finding
 from cvcompare.metrics import Metric
 from cvcompare.options import Role
+
+MISSING = "(missing)"  # The label of a segment of empty cells.
 
 
 class Unit(Enum):
@@ -25,6 +27,7 @@ class Unit(Enum):
     UNDECLARED_GROUP = auto()
     UNDECLARED_TIME = auto()  # Its rank among the distinct times.
     SEGMENT = auto()
+    FEATURE = auto()  # For --by auto to search: numbers or, if it has labels, their codes.
     WEIGHT = auto()
     SIZE = auto()  # A weight or a size that is not applied.
     PUBLIC = auto()
@@ -77,6 +80,21 @@ class ModelValues:
     statuses: tuple[StatusColumn, ...] = ()
     width: int = 1  # The number of columns that its values were read from.
     filled: int = 0  # The lines, over all its runs, that hold the value of --fill.
+    shares: Mapping[str, float] | None = None  # For a blend: the weight of each model in it.
+
+
+@dataclass(frozen=True, eq=False)
+class Blendable:
+    """For --blend: each run's numbers or probabilities, whatever the metric takes.
+
+    Attributes:
+        y_true: In the same terms or, beside a column for each class, as class numbers.
+        as_run: Turns a blend of the predictions into what the metric takes, such as labels.
+    """
+
+    y_true: Array
+    predictions: Sequence[Array]
+    as_run: Callable[[Array], Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +106,8 @@ class Target:
     threshold: float | None = None  # Where probabilities were cut into labels.
     classes: tuple[Sequence[str], ...] = ()  # For each name: the label that each class number stands for.
     origin: Origin | None = None
+    positive: str | None = None  # The class that true stands for.
+    blendable: Blendable | None = None
 
 
 @dataclass(frozen=True, eq=False)

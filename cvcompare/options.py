@@ -39,6 +39,7 @@ __all__ = [
 ]
 
 Columns = tuple[ColumnFlag | SideArray, ...]
+SEARCH = "auto"  # What --by takes for a search, where no column has this name.
 
 
 @dataclass(frozen=True)
@@ -221,7 +222,7 @@ class Options:
     by: Columns = option(
         BREAKDOWN,
         "COL",
-        "Also compare within each value of this column.",
+        "Also compare within each value of this column. On rows, auto searches for where it loses.",
         kinds.columns_or_arrays(Role.SEGMENT),
     )
     worst: int | None = option(
@@ -242,6 +243,9 @@ class Options:
         has_flag=False,
     )
 
+    blend: bool = option(
+        LEADERBOARD, "", "Test a weighted mean of the predictions against the best model.", kinds.SWITCH
+    )
     public_ids: object = option(
         LEADERBOARD, "FILE", "The public rows: one id a line, or a Usage table.", kinds.PATH
     )
@@ -380,6 +384,10 @@ class Options:
         return bool(self.require)
 
     @property
+    def may_search(self) -> bool:
+        return not self.per_split and SEARCH in map(str.casefold, self.named_by("--by"))
+
+    @property
     def picks(self) -> tuple[str, ...]:
         """The models that -a and -b name."""
         return self.candidate if self.baseline is None else (self.baseline, *self.candidate)
@@ -415,6 +423,10 @@ _EXCLUSIVE = [
     ("id", "by_position"),
     ("weight", "balance"),
     ("explain", "require"),
+    ("blend", "baseline"),
+    ("blend", "per"),
+    ("blend", "require"),
+    ("blend", "public_scores"),
 ]
 
 

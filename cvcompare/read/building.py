@@ -13,7 +13,8 @@ from cvcompare.read.opening import Inputs
 from cvcompare.read.opening.stages import check_stages
 from cvcompare.read.pairing import agreement
 from cvcompare.read.pairing.align import align
-from cvcompare.read.pairing.encoding import encode
+from cvcompare.read.pairing.encoding import blendable, encode
+from cvcompare.read.pairing.features import feature_columns
 from cvcompare.read.pairing.filling import on_every_row, with_gaps_filled
 from cvcompare.read.pairing.gaps import without_gaps
 from cvcompare.read.pairing.origins import described
@@ -106,11 +107,13 @@ class _Builder:
 
         target, models = self._values(paired, contest)
         own = metrics_of_segments(paired, contest.own_metrics, units.columns) if contest.own_metrics else ()
+        names = [model.name for model in models] + contest.left_out
+        features = feature_columns(paired, paired.lines_of(runs), names) if options.may_search else []
         data = PairedData(
             contest.metric,
             models,
             target,
-            tuple(units.columns),
+            (*units.columns, *features),
             lines_per_row=units.lines_per_row,
             segment_metrics=own,
         )
@@ -156,6 +159,9 @@ class _Builder:
         if contest.targets:
             self._ask_about_other_columns(paired, contest)
             target, arrays = encode(paired, fits, contest.targets, contest.metric, self.options.threshold)
+            if self.options.blend:
+                found = blendable(paired, fits, contest.targets, contest.metric, self.options.threshold)
+                target = replace(target, blendable=found)
         else:
             arrays = [values.scores_in(sheet) for sheet, values in fits]
         remaining = iter(arrays)

@@ -46,6 +46,7 @@ class Kind(Enum):
 
 
 KEY_KINDS = (Kind.FOLD, Kind.REPEAT, Kind.SEED, Kind.ID, Kind.ENTITY, Kind.TIME, Kind.DATA_SET, Kind.INDEX)
+NO_FEATURES = (Kind.ID, Kind.INDEX, Kind.TARGET, Kind.HASH, Kind.USAGE, Kind.MODEL, Kind.REMARK, Kind.EMPTY)
 ABOUT_MODELS = (Kind.TIMING, Kind.TRAINING, Kind.DIFFERENCE, Kind.DERIVED)  # Figures that are no scores.
 
 

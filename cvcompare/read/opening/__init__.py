@@ -10,7 +10,7 @@ from cvcompare._util.parallel import in_threads
 from cvcompare._util.text import plain
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics.spelling import metric_in
-from cvcompare.options import ColumnFlag, Options, Role
+from cvcompare.options import SEARCH, ColumnFlag, Options, Role
 from cvcompare.read.files import Hints
 from cvcompare.read.files.numbers import has_fraction
 from cvcompare.read.names import is_known, model_in
@@ -185,7 +185,8 @@ def check_flags(inputs: Inputs, options: Options) -> None:
     searched = without(inputs.every, inputs.arrays)
     for flag in options.columns:
         sheets = inputs.models if flag.role in _OF_MODELS and not inputs.log else searched
-        if not any(columns_named(sheet.plan.head, flag) for sheet in sheets):
+        is_search = options.may_search and (flag.flag, flag.name.casefold()) == ("--by", SEARCH)
+        if not is_search and not any(columns_named(sheet.plan.head, flag) for sheet in sheets):
             raise _unheeded(flag, sheets)
     for sheet in inputs.models if options.named_by("--column") else ():
         if not sheet.flagged(None):

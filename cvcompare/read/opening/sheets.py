@@ -19,8 +19,8 @@ from cvcompare.read.files.numbers import are_mostly_numbers, has_fraction, looks
 from cvcompare.read.opening import kinds
 from cvcompare.read.opening.notes import without_notes
 from cvcompare.read.opening.summary_lines import without_numbered_summaries, without_totals
-from cvcompare.read.sheet import Flags, Plan, Sheet, alike, among, find, only
-from cvcompare.read.vocabulary import ABOUT_MODELS, Kind
+from cvcompare.read.sheet import Flags, Plan, Sheet, alike, among, find, only, without
+from cvcompare.read.vocabulary import ABOUT_MODELS, NO_FEATURES, Kind
 from cvcompare.sources import Source, part_names
 
 _MAY_HOLD_NUMBERS = (Kind.FREE, Kind.TARGET, Kind.WEIGHT, Kind.SIZE, Kind.DETAIL, *ABOUT_MODELS)
@@ -53,9 +53,13 @@ class Opener:
             filters = list(filter(None, map(partial(find, plan.head), self.options.filters)))
             wanted = among(places, [*self.wanted(plan), *flags, *filters, next(iter(places))])
             matched = (find(plan.head, each.column) for each in self.options.where if each.sign == "=")
-            labels = {*filter(None, matched), *filter(partial(_holds_labels, plan, flags), wanted)}
-            frame = load(opened, only(places, wanted), labels, self.options.decimal)
-        sheet = Sheet(opened.label, frame, only(plan.kinds, wanted), flags, plan)
+            searched = without(places, wanted + plan.of_kind(*NO_FEATURES)) if self.options.may_search else []
+            loaded = among(places, wanted + searched)
+            labels = {*filter(None, matched), *filter(partial(_holds_labels, plan, flags), loaded)}
+            frame = load(opened, only(places, loaded), labels, self.options.decimal)
+        # No rule looks at a remark, so what is loaded only for --by auto leaves the reading as it was.
+        own_kinds = only(plan.kinds, loaded) | dict.fromkeys(searched, Kind.REMARK)
+        sheet = Sheet(opened.label, frame, own_kinds, flags, plan)
         sheet.assign(sheet.flagged(Role.UNUSED), Role.UNUSED)
         return without_notes(sheet)
 
@@ -91,7 +95,8 @@ class Opener:
         flags = self._flags(plan)
 
         label = f"the files of {plan.sources[0].name}"
-        return Sheet(label, pd.DataFrame(frame, copy=False), only(plan.kinds, frame), flags, plan)
+        own_kinds = only(plan.kinds | dict.fromkeys(sheets[0].of_kind(Kind.REMARK), Kind.REMARK), frame)
+        return Sheet(label, pd.DataFrame(frame, copy=False), own_kinds, flags, plan)
 
 
 def _plan(source: Source, opened: Opened) -> tuple[Plan, dict[str, int]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cvcompare._util.arrays import Array, Floats, Ints
-from cvcompare.data import Target
+from cvcompare.data import Blendable, Target
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.metrics.base import Domain
@@ -42,7 +42,36 @@ def encode(
     y_true, *y_preds = found[0] if len(found) == 1 else map(np.column_stack, zip(*found, strict=True))
     truth, column = target_holders(paired, targets[0])[0]
     origin = origins_of(truth, [column])[0]
-    return Target(tuple(target.name for target in targets), y_true, cut, tuple(classes), origin), y_preds
+    names = tuple(target.name for target in targets)
+    return Target(names, y_true, cut, tuple(classes), origin, targets[0].positive), y_preds
+
+
+def blendable(
+    paired: Paired, fits: Sequence[Fit], targets: list[TargetColumn], metric: Metric, threshold: float | None
+) -> Blendable:
+    """For --blend, which takes the mean of probabilities, and not of the labels called from them."""
+    for sheet, values in fits:
+        if values.is_label and not values.confidence:
+            raise InputError(
+                f"--blend needs predictions that are numbers or probabilities, and {sheet.label} has labels "
+                f"in {values.column}.",
+                "Save each model's probabilities.",
+            )
+    as_chances = replace(metric, takes=Takes.PROBABILITIES, label="--blend")
+    truth, predictions = encode(paired, fits, targets, as_chances, None)
+    encoders = [
+        _Encoder(paired, metric, target, threshold, classes=classes)
+        for target, classes in zip(targets, truth.classes, strict=True)
+    ]
+
+    def as_run(blend: Array) -> Array:
+        if metric.takes is Takes.TOP_LABELS:
+            return hits_of_probabilities(truth.y_true, list(blend.T), int(metric.parameter))
+        if len(encoders) == 1:
+            return encoders[0].from_scores(blend)
+        return np.column_stack(list(map(_Encoder.from_scores, encoders, blend.T, strict=True)))
+
+    return Blendable(truth.y_true, predictions, as_run)
 
 
 @dataclass
@@ -82,16 +111,20 @@ class _Encoder:
         """Labels, one score for the positive class, or a column for each class."""
         takes = self.metric.takes
         assert takes is not None
-        has_only_labels = values.is_label and not values.confidence
-        if takes.wants_labels or (
-            takes is Takes.AS_SAVED and (has_only_labels or self.threshold is not None)
-        ):
-            return self._in_form(self._labels(sheet, values, classes), classes)
+        if values.is_label and not values.confidence and takes.may_cut:
+            return self._in_form(_class_numbers(sheet, values.column, classes), classes)
         if self.target.positive is not None:
-            return self._of_positive(sheet, values)
-        return (
-            self._matrix(sheet, values, classes) if len(values.columns) > 1 else sheet.numbers(values.column)
-        )
+            return self.from_scores(self._of_positive(sheet, values))
+        if len(values.columns) > 1 or takes.wants_labels:
+            return self.from_scores(self._matrix(sheet, values, classes))
+        return self.from_scores(sheet.numbers(values.column))
+
+    def from_scores(self, scores: Floats) -> Array:
+        """The scores themselves or, where the metric takes labels, those that they call."""
+        takes, classes = self.metric.takes, list(self.classes)
+        assert takes is not None
+        is_cut = takes.wants_labels or (takes.may_cut and self.threshold is not None)
+        return self._in_form(self._labels(scores, classes), classes) if is_cut and classes else scores
 
     def _numbers(self, sheet: Sheet, column: str, domain: Domain | None) -> Floats:
         values = sheet.numbers(column)
@@ -137,21 +170,19 @@ class _Encoder:
             -columns[0] if self.metric.takes in (Takes.BINARY_SCORES, Takes.CLASS_SCORES) else 1 - columns[0]
         )
 
-    def _labels(self, sheet: Sheet, values: Values, classes: list[str]) -> Ints:
+    def _labels(self, scores: Floats, classes: list[str]) -> Ints:
         """The number of the class that the model calls on each row."""
         positive = self.target.positive
-        if values.is_label and not values.confidence:
-            return _class_numbers(sheet, values.column, classes)
         if positive is None and self.threshold is not None:
             raise InputError(
                 "--threshold is for two classes, and here there are more.",
                 "Leave it out: the likeliest class is called.",
             )
         if positive is None:
-            return np.asarray(self._matrix(sheet, values, classes).argmax(axis=1))
+            return np.asarray(scores.argmax(axis=1))
         self.cut = 0.5 if self.threshold is None else self.threshold
         number = classes.index(positive)
-        return np.where(self._of_positive(sheet, values) > self.cut, number, int(number == 0))
+        return np.where(scores > self.cut, number, int(number == 0))
 
     def _guesses(self, truth: Sheet, column: str, fits: Sequence[Fit]) -> list[Array]:
         k, labels = int(self.metric.parameter), cells.as_array(cells.as_text(truth[column]))

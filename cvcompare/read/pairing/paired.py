@@ -60,7 +60,7 @@ class Paired:
         """Refuse inputs that differ in these columns for any unit."""
         for sheet, column in found[1:]:
             first, own = found[0]
-            if len(units := _differing(first, own, sheet, column)):
+            if len(units := differing(first, own, sheet, column)):
                 seen = (
                     shortened(cells.shown(first[own], units), 30),
                     shortened(cells.shown(sheet[column], units), 30),
@@ -73,7 +73,7 @@ class Paired:
                 )
 
 
-def _differing(first: Sheet, ours: str, second: Sheet, theirs: str) -> Ints:
+def differing(first: Sheet, ours: str, second: Sheet, theirs: str) -> Ints:
     if first.has_fractions(ours) or second.has_fractions(theirs):
         x, y = first.numbers(ours), second.numbers(theirs)
         if np.array_equal(x, y):

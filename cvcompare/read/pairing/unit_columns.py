@@ -10,7 +10,7 @@ import pandas as pd
 
 from cvcompare._util.arrays import Floats, Ints
 from cvcompare._util.text import counted, flag, format_number
-from cvcompare.data import Unit, UnitColumn
+from cvcompare.data import MISSING, Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options, Role
@@ -24,7 +24,6 @@ from cvcompare.read.values.stacked import OwnMetrics
 from cvcompare.read.vocabulary import MISSING_LABELS, Kind
 
 MOST_SEGMENTS = 200_000  # Times the candidates.
-MISSING = "(missing)"
 _MOST_UNCUT = 20  # A column of numbers with more values is cut into fifths.
 _NAMING = (Kind.DATA_SET, Kind.ENTITY, Kind.ID, Kind.FOLD, Kind.SEED)
 

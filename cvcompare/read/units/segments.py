@@ -22,7 +22,7 @@ def find_segments(sheets: Sequence[Sheet], options: Options) -> list[Segmenting]
     asked = named_in(sheets, lambda sheet: sheet.flagged(Role.SEGMENT))
     by, balance = (set(map(plain, map(attrgetter("name"), named))) for named in (options.by, options.balance))
     found = [Segmenting(name, binds=plain(name) not in balance - by) for name in asked]
-    if options.per_split or not asked:
+    if options.per_split or not (asked or options.may_search):
         for name in named_in(sheets, _data_set_columns):
             sheet, column = holders(sheets, name)[0]
             if 1 < sheet.count(column) < len(sheet) and not any(
