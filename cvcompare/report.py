@@ -28,6 +28,7 @@ class Measure:
     label: str
     better: Direction
     units: str | None
+    of_one_row: str = _private("")  # What --worst shows of each row.
 
     @property
     def sign(self) -> int:
@@ -54,6 +55,7 @@ class DesignSummary:
     per: str | None = None
     balance: str | None = None
     covers_retraining: bool = False
+    searched: tuple[str, ...] = ()
     min_rows: int | None = None
     local_name: str = _private("local")
     grouping: tuple[str, ...] = _private(())  # Each way in which the test took the rows to go together.
@@ -122,6 +124,15 @@ class Split:
 
 
 @dataclass(frozen=True)
+class WorstRow(Split):
+    """Each of these is a number or a label, and None where a row has none or several."""
+
+    target: float | str | None
+    baseline_prediction: float | str | None
+    candidate_prediction: float | str | None
+
+
+@dataclass(frozen=True)
 class Gap:
     public: float | None
     local: float
@@ -159,7 +170,7 @@ class Comparison:
     looks_worse: float | None = None
     rows_needed: int | None = None
     segments: tuple[Segment, ...] | None = None
-    worst: tuple[Split, ...] | None = None
+    worst: tuple[WorstRow, ...] | None = None
     interval: Bounds | None = None  # The outer ends of the test's interval and its checks'.
     set_aside: int = 0
     rows_set_aside: tuple[int, ...] = _private(())
@@ -219,6 +230,17 @@ class Model:
     expected: float | None = None  # For the leader of a ranking: its score without the luck of being picked.
     low: float | None = None  # With `high`, its own interval, where there is a floor.
     high: float | None = None
+
+
+@dataclass(frozen=True)
+class BlendWeight:
+    name: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Blend:
+    weights: tuple[BlendWeight, ...]  # The heaviest first.
 
 
 @dataclass(frozen=True)
@@ -337,6 +359,7 @@ class MetricReport:
     comparisons: tuple[Comparison, ...] = ()
     power: Power | None = None
     track: Track | None = None
+    blend: Blend | None = None
     gate: Gate | None = None
     cautions: tuple[Caution, ...] = ()
     notes: tuple[str, ...] = ()

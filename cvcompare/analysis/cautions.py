@@ -74,7 +74,7 @@ def _reverses(comparison: Comparison, gain: float) -> bool:
 @_caution("identical")
 def _identical(given: CautionInput) -> str | None:
     same = [comparison for comparison in given.report.comparisons if comparison.verdict == "identical"]
-    if not same:
+    if not same or given.report.blend:
         return None
     return (
         f"{given.names([same[0].baseline])} and {given.names(each.candidate for each in same)} score the "

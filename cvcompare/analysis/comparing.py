@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from cvcompare.analysis import datasets, leaderboard
 from cvcompare.analysis.evidence import Evidence, OnAllRows, gather_evidence
-from cvcompare.analysis.figures import worst_rows
-from cvcompare.analysis.paired import pair_models
 from cvcompare.analysis.power import rows_to_settle
 from cvcompare.analysis.scored import ScoredData, method_for_splits, score_data
+from cvcompare.analysis.searching import features_to_search, weak_spots
 from cvcompare.analysis.segments import compare_segments
 from cvcompare.analysis.verdicts import Decision, comparisons, decide
-from cvcompare.data import PairedData, ReadNotes, Unit
+from cvcompare.analysis.worst import worst_rows
+from cvcompare.data import PairedData, ReadNotes, Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.metrics import Undefined
 from cvcompare.options import Options
-from cvcompare.report import Comparison, Gap, Segment, Split
+from cvcompare.report import Comparison, Gap, Segment
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,8 @@ class Outcome:
         mean_ranks: Across data sets: each model's.
         cliques: Across data sets: the first and last of each run of models that no test tells apart.
         within: Across data sets: the test within each.
+        by: The columns of the segments.
+        searched: The columns that --by auto searched.
     """
 
     scored: ScoredData
@@ -40,6 +40,8 @@ class Outcome:
     mean_ranks: list[float] = field(default_factory=list)
     cliques: tuple[tuple[int, int], ...] = ()
     within: str | None = None
+    by: tuple[str, ...] = ()
+    searched: tuple[str, ...] = ()
 
 
 def compare_models(data: PairedData, notes: ReadNotes, options: Options, decision: Decision) -> Outcome:
@@ -47,7 +49,8 @@ def compare_models(data: PairedData, notes: ReadNotes, options: Options, decisio
     try:
         if options.per_split and data.columns(Unit.SEGMENT):
             return _compare_data_sets(data, options, decision)
-        outcome = _compare_units(score_data(data, options), decision)
+        features = features_to_search(data, options)
+        outcome = _compare_units(score_data(data.without(Unit.FEATURE), options), features, decision)
         return _with_worst_rows(outcome, options.worst, notes) if options.worst else outcome
     except Undefined as reason:
         raise InputError(
@@ -67,7 +70,7 @@ def _decided(family: Sequence[Evidence], decision: Decision) -> list[Comparison]
     ]
 
 
-def _compare_units(scored: ScoredData, decision: Decision) -> Outcome:
+def _compare_units(scored: ScoredData, features: list[UnitColumn], decision: Decision) -> Outcome:
     scored = scored.ranked() if scored.data.ranked else scored
     data, options, evidence = scored.data, scored.options, gather_evidence(scored)
     found, on_all_rows = _decided(evidence, decision), [each.on_all_rows for each in evidence]
@@ -82,13 +85,21 @@ def _compare_units(scored: ScoredData, decision: Decision) -> Outcome:
             else []
         )
         found, gaps = leaderboard.with_public_rows(scored, is_public, (found, local, public))
+    if features:
+        spots = weak_spots(scored, features, on_all_rows[0].counted)
+        data = replace(data, units=(*data.without(Unit.SEGMENT).units, *spots))
     if data.columns(Unit.SEGMENT):
         found = _with_segments(found, compare_segments(scored, data, on_all_rows, decision))
     if options.per_split:
         return Outcome(scored, found, scored.method)
     found = [replace(each, rows_needed=rows_to_settle(each, data, decision)) for each in found]
     has_runs = any(model.run_spread for model in scored.models)
-    return Outcome(scored, found, "runs" if has_runs else scored.method, gaps)
+    method, by = "runs" if has_runs else scored.method, _names(data.columns(Unit.SEGMENT))
+    return Outcome(scored, found, method, gaps, by=by, searched=_names(features))
+
+
+def _names(columns: list[UnitColumn]) -> tuple[str, ...]:
+    return tuple(column.name for column in columns)
 
 
 def _compare_data_sets(data: PairedData, options: Options, decision: Decision) -> Outcome:
@@ -110,6 +121,7 @@ def _compare_data_sets(data: PairedData, options: Options, decision: Decision) -
         comparisons=_with_segments(outcome.comparisons, segments),
         mean_ranks=[ranks[place] for place in order],
         within=within,
+        by=_names(data.columns(Unit.SEGMENT)),
     )
 
 
@@ -120,10 +132,5 @@ def _with_segments(found: list[Comparison], segments: list[tuple[Segment, ...]])
 def _with_worst_rows(outcome: Outcome, count: int, notes: ReadNotes) -> Outcome:
     found = []
     for place, comparison in enumerate(outcome.comparisons, 1):
-        rows = worst_rows(pair_models(outcome.scored, place), count)
-        if rows is None:
-            return outcome
-        ids = notes.name_rows(np.array([row[0] for row in rows], np.intp))
-        worst = tuple(Split(name, *row[1:]) for name, row in zip(ids, rows, strict=True))
-        found.append(replace(comparison, worst=worst))
+        found.append(replace(comparison, worst=worst_rows(outcome.scored, place, count, notes)))
     return replace(outcome, comparisons=found)

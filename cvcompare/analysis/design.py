@@ -19,7 +19,7 @@ from cvcompare.stats.standard_errors import StandardError, varies_beyond_chance,
 from cvcompare.stats.time_series import MOST_BLOCKS, time_test
 
 FEWEST_WEIGHTED_DF = 15
-_TIME_BLOCKS = 10  # Where times must serve as groups.
+TIME_BLOCKS = 10  # Where times must serve as groups.
 _CHANCE_OF_COUNTING = 0.2  # That some undeclared column counts, where none matters.
 
 
@@ -105,7 +105,7 @@ def counted_errors(
     """
     columns, found = undeclared_columns(scored), {}
     for column in columns:
-        blocks = _TIME_BLOCKS if column.kind is Unit.UNDECLARED_TIME else None
+        blocks = TIME_BLOCKS if column.kind is Unit.UNDECLARED_TIME else None
         error = estimate.standard_error(scored.grouping(column, blocks))
         counts = varies_beyond_chance(error, plain, _CHANCE_OF_COUNTING / len(columns))
         counts |= error.exists & (column.name in counts_on_all)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cvcompare._util.arrays import Floats, Ints
+from cvcompare._util.arrays import Floats
 from cvcompare.analysis.design import tidied
 from cvcompare.analysis.paired import Pair
 from cvcompare.analysis.scored import ScoredData
@@ -99,17 +99,3 @@ def _folds(scored: ScoredData, pair: Pair, column: UnitColumn) -> tuple[Split, .
         gains = unless_rounding(scored.means_by(column, pair.gain), pair.rounding)
     lines = zip(column.labels, a.tolist(), b.tolist(), gains.tolist(), strict=True)
     return tuple(Split(line[0], None, None, None) if math.isnan(line[3]) else Split(*line) for line in lines)
-
-
-def worst_rows(pair: Pair, count: int) -> list[tuple[int, float, float, float]] | None:
-    """The rows on which the candidate loses most: the place, each model's own figure, and the gain."""
-    before, after = pair.baseline.score, pair.candidate.score
-    a, b = (
-        (before.pseudo_values, after.pseudo_values) if before.is_mean else (before.row_loss, after.row_loss)
-    )
-    if a is None or b is None or pair.by_row is None:
-        return None
-    gains = pair.by_row.values
-    rows: Ints = np.argpartition(gains, min(count, len(gains)) - 1)[:count]
-    rows = rows[np.lexsort((rows, gains[rows]))]
-    return [(row, float(a[row]), float(b[row]), float(gains[row])) for row in rows.tolist() if gains[row] < 0]

@@ -66,14 +66,15 @@ class _Judge:
 
     def lets_go(self, gate: Requirement, segment: Segment) -> bool:
         """Whether --min-rows alone keeps it from failing."""
-        is_small = segment.n < (self.report.design.min_rows or 0)
+        is_small = segment.n < (self.report.design.min_rows or 0) and not self.report.design.searched
         return gate == "not-worse" and is_small and not segment.not_worse and segment.by_test != "worse"
 
     def segment(self, gate: Requirement, segment: Segment) -> Finding:
         name, where = self.report.shown(segment.candidate), f"for {segment.by} {segment.value}"
         if segment.by_test == "worse":
             return False, f"{name} {'is' if segment.verdict == 'worse' else 'looks'} worse {where}"
-        if gate == "better":
+        # A search picks the likeliest weak spots, which are often too small to be shown safe.
+        if gate == "better" or self.report.design.searched:
             return True, f"{name} is not shown to be worse {where}"
         if segment.not_worse:
             return True, f"{name} is no worse {where}"

@@ -1,6 +1,6 @@
 """Putting the outcome on each metric into a `Report`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from cvcompare._util.names import short_names
 from cvcompare._util.text import counted, listing
 from cvcompare.analysis import power
 from cvcompare.analysis.balance import balanced
+from cvcompare.analysis.blending import best_model, with_blend
 from cvcompare.analysis.cautions import find_cautions
 from cvcompare.analysis.comparing import Outcome, compare_models
 from cvcompare.analysis.data_checks import check_data, check_log, check_scores
@@ -32,7 +33,7 @@ from cvcompare.data import InputReading, LogLine, Measured, Target, Unit
 from cvcompare.errors import InputError
 from cvcompare.metrics import Metric
 from cvcompare.options import Options
-from cvcompare.report import DesignSummary, Measure, MetricReport, Model, Report, Run
+from cvcompare.report import Blend, BlendWeight, DesignSummary, Measure, MetricReport, Model, Report, Run
 
 
 def report_on_models(
@@ -52,8 +53,11 @@ def report_on_models(
             "Name the leaderboard's with --metric.",
         )
     with progress.task("Comparing"):
+        leader = best_model(balanced(measured[0], options).data, options) if options.blend else None
         reports = [
-            replace(_report(each, options, decision, log, is_first=each is measured[0]), reading=reading)
+            replace(
+                _report(each, options, decision, log, leader, is_first=each is measured[0]), reading=reading
+            )
             for each, decision in zip(measured, decisions, strict=True)
         ]
     if options.worst and all(report.comparisons[0].worst is None for report in reports):
@@ -84,17 +88,26 @@ def report_on_log(
 
 def measure_of(metric: Metric, units: str | None = None) -> Measure:
     assert metric.better is not None
-    return Measure(metric.name, metric.label, metric.better, units)
+    return Measure(metric.name, metric.label, metric.better, units, metric.of_one_row or metric.label)
 
 
 def _report(
-    measured: Measured, options: Options, decision: Decision, log: Sequence[LogLine], *, is_first: bool
+    measured: Measured,
+    options: Options,
+    decision: Decision,
+    log: Sequence[LogLine],
+    leader: int | None,
+    *,
+    is_first: bool,
 ) -> MetricReport:
+    """With --blend, `leader` is the place of the model that is best on the first metric."""
     target = measured.data.target
     check_fit(measured.data, options, decision)
     check_fill(measured.data, options)
     of_data = check_log(log, measured.data.metric, options) + check_data(measured, options)
     measured = balanced(scored_per_value(measured, options), options)
+    if leader is not None:
+        measured = with_blend(measured, leader, options)
     data, notes, alpha = measured.data, measured.notes, 1 - decision.level
     outcome = compare_models(data, notes, options, decision)
     scored, found = outcome.scored, outcome.comparisons
@@ -113,6 +126,7 @@ def _report(
         target=(listing(target.names) or None) if target else None,
         models=_models(outcome, decision),
         comparisons=tuple(found),
+        blend=_blend(data.models[-1].shares),
         gates=decision.gates,
         floors=decision.floors,
         short_names=short_names([m.name for m in data.models], [m.file for m in data.models]),
@@ -129,6 +143,12 @@ def _report(
         cautions=of_data + find_cautions(report, scored, notes),
         notes=find_notes(report, measured),
     )
+
+
+def _blend(shares: Mapping[str, float] | None) -> Blend | None:
+    if shares is None:
+        return None
+    return Blend(tuple(BlendWeight(*each) for each in sorted(shares.items(), key=lambda each: -each[1])))
 
 
 def _design(measured: Measured, target: Target | None, outcome: Outcome, options: Options) -> DesignSummary:
@@ -149,7 +169,8 @@ def _design(measured: Measured, target: Target | None, outcome: Outcome, options
         threshold=target.threshold if target else None,
         per=next((column.name for column in data.columns(Unit.PER)), None),
         balance=next((column.name for column in data.columns(Unit.BALANCE)), None),
-        by=tuple(column.name for column in data.columns(Unit.SEGMENT)),
+        by=outcome.by,
+        searched=outcome.searched,
         covers_retraining=options.per_split or all(len(model.runs) > 1 for model in data.models),
         min_rows=options.min_rows,
         local_name=measured.notes.local_name,

@@ -236,6 +236,7 @@ def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) 
         each.design.method in ("bootstrap", "runs") for each in report.metrics
     )
     parts = () if report.gate is None else report.gate.parts
+    first = report.metrics[0]
     is_used = {
         "clip": any(metric.name == "logloss" for metric in computed),
         "positive": any(metric.takes is not Takes.NUMBERS for metric in computed),
@@ -245,7 +246,7 @@ def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) 
         "fill": any(model.filled for each in measured for model in each.data.models),
         "classes": any(model.width > 1 for each in measured for model in each.data.models),
         "draws": draws,
-        "seed": draws or any(model.expected is not None for each in report.metrics for model in each.models),
+        "seed": draws or options.blend or first.design.ranked or bool(first.design.searched),
     }
     return [flag_of(key) for key, used in is_used.items() if key in options.given and not used]
 

@@ -56,7 +56,7 @@ def _why_undefined(scored: ScoredData) -> list[str | None]:
 def _split(whole: ScoredData, data: PairedData, column: UnitColumn) -> tuple[ScoredData, list[str]]:
     """The data with a part for each value of the column, and those values."""
     codes = column.values.astype(np.min_scalar_type(len(column.labels)))  # Small integers sort in one pass.
-    sizes = np.bincount(codes)
+    sizes = np.bincount(codes)[: len(column.labels)]  # A row with a higher code is in no segment.
     present, sizes = np.flatnonzero(sizes).tolist(), sizes[sizes > 0]
     sign = (
         np.array([data.segment_metrics[code].sign for code in present])
@@ -64,6 +64,6 @@ def _split(whole: ScoredData, data: PairedData, column: UnitColumn) -> tuple[Sco
         else data.metric.sign
     )
     may_test = (sizes / data.lines_per_row >= FEWEST_ROWS) | whole.options.per_split
-    in_order = data.without(Unit.SEGMENT, Unit.SIZE).take(np.argsort(codes, kind="stable"))
+    in_order = data.without(Unit.SEGMENT, Unit.SIZE).take(np.argsort(codes, kind="stable")[: sizes.sum()])
     scored = whole.on(in_order, sizes, sign=sign, may_test=may_test, are_segments=True)
     return scored, [column.labels[code] for code in present]

@@ -135,6 +135,7 @@ class Metric:
     low: float = -math.inf
     high: float = math.inf
     per_row: bool = True  # Whether a file may hold a value of it for each row.
+    of_one_row: str = ""  # What its `row_loss` is called.
     vague: bool = False  # It names a direction only, so --metric may say what it is.
     takes: Takes | None = None
     score: Callable[[Predictions], Score] | None = None

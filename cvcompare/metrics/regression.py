@@ -139,6 +139,7 @@ METRICS = (
         "rootmeansquarederror rootmeansquareerror rmsep rmsd",
         score=_rmse,
         by_query=_rmse_by_query,
+        of_one_row="squared error",
         per_row=False,
     ),
     _error("MAE", "meanabsoluteerror absoluteerror abserror abserr meanabserror l1loss", score=_mae),
@@ -153,6 +154,7 @@ METRICS = (
         "rootmeansquaredlogerror rootmeansquaredlogarithmicerror",
         score=_rmsle,
         by_query=_rmsle_by_query,
+        of_one_row="squared log error",
         per_row=False,
     ),
     _error(
@@ -162,7 +164,13 @@ METRICS = (
         score=_pinball,
         needs_parameter=_QUANTILE,
     ),
-    _error("median absolute error", name="medae", score=_medae, by_query=_medae_by_query),
+    _error(
+        "median absolute error",
+        name="medae",
+        score=_medae,
+        by_query=_medae_by_query,
+        of_one_row="absolute error",
+    ),
     share(
         "R2",
         "rsq rsquared rsquare",
@@ -171,6 +179,7 @@ METRICS = (
         takes=Takes.NUMBERS,
         score=_r2,
         by_query=_r2_by_query,
+        of_one_row="squared error",
         chance=0,
     ),
 )

@@ -73,7 +73,8 @@ def _main_table(form: Formatter) -> list[Block]:
 
 
 def _body(form: Formatter, main: list[Block]) -> list[Block]:
-    first, extras = form.report.comparisons[0], [*details.run_scores(form), *details.worst_rows(form)]
+    first = form.report.comparisons[0]
+    extras = [*details.blend_weights(form), *details.run_scores(form), *details.worst_rows(form)]
     if _is_one_pair(form) and not first.segments:
         return [*pair_body(form, first), *extras]
     blocks = [*main, *extras]

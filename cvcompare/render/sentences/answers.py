@@ -28,6 +28,8 @@ def headline(form: Formatter) -> Paragraph:
     else:
         first = _of_ranking(form) if report.design.ranked else _of_candidates(form)
     weak_spots = _upsets(form) if report.design.ranked else _weak_spots(form)
+    if not weak_spots and report.design.searched:
+        return say(f"{first.words.text} {_of_search(form)}", first.words.tone)
     if not weak_spots:
         return first
     return say(f"{first.words.text} {weak_spots}", "bad" if first.words.tone == "bad" else "unsure")
@@ -36,7 +38,9 @@ def headline(form: Formatter) -> Paragraph:
 def _of_pair(form: Formatter, comparison: Comparison) -> Paragraph:
     a, b, verdict = form.name(comparison.baseline), form.name(comparison.candidate), comparison.verdict
     margin, label = form.amount(comparison.margin), form.report.metric.label
-    if verdict == "identical":
+    if verdict == "identical" and form.report.blend:
+        text = f"Blending gains nothing here: it scores the same as {a}, the best model, on every row."
+    elif verdict == "identical":
         text = f"No difference here: {a} and {b} score the same on all {counted(comparison.n, form.unit)}."
     elif form.report.across_data_sets:
         text = _across_data_sets(form, comparison)
@@ -223,6 +227,15 @@ def _weak_spots(form: Formatter) -> str:
     if any(isinstance(failure.comparison, Segment) for failure in form.gate_failures):
         return f"Not every {'data set' if form.report.across_data_sets else 'segment'} is shown to be safe."
     return ""
+
+
+def _of_search(form: Formatter) -> str:
+    """For a search that found nothing."""
+    columns = counted(len(form.report.design.searched), "column")
+    segments = [segment for each in form.metrics for segment in each.comparisons[0].all_segments]
+    if not any(segment.test or segment.verdict == "identical" for segment in segments):
+        return f"There are too few rows, or too few that differ, to search {columns} for weak spots."
+    return f"A search of {columns} found no segment where it is shown to be worse."
 
 
 def _where_worse(form: Formatter, comparison: Comparison) -> tuple[str, str]:

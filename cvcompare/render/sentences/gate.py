@@ -74,6 +74,8 @@ def _in_segments(report: MetricReport) -> str:
     columns = dict.fromkeys(segment.by for segment in report.comparisons[0].all_segments if segment.binds)
     if not columns or set(report.gates) <= {"consistent"}:
         return ""
+    if report.design.searched:
+        return ", with no segment shown to be worse"
     if "not-worse" in report.gates:
         is_partial = any(part.is_let_go for part in report.gate_parts)
         large = f" of {report.design.min_rows:,} rows or more" if is_partial else ""

@@ -56,6 +56,8 @@ def _sources(form: Formatter) -> str:
     names = listing(
         dict.fromkeys(model.column or "the values" for each in form.metrics for model in each.models), 3
     )
+    if report.blend:  # Only one of the models that were read is left.
+        names = f"the predictions of {len(report.blend.weights):,} models"
     source = f" from {counted(len(files), 'file') if len(files) > 2 else listing(files)}" if files else ""
     if report.design.method == "welch":
         return f"Read {names}{source}, with each value as one training run."
@@ -65,9 +67,9 @@ def _sources(form: Formatter) -> str:
 
 
 def _files(report: MetricReport) -> list[str]:
-    if report.track or all(model.runs == 1 for model in report.models):
+    if report.track or (not report.blend and all(model.runs == 1 for model in report.models)):
         return list(dict.fromkeys(model.file for model in report.models if model.file))
-    # A model names only the first of its files.
+    # A model names only the first of its files, and a blend none.
     roles = (Role.PREDICTION, Role.VALUE)
     return list(
         dict.fromkeys(each.file for each in report.reading for column in each.columns if column.role in roles)

@@ -32,7 +32,9 @@ def by_segment(form: Formatter, comparison: Comparison) -> list[Block]:
         Column("Won-lost-tied", verdicts.record_cell, shown=not tested),
     ]
     notes = ["Worst first."]
-    if tested:
+    if report.design.searched:
+        notes.append("Half of the rows chose these segments, and their figures are from the other half.")
+    if tested and len(segments) > 1:
         notes.append(f"The verdicts allow for looking at {len(segments):,} {noun}.")
     if across and (test := comparison.test):
         notes.append(

@@ -15,8 +15,9 @@ _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "contender": "stron
 
 
 def _must_be_no_worse(report: MetricReport, comparison: Comparison) -> bool:
-    is_bound = comparison.binds if isinstance(comparison, Segment) else not report.across_data_sets
-    return is_bound and "not-worse" in report.gates
+    if isinstance(comparison, Segment):
+        return "not-worse" in report.gates and comparison.binds and not report.design.searched
+    return "not-worse" in report.gates and not report.across_data_sets
 
 
 def verdict_word(report: MetricReport, comparison: Comparison) -> str:
