@@ -5,6 +5,7 @@ import pytest
 
 from tests.calibration import groups, splits
 from tests.calibration.__main__ import TOPICS, faults
+from tests.calibration.choosing import COSTS
 from tests.calibration.lines import Line, rates
 
 LINES = {line.name: line for lines in TOPICS.values() for line in lines}
@@ -15,6 +16,11 @@ def test_each_design_finds_its_clear_gain(name):
     line, rng = LINES[name], np.random.default_rng(0)
     calls = (np.reshape(line.design(rng, line.gain), (-1, 3)) for _ in range(8))
     assert any(each[:, 1].all() for each in calls)
+
+
+@pytest.mark.parametrize("line", COSTS, ids=lambda line: line.name)
+def test_each_cost_can_be_measured(line):
+    assert np.isfinite(line.design(np.random.default_rng(0))).sum() == 2
 
 
 @pytest.mark.parametrize("design", [groups.patients, splits.repeated_folds], ids=["patients", "folds"])

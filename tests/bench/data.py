@@ -78,6 +78,16 @@ def truth():
     frame.select("id", "target").write_csv("truth_narrow.csv")
 
 
+def features():
+    """The candidate has a fault in the top 2% of one feature."""
+    columns = {f"x{n}": rng.normal(size=MILLION).round(4) for n in range(30)}
+    ids, target = np.arange(MILLION), rng.normal(scale=3, size=MILLION).round(4)
+    pl.DataFrame({"id": ids, **columns, "target": target}).write_csv("features.csv")
+    for side, fault in (("a", 0), ("b", columns["x7"] > 2.054)):
+        guesses = target + rng.normal(size=MILLION) + fault
+        pl.DataFrame({"id": ids, "prediction": guesses.round(4)}).write_csv(f"features_{side}.csv")
+
+
 def multiclass():
     target = rng.integers(0, 10, MILLION)
     for side in "ab":
@@ -154,7 +164,7 @@ def datasets():
 
 SETS = {
     **{make.__name__: make for make in (splits, grid, formats, long, wide, truth, multiclass)},
-    **{make.__name__: make for make in (ranking, seeds, dated, datasets)},
+    **{make.__name__: make for make in (ranking, features, seeds, dated, datasets)},
     "regression": lambda: regression("regression", MILLION),
     "medae": lambda: regression("medae", 100_000),
     "f1": lambda: labels("f1", 100_000),

@@ -10,6 +10,7 @@ from tests.calibration import (
     floors,
     gates,
     groups,
+    insight,
     leaderboard,
     limits,
     metrics,
@@ -18,6 +19,7 @@ from tests.calibration import (
     splits,
     stops,
 )
+from tests.calibration.choosing import COSTS, mean_costs
 from tests.calibration.lines import LEAST_POWER, measure
 
 TOPICS = {
@@ -33,6 +35,7 @@ TOPICS = {
         evaluations,
         breakdown,
         leaderboard,
+        insight,
         stops,
         limits,
     )
@@ -54,17 +57,31 @@ def table_row(line, null, power):
     return f"| {line.name} | {line.studies:,} | {null.made:.1%} | {bound} | {power:.0%} | {plain} |"
 
 
+def print_costs(measured):
+    """Returns the lines on which the advice does not help."""
+    print("\n| Choosing | Studies | Without advice | With it |\n|---|--:|--:|--:|")
+    broken = []
+    for line, (without, advised) in zip(COSTS, measured, strict=True):
+        print(f"| {line.name} | {line.studies:,} | {without:.2f} | {advised:.2f} |", flush=True)
+        broken += [f"{line.name}: the advice does not help"] if abs(advised) >= abs(without) else []
+    return broken
+
+
 def main(topics):
-    if unknown := set(topics) - set(TOPICS):
-        sys.exit(f"There is no topic {', '.join(sorted(unknown))}. Choose from {', '.join(TOPICS)}.")
+    known = [*TOPICS, "choosing"]
+    if unknown := set(topics) - set(known):
+        sys.exit(f"There is no topic {', '.join(sorted(unknown))}. Choose from {', '.join(known)}.")
+    topics = topics or known
     broken = []
     with ProcessPoolExecutor() as pool:
-        pending = {topic: pool.map(measure, TOPICS[topic]) for topic in topics or TOPICS}
+        pending = {topic: pool.map(measure, TOPICS[topic]) for topic in topics if topic in TOPICS}
         for topic, measured in pending.items():
             print(f"\n| {topic.capitalize()} {HEADER}")
             for line, (null, power) in zip(TOPICS[topic], measured, strict=True):
                 print(table_row(line, null, power), flush=True)
                 broken += faults(line, null.made, power)
+        if "choosing" in topics:
+            broken += print_costs(pool.map(mean_costs, COSTS))
     if broken:
         sys.exit("\n".join(["\nOut of bounds:", *broken]))
 
