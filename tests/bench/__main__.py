@@ -1,7 +1,8 @@
 """Times whole commands in turns with the scripts that a user would write, and prints a Markdown table.
 
-Arguments choose the jobs whose name holds one of them, or "API" or "growth". The 100-million-row job, which
-needs 4 GB of disk, runs only when chosen. BENCH_DATA names a folder in which to keep the files between runs.
+Arguments choose the jobs whose name holds one of them, or "API", "evaluations" or "growth". The
+100-million-row job, which needs 4 GB of disk, runs only when chosen. BENCH_DATA names a folder in which to
+keep the files between runs.
 """
 
 import os
@@ -85,6 +86,20 @@ JOBS = [
         ("own_bootstrap",),
         "own_?.csv",
     ),
+    Job(
+        "--per: nDCG@10, 1 million rows of 50,000 queries",
+        "search",
+        "rows search.csv --metric ndcg@10 --per query_id",
+        ("ndcg_pandas",),
+        "search.csv",
+    ),
+    Job(
+        "Nested JSON, 100,000 records",
+        "nested",
+        "rows nested_?.json --id id --id epoch --column scores.match.value --better higher",
+        ("nested_pandas",),
+        "nested_?.json",
+    ),
     rows("1M: Parquet", "formats", "pandas", ending="parquet"),
     rows("1M: gzip", "formats", "pandas", ending="csv.gz"),
     rows("1M: JSON Lines", "formats", "pandas", ending="jsonl"),
@@ -98,6 +113,14 @@ JOBS = [
     Job("1M: truth of 52 columns", "truth", "rows truth_?.csv --truth truth_wide.csv --metric logloss"),
     Job("1M: 5 metrics", "truth", ON_BINARY + "".join(f" --metric {name}" for name in FIVE_METRICS)),
     Job("1M: weights", "regression", "rows regression_?.csv --metric rmse --weight weight"),
+    Job("1M: --per, Spearman's correlation", "search", "rows search.csv --metric spearman --per query_id"),
+    Job("1M: --per, pass@5 of JSON Lines", "tries", "rows tries_?.jsonl --metric pass@5 --per task_id"),
+    Job("1M: --balance, 10,000 values", "many", "rows many_?.csv --balance country"),
+    Job("1M: --fill, with 1% of the rows missing", "lacking", "rows lacking_?.csv --fill 9"),
+    Job(
+        "1M: --classes", "multiclass", "rows multiclass_?.csv --metric logloss --classes 9,8,7,6,5,4,3,2,1,0"
+    ),
+    Job("1M: WAPE", "regression", "rows regression_?.csv --metric wape"),
     Job("1M: 5 runs of each model", "seeds", "rows 'a=seeds_a?.csv' 'b=seeds_b?.csv'"),
     Job("1M: 1,000 stores by 1,000 dates", "dated", "rows dated_?.csv"),
     Job("1M: --blend of 20 experiments", "ranking", f"rows {EXPERIMENTS} --blend"),
@@ -154,6 +177,10 @@ def main(wanted):
                 run(job)
         if not wanted or "API" in wanted:
             subprocess.run([sys.executable, HERE / "api.py"], check=True)
+        if not wanted or "evaluations" in wanted:
+            subprocess.run(
+                [sys.executable, "-m", "tests.bench.evaluations"], cwd=HERE.parent.parent, check=True
+            )
         if not wanted or "growth" in wanted:
             subprocess.run([sys.executable, HERE / "growth.py"], check=True)
 

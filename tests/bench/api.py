@@ -105,7 +105,7 @@ def each_metric():
     truth = rng.integers(0, 2, MILLION)
     models, times = chances(truth, 2), {}
     for name, metric in COMPUTED.items():
-        if name == "medae":
+        if name == "medae" or metric.needs_per:
             continue
         asked = name + {"pinball": "@0.9", "map": "@2"}.get(name, "")
         target = truth + 0.5 if metric.takes is Takes.NUMBERS else truth

@@ -1,6 +1,7 @@
 """The benchmark's files. Run as a script in their folder, with the names of the sets to make."""
 
 import gzip
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -162,7 +163,43 @@ def datasets():
     pl.DataFrame({**names, "accuracy": scores.round(5)}).write_csv("datasets.csv")
 
 
+def search():
+    query, doc = np.divmod(np.arange(MILLION), 20)
+    target = rng.choice(3, MILLION, p=[0.8, 0.15, 0.05])
+    old, new = (target + rng.normal(size=(2, MILLION))).round(5)
+    columns = {"query_id": query, "doc_id": doc, "target": target, "old_pred": old, "new_pred": new}
+    pl.DataFrame(columns).write_csv("search.csv")
+
+
+def tries():
+    tasks = pl.Series([f"task/{number}" for number in range(50_000)]).gather(np.arange(MILLION) // 20)
+    for side in "ab":
+        pl.DataFrame({"task_id": tasks, "passed": rng.random(MILLION) < 0.2}).write_ndjson(
+            f"tries_{side}.jsonl"
+        )
+
+
+def lacking():
+    b = pair("lacking", np.arange(MILLION))["b"]
+    b.filter(rng.random(MILLION) < 0.99).write_csv("lacking_b.csv")
+
+
+def nested():
+    for side in "ab":
+        samples = [
+            {
+                "id": place // 4,
+                "epoch": place % 4,
+                "messages": [{"role": "user", "content": "What is six times seven?"}] * 2,
+                "scores": {"match": {"value": value, "answer": "42"}},
+            }
+            for place, value in enumerate(rng.random(100_000).round(3).tolist())
+        ]
+        Path(f"nested_{side}.json").write_text(json.dumps({"samples": samples}))
+
+
 SETS = {
+    **{make.__name__: make for make in (search, tries, lacking, nested)},
     **{make.__name__: make for make in (splits, grid, formats, long, wide, truth, multiclass)},
     **{make.__name__: make for make in (ranking, features, seeds, dated, datasets)},
     "regression": lambda: regression("regression", MILLION),
