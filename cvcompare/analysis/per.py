@@ -119,7 +119,12 @@ def _has_score(
     scored = [np.isfinite(np.array(model.runs)) for model in models]
     has_score = np.asarray(np.concatenate(scored).any(axis=0))
     if data.target and data.metric.takes is Takes.NUMBERS and not has_score.all():
-        has_score |= np.isfinite(_scores(data, data.target.y_true, queries, clip))
+        # Every model may have spoiled the same query, so see whether perfect predictions would have a score.
+        rows = np.flatnonzero(queries.spread(~has_score))
+        unscored = Queries(np.unique(queries.codes[rows], return_inverse=True)[1])
+        has_score[~has_score] = np.isfinite(
+            _scores(data.take(rows), data.target.y_true[rows], unscored, clip)
+        )
     label = data.metric.label
     for model, own in zip(models, scored, strict=True):
         if (spoiled := has_score & ~own.all(axis=0)).any():

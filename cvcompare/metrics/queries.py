@@ -13,7 +13,7 @@ from cvcompare._util.arrays import Array, Floats, Ints, Mask, sort_with_order
 
 @dataclass(frozen=True, eq=False)
 class Queries:
-    """`codes` numbers each row's query, from 0 and with no gaps."""
+    """`codes` numbers each row's query, from 0. `a_row` and `Ranking` need every number to be in use."""
 
     codes: Ints
 

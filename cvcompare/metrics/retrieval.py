@@ -9,19 +9,24 @@ from cvcompare.metrics.base import Domain, Parameter, Predictions, Takes, share
 from cvcompare.metrics.queries import Queries, Ranking
 
 
-def _dcg(gains: Floats, scores: Floats, queries: Queries, cutoff: float) -> Floats:
+def _ndcg(rows: Predictions, queries: Queries) -> Floats:
     """Rows that tie share their discounts (McSherry and Najork, 2008), as in scikit-learn."""
     ranks = np.arange(1, queries.sizes.max() + 1)
-    discounts_up_to = np.append(0, np.cumsum((ranks <= cutoff) / np.log2(ranks + 1)))
-    ranking = Ranking(scores, queries)
-    shared = discounts_up_to.take(ranking.through) - discounts_up_to.take(ranking.above)
-    return queries.sum(gains * shared / (ranking.through - ranking.above))
+    discounts = (ranks <= (rows.parameter or math.inf)) / np.log2(ranks + 1)
+    # Only the relevant rows add to either sum.
+    relevant, ranking = np.flatnonzero(rows.y_true), Ranking(rows.y_pred, queries)
+    gains, codes = rows.y_true.take(relevant), queries.codes.take(relevant)
+    above, through = ranking.above.take(relevant), ranking.through.take(relevant)
+    up_to = np.append(0, discounts.cumsum())
+    dcg = np.bincount(codes, gains * (up_to[through] - up_to[above]) / (through - above), len(queries))
+    return quotient(dcg, _ideal_dcg(gains, Queries(codes), discounts, len(queries)))
 
 
-def _ndcg(rows: Predictions, queries: Queries) -> Floats:
-    cutoff = rows.parameter or math.inf
-    ideal = _dcg(rows.y_true, rows.y_true, queries, cutoff)
-    return quotient(_dcg(rows.y_true, rows.y_pred, queries, cutoff), ideal)
+def _ideal_dcg(gains: Floats, queries: Queries, discounts: Floats, count: int) -> Floats:
+    order = queries.order(-gains)
+    codes = queries.codes.take(order)
+    places = np.arange(len(order)) - queries.starts.take(codes)
+    return np.asarray(np.bincount(codes, gains.take(order) * discounts.take(places), count), np.float64)
 
 
 def _reciprocal_rank(rows: Predictions, queries: Queries) -> Floats:

@@ -1,9 +1,8 @@
 """Records in JSON: which lists of a document hold them, and which fields they have."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain
+from operator import methodcaller
 from typing import Any
 
 from cvcompare._util.text import listing
@@ -37,7 +36,7 @@ def record_lists(content: dict[str, Any], above: Path = (), shortest: int = 0) -
     for name, items in holding(content, list).items():
         if isinstance(items[0], dict) and len(items) > shortest:
             found[*above, name] = items
-        elif looks_numeric(str(items[0])):
+        elif _lists_numbers(items):
             numbers.append(len(items))
     objects = holding(content, dict)
     if len(objects) < 2 or not are_numbered(objects):  # Numbered objects are records themselves.
@@ -86,26 +85,22 @@ def fields_of(records: Sequence[Any], label: str, above: Path = ()) -> list[Path
         raise InputError(
             f"{label} mixes records with other values.", "Save one object for each split or row."
         )
-    by_name = defaultdict(list)
-    for name, value in chain.from_iterable(map(dict.items, records)):
-        by_name[name].append(value)
-    if above and len(by_name) > 20 + 10 * max(map(len, records), default=0):
+    names = dict.fromkeys(chain.from_iterable(records))
+    if above and len(names) > 20 + 10 * max(map(len, records)):
         return []  # Each record has keys of its own, such as the hashes of its attachments.
     found = []
-    for name, values in by_name.items():
-        path = (*above, name)
-        objects = [value for value in values if isinstance(value, dict)]
-        if name == "params" or any(map(partial(_is_a_cell, name), values)):
+    for name in names:
+        path, values = (*above, name), list(map(methodcaller("get", name, []), records))
+        types = set(map(type, values))
+        if name == "params" or types - {dict, list} or (is_score(name) and any(map(_lists_numbers, values))):
             found.append(path)
-        if name != "params":
-            found += fields_of(objects, label, path)
+        if name != "params" and dict in types:
+            found += fields_of([value for value in values if isinstance(value, dict)], label, path)
     return found
 
 
-def _is_a_cell(name: str, value: Any) -> bool:
-    if isinstance(value, list):
-        return bool(value) and is_score(name) and looks_numeric(str(value[0]))
-    return not isinstance(value, dict)
+def _lists_numbers(value: Any) -> bool:
+    return isinstance(value, list) and any(map(looks_numeric, map(str, value[:1])))
 
 
 def field_values(records: Sequence[Any], path: Path) -> list[Any]:
