@@ -9,7 +9,7 @@ from cvcompare.data import Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells
-from cvcompare.read.names import is_a_try, kind_of
+from cvcompare.read.names import is_a_try, kind_of, plain
 from cvcompare.read.pairing.paired import Paired
 from cvcompare.read.questions import as_role, blank_cells, question
 from cvcompare.read.sheet import Sheet, alike, named_in, without
@@ -121,7 +121,8 @@ def _times(paired: Paired, *, for_blocks: bool) -> tuple[list[UnitColumn], list[
     for name in named_in(paired.every, _time_columns):
         sheet, column = paired.holders(name)[0]
         is_flagged, count = column in sheet.flagged(Role.TIME), sheet.count(column)
-        if count < (2 if is_flagged or for_blocks else FEWEST_VALUES):
+        is_asked_for = is_flagged or for_blocks
+        if count < 2 or not (is_asked_for or (count >= FEWEST_VALUES and not _is_of_the_run(paired, name))):
             continue
         order = time_order(sheet, column)
         if order is None:
@@ -136,6 +137,13 @@ def _times(paired: Paired, *, for_blocks: bool) -> tuple[list[UnitColumn], list[
             choices = [as_role([column], Role.UNUSED, "follow the order of the lines")]
             raise question(sheet, problem, choices, [column], "Write them as 2024-01-31, or as numbers.")
     return sorted(found, key=found.__getitem__), list(unordered)
+
+
+def _is_of_the_run(paired: Paired, name: str) -> bool:
+    """As `started_at` is in a log, where each model has its own on every row. With no ids, it must agree."""
+    own = [sheet[column] for sheet, column in paired.holders(name)]
+    is_a_stamp = paired.baseline.plan.key and plain(name).endswith("_at")
+    return bool(is_a_stamp) and not cells.equal(own[0], own[-1]).any()
 
 
 def _undeclared_times(times: UnitColumn) -> UnitColumn:
