@@ -32,9 +32,9 @@ def splits(old, new, metric, names=None, **options):
     return partial(compare_splits, table, metric=metric, **options)
 
 
-def judged(old, new, scores=U):
+def judged(old, new, scores=U, **options):
     models = {"old": pd.DataFrame({"score": scores, **old}), "new": pd.DataFrame({"score": V, **new})}
-    return partial(compare_rows, models, better="higher")
+    return partial(compare_rows, models, better="higher", **options)
 
 
 def scored(old, new=V * 9):
@@ -98,6 +98,10 @@ STOPS = {  # The code and the case: what stops, and an honest look-alike.
         judged({"status": words("fail", "pass")}, {}, scores=1.0 - FIFTH),
     ),
     "failed-rows: messages": (judged({"error": words("rate limit", "")}, {}), judged({"error": "None"}, {})),
+    "failed-rows: another metric": (
+        judged({"parse_error": FIFTH}, {}),
+        judged({"abs_error": ["oops", *map(str, W[1:])]}, {}, metric="score"),
+    ),
     "failed-rows: a wide table": (
         losses(new_status=words("error", "ok")),
         losses(state=words("error", "ok")),

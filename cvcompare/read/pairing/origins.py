@@ -66,4 +66,5 @@ def _columns_of_failures(sheet: Sheet) -> list[str]:
 def _may_mark_failures(sheet: Sheet, column: str) -> bool:
     """A column of numbers called `error` is a metric, unless they are written as true and false."""
     is_true_or_false = any(map(vocabulary.TRUE_OR_FALSE.fullmatch, sheet.plan.head[column]))
-    return sheet.kinds[column] is Kind.STATUS or sheet.is_string(column) or is_true_or_false
+    is_worded = sheet.is_string(column) and not sheet.has_fractions(column)
+    return sheet.kinds[column] is Kind.STATUS or is_worded or is_true_or_false
