@@ -48,7 +48,9 @@ def scored_per_value(measured: Measured, options: Options) -> Measured:
             f"{metric.label}: {_named(per, ~has_score)}."
         )
     if lost:
-        remarks.append(f"Not used, as it varies within a value of {per.name}: {listing(lost)}.")
+        remarks.append(
+            f"The test does not allow for what varies within a value of {per.name}: {listing(lost)}."
+        )
 
     def name_rows(rows: Ints) -> list[str]:
         return [per.labels[code] for code in kept[rows]]

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from cvcompare._util.arrays import Ints
+from cvcompare._util.text import plain
 from cvcompare.data import Unit, UnitColumn
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells
-from cvcompare.read.names import is_a_try, kind_of, plain
+from cvcompare.read.names import is_a_try, kind_of
 from cvcompare.read.pairing.paired import Paired
 from cvcompare.read.questions import as_role, blank_cells, question
 from cvcompare.read.sheet import Sheet, alike, named_in, without
