@@ -43,7 +43,7 @@ def _is_search(item: object) -> bool:
     return _is_a(item, "BaseSearchCV")
 
 
-def _agreed_design(searches: Sequence[Any], keywords: Mapping[str, Any]) -> Design:
+def _check_searches(searches: Sequence[Any]) -> None:
     for search in searches:
         if not hasattr(search, "cv_results_"):
             raise InputError(f"The {type(search).__name__} has not been fitted.", "Call its fit first.")
@@ -52,6 +52,10 @@ def _agreed_design(searches: Sequence[Any], keywords: Mapping[str, Any]) -> Desi
                 f"The searches were scored differently, by {searches[0].scoring} and {search.scoring}.",
                 "Fit them with one scoring.",
             )
+
+
+def _agreed_design(searches: Sequence[Any], keywords: Mapping[str, Any]) -> Design:
+    _check_searches(searches)
     stated = {key: keywords[key] for key in _DESIGNS if keywords.get(key)}
     designs = [stated]
     if (cv := keywords.get("cv")) is not None:
@@ -59,7 +63,7 @@ def _agreed_design(searches: Sequence[Any], keywords: Mapping[str, Any]) -> Desi
     for search in searches:
         own = _design_of(5 if search.cv is None else search.cv, search.n_splits_)
         designs.append(own or stated or _refuse(search.cv, "The search's cv"))
-    first, *others = [design for design in designs if design] or [{}]
+    first, *others = list(filter(None, designs)) or [{}]
     for other in others:
         if other != first:
             said = listing(f"{key}={value}" for design in (first, other) for key, value in design.items())

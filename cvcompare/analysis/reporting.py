@@ -26,6 +26,7 @@ from cvcompare.analysis.request_checks import (
     check_threshold,
     decisions_for,
 )
+from cvcompare.analysis.scored import ScoredData
 from cvcompare.analysis.selection import expected_score
 from cvcompare.analysis.track import follow_gap
 from cvcompare.analysis.verdicts import Decision
@@ -124,13 +125,15 @@ def _report(
         design=_design(measured, target, outcome, options),
         paired_by=notes.paired_by,
         target=(listing(target.names) or None) if target else None,
-        models=_models(outcome, decision),
+        models=_models(outcome),
         comparisons=tuple(found),
         blend=_blend(data.models[-1].shares),
         gates=decision.gates,
         floors=decision.floors,
         short_names=short_names([m.name for m in data.models], [m.file for m in data.models]),
     )
+    if decision.floors:
+        report = replace(report, models=_with_own_intervals(report.models, scored))
     if options.command == "power":
         population = power.population(scored, options.gain)
         report = replace(report, power=power.power_study([population], options, alpha))
@@ -186,12 +189,11 @@ def _design(measured: Measured, target: Target | None, outcome: Outcome, options
     )
 
 
-def _models(outcome: Outcome, decision: Decision) -> tuple[Model, ...]:
+def _models(outcome: Outcome) -> tuple[Model, ...]:
     scored, found = outcome.scored, outcome.comparisons
     tested = scored.data.ranked and any(comparison.test for comparison in found)
     contenders = [True, *(comparison.verdict != "worse" for comparison in found)]
     is_picked = scored.data.ranked and not scored.options.per_split
-    intervals = [score_interval(scored, each) if decision.floors else None for each in scored.models]
     return tuple(
         Model(
             name=each.name,
@@ -206,8 +208,14 @@ def _models(outcome: Outcome, decision: Decision) -> tuple[Model, ...]:
             else None,
             mean_rank=outcome.mean_ranks[place] if outcome.mean_ranks else None,
             expected=expected_score(scored, found) if is_picked and place == 0 else None,
-            low=own.low if own else None,
-            high=own.high if own else None,
         )
-        for place, (each, own) in enumerate(zip(scored.models, intervals, strict=True))
+        for place, each in enumerate(scored.models)
+    )
+
+
+def _with_own_intervals(models: Sequence[Model], scored: ScoredData) -> tuple[Model, ...]:
+    intervals = (score_interval(scored, each) for each in scored.models)
+    return tuple(
+        replace(model, low=own.low, high=own.high) if own else model
+        for model, own in zip(models, intervals, strict=True)
     )

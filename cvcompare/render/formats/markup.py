@@ -74,6 +74,10 @@ def markdown(report: Report, screen: Screen) -> str:
     rest = [*whole.body, *whole.method]
     if whole.main == short.main:
         rest = [block for block in rest if block not in short.main]
+    return _within_the_limit(top, small_print, rest, screen)
+
+
+def _within_the_limit(top: list[Block], small_print: str, rest: list[Block], screen: Screen) -> str:
     most = max([len(rest), *(len(block.rows) for block in (*top, *rest) if isinstance(block, Table))])
     if most <= _MOST_LINES and _fits(text := _comment(top, small_print, rest, screen)):
         return text
