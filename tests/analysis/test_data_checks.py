@@ -278,3 +278,11 @@ def test_a_segment_with_no_value_says_why():
     reasons = {each.value: each.undefined for each in result.comparisons[0].segments}
     assert reasons == {"north": None, "isle": "the target has only one class"}
     assert "the target has only one class" in " ".join(repr(result).split())
+
+
+def test_a_bare_column_that_is_unlike_the_others_may_be_left_out_and_gets_no_direction():
+    table = pd.DataFrame(
+        {"site": TASKS, "old": U[:5], "new": V[:5], "did": U[5:10] * 9e3, "log_n": W[:5] + 9}
+    )
+    assert offered(compare_splits, table, metric="auc") == ["--role did=unused"]
+    assert offered(compare_splits, table, metric="auc", role="did=unused")[0] == "--role log_n=unused"

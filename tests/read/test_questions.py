@@ -255,3 +255,9 @@ def test_a_column_that_is_made_a_split_adds_no_folds():
     table = pd.DataFrame({"repeat": IDS // 30, "trait": IDS // 3 % 10, "fold": IDS % 3, "a": OLD, "b": NEW})
     with refused("Pass --folds 3"):
         compare_splits(table, metric="mse", role="trait=split", folds=30)
+
+
+def test_a_column_that_does_tell_the_lines_apart_is_offered_as_the_key():
+    table = pd.DataFrame({"dataset": [*"uvwxz"], "splits": 25, "a_mse": A, "b_mse": B})
+    assert offered(compare_splits, table)[0] == "--id dataset"
+    assert_reads_as_a_and_b(compare_splits(table, id="dataset"))

@@ -67,12 +67,12 @@ def copied_lines(measured: Measured, options: Options) -> Finding | None:
         mend = "Keep one copy, with --where, and shuffle the rows anew for each repeat."
     else:
         times = _copies_of_rows(measured, options)
-        mend = "Keep one copy or, for repeated cross-validation, give each row an id that its repeats share."
+        mend = "Keep one copy or, if a row is scored several times, name its id with --id COL."
     if times == 1:
         return None
+    what = "value of the target" if _shows_only_in_the_target(measured) else options.unit
     problem = (
-        f"The values of every {options.unit} come up {times} times, or a multiple of that, and each copy "
-        "would count as new evidence."
+        f"Every {what} comes up {times} times, or a multiple of that, and each would count as new evidence."
     )
     return Finding("copies", problem, mend)
 
@@ -83,12 +83,16 @@ def _copies_of_splits(data: PairedData, options: Options) -> int:
     return _times_over([model.runs[0] for model in data.models], fewest=4) if is_tested else 1
 
 
+def _shows_only_in_the_target(measured: Measured) -> bool:
+    """In repeated cross-validation with no ids, the predictions differ from repeat to repeat."""
+    return measured.data.metric.takes is Takes.NUMBERS and not measured.notes.paired_by
+
+
 def _copies_of_rows(measured: Measured, options: Options) -> int:
     data, target = measured.data, measured.data.target
     if options.independent or data.columns(Unit.GROUP) or data.lines_per_row > 1:
         return 1
-    if target and data.metric.takes is Takes.NUMBERS and not measured.notes.paired_by:
-        # In repeated cross-validation the predictions differ, and only the target shows the repeats.
+    if target and _shows_only_in_the_target(measured):
         are_whole = np.array_equal(target.y_true[:1000], target.y_true[:1000].round())
         return _times_over([target.y_true], fewest=30 if are_whole else 10)
     arrays = [model.runs[0] for model in data.models] + ([target.y_true] if target else [])

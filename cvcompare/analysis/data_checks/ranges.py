@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cvcompare._util.arrays import Floats
+from cvcompare._util.text import listing
 from cvcompare.data import LogLine, Measured, ModelValues, PairedData, Unit
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric
@@ -48,8 +49,9 @@ def check_ranges(measured: Measured, options: Options) -> None:
         ranges = {model.place: (float(own.min()), float(own.max())) for model, own in scores.items()}
         _check_signs(metric, ranges)
         _check_perplexity(metric, ranges)
-        for place, ends in () if is_told else ranges.items():
-            _check_range(metric, place, *ends, may_insist=not measured.data.segment_metrics)
+        odd = {model: end for model, own in scores.items() for end in _outside(metric, *ranges[model.place])}
+        if odd and not is_told:
+            raise _out_of_range(measured.data, metric, odd, ranges)
         _check_percent_signs(scores)
 
 
@@ -73,23 +75,40 @@ def _check_perplexity(metric: Metric, ranges: dict[str, tuple[float, float]]) ->
         )
 
 
-def _check_range(metric: Metric, place: str, low: float, high: float, *, may_insist: bool) -> None:
+def _outside(metric: Metric, low: float, high: float) -> list[float]:
     scale = 100 if metric.high == 1 and metric.low >= -1 else 1  # A share may be in percent.
-    odd = [
+    return [
         end
-        for end in (low, high)
+        for end in (high, low)
         if not scale * metric.low - ROUNDING <= end <= scale * metric.high + ROUNDING
     ]
-    if not odd:
-        return
-    problem = f"{place} has the value {odd[0]:g}, which {metric.label} cannot take."
+
+
+def _out_of_range(
+    data: PairedData, metric: Metric, odd: dict[ModelValues, float], ranges: dict[str, tuple[float, float]]
+) -> InputError:
+    model, value = next(iter(odd.items()))
+    problem = f"{model.place} has the value {value:g}, which {metric.label} cannot take."
+    if choices := leaving_out(data, list(odd)):  # The other columns have the usual sign.
+        return InputError(problem, "To pick the models, name each with --column COL.", choices)
+    low, high = ranges[model.place]
     if low < 0 < high and metric.better == "lower":  # No direction suits these: their mean is a bias.
-        raise InputError(
+        return InputError(
             problem, "If they are residuals, save their absolute values, or choose another --metric."
         )
-    if not may_insist:
-        raise InputError(problem, f"If it is negated, call it neg_{metric.name}.")
-    raise InputError(f"{problem} Is the sign flipped?", _NEGATED, _directions(f"{metric.name}="))
+    if data.segment_metrics:
+        return InputError(problem, f"If it is negated, call it neg_{metric.name}.")
+    return InputError(f"{problem} Is the sign flipped?", _NEGATED, _directions(f"{metric.name}="))
+
+
+def leaving_out(data: PairedData, odd: Sequence[ModelValues]) -> list[Choice]:
+    """In a wide table, a column that is unlike the others may be no model at all."""
+    columns = [str(model.column) for model in odd]
+    is_wide = all(model.column == model.name for model in data.models)
+    if not is_wide or len(data.models) - len(odd) < 2:
+        return []
+    flags = [part for column in columns for part in ("--role", f"{column}=unused")]
+    return [Choice(f"leave out {listing(columns, 4)}", flags)]
 
 
 def _directions(prefix: str = "") -> list[Choice]:

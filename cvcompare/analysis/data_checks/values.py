@@ -8,7 +8,7 @@ import numpy as np
 
 from cvcompare._util.arrays import Array, Floats, Mask
 from cvcompare._util.text import counted, first_few, format_number, listing
-from cvcompare.analysis.data_checks.ranges import ROUNDING, by_metric, saved_scores
+from cvcompare.analysis.data_checks.ranges import ROUNDING, by_metric, leaving_out, saved_scores
 from cvcompare.analysis.scored import ScoredData
 from cvcompare.data import Measured, PairedData
 from cvcompare.errors import Choice
@@ -182,7 +182,10 @@ def unlike_units(measured: Measured, options: Options) -> Finding | None:
         if pair:
             large, small = (f"{name} ({format_number(size)})" for name, size in pair)
             problem = f"{metric.label} seems to be in percent for {large}, and a fraction for {small}."
-            return Finding("unlike-units", problem, "Save both on one scale.")
+            odd = [model for model, own in scores.items() if own.max() > 1 + ROUNDING]
+            return Finding(
+                "unlike-units", problem, "Save both on one scale.", choices=leaving_out(measured.data, odd)
+            )
     return None
 
 
@@ -235,8 +238,8 @@ def wrong_scale(measured: Measured, _: Options) -> Finding | None:
                     "wrong-scale",
                     f"{model.name} predicts from {format_number(run.min())} to {format_number(run.max())}, "
                     f"and most of the target lies from {format_number(low)} to {format_number(high)}.",
-                    "Put the predictions on the target's scale, as by undoing a log. If the column is a "
-                    "feature, leave it out with --role COL=unused.",
+                    "Put the predictions on the target's scale, as by undoing a log.",
+                    choices=leaving_out(data, [model]),
                     models=[model.name],
                 )
     return None

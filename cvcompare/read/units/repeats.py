@@ -8,7 +8,7 @@ from cvcompare._util.text import listing
 from cvcompare.errors import Choice, InputError
 from cvcompare.options import Options
 from cvcompare.read import cells
-from cvcompare.read.questions import BY_POSITION, blank_cells, only_where, question
+from cvcompare.read.questions import BY_POSITION, as_id, blank_cells, only_where, question
 from cvcompare.read.sheet import Sheet
 from cvcompare.read.units.crossing import crossed_columns, needs_a_role, telling_columns, without_blank_keys
 from cvcompare.read.vocabulary import Kind
@@ -33,12 +33,17 @@ def repeated_ids(sheet: Sheet, key: Sequence[str], options: Options) -> InputErr
         return InputError(
             problem, "Each line has an id of its own: for per-row values, use `cvcompare rows`."
         )
+    other_keys = list(map(as_id, filter(sheet.identified_by, sheet.of_kind(Kind.DATA_SET, Kind.ENTITY))))
     if crossed := crossed_columns(sheet, key, options):
-        return needs_a_role(sheet, problem, key, crossed, options)
+        refusal = needs_a_role(sheet, problem, key, crossed, options)
+        refusal.choices = other_keys + refusal.choices
+        return refusal
     telling = telling_columns(sheet, key, options)
     choices = [only_where(column, value) for column in telling for value in sheet.distinct(column)[:5]]
     fix = "Remove the repeats. If they are several models, add a column named model."
-    return question(sheet, problem, choices + _ways_to_keep(sheet, key, options), [*key, *telling], fix)
+    return question(
+        sheet, problem, other_keys + choices + _ways_to_keep(sheet, key, options), [*key, *telling], fix
+    )
 
 
 def _ways_to_keep(sheet: Sheet, key: Sequence[str], options: Options) -> list[Choice]:
