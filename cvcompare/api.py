@@ -310,7 +310,7 @@ def demo(
     output: FilePath | Sequence[FilePath] | None = None,
     write: FilePath | None = None,
 ) -> Result:
-    """Show why pairing works, by the study of `power` on constructed competitions.
+    """Show why pairing works, by the study of `power` on simulated competitions.
 
     Args:
         {options}

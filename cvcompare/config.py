@@ -29,7 +29,10 @@ def configured(command: str, keywords: Mapping[str, Any]) -> Iterator[Options]:
         yield make_options(command, {**keywords, **stored})
     except InputError as refusal:
         if keys := [key for key in stored if re.search(rf"{flag_of(key)}(?![\w-])", str(refusal))]:
-            advice = f"{path} sets {listing(keys)}. Edit it there, as a flag replaces the key's whole value."
+            advice = (
+                f"{path} sets {listing(keys)}. Change it there, since a flag would replace the key's whole "
+                "value."
+            )
             refusal.fix = sentences(refusal.fix, advice)
         raise
 

@@ -21,7 +21,7 @@ class Choice:
 
 
 class InputError(ValueError):
-    """Bad input or usage.
+    """Bad input or usage. It is a `ValueError`, whose message says what to change.
 
     Attributes:
         problem: The place and the cause.
@@ -48,7 +48,7 @@ class InputError(ValueError):
 
 
 class GateFailed(AssertionError):
-    """Raised by `Result.check` where the gate does not hold. Its message is the report."""
+    """Raised by `Result.check` if the gate fails. It is an `AssertionError`, whose message is the report."""
 
 
 def _choice_lines(choices: list[Choice]) -> list[str]:

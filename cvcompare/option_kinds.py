@@ -208,7 +208,7 @@ def _sizes(key: str, value: object) -> tuple[float, ...]:
 
 def _metrics(key: str, value: object) -> tuple[Any, ...]:
     if isinstance(value, Mapping):
-        raise InputError(f"{key} takes names and functions, and no dict.", "Pass them in a list.")
+        raise InputError(f"{key} takes names and functions, not a dict.", "Pass them in a list.")
     metrics = tuple(dict.fromkeys(each if callable(each) else str(each) for each in _several(value)))
     if len(metrics) > MOST_METRICS:
         raise InputError(
@@ -265,7 +265,7 @@ def _columns_or_arrays(role: Role, repeats: bool, key: str, value: Any) -> tuple
         )
     if len(found) > 1 and not repeats:
         raise InputError(
-            f"{key} takes one value for each row, and here are {len(found)} columns.", "Pass one."
+            f"{key} takes one value for each row, but it was given {len(found)} columns.", "Pass one."
         )
     return tuple(found)
 
@@ -330,7 +330,10 @@ def _directions(key: str, value: object) -> tuple[tuple[str | None, Direction], 
     directions: dict[str | None, Direction] = {}
     for name, typed in _pairs(value):
         if directions.setdefault(name, _choice(get_args(Direction), key, typed)) != typed:
-            raise InputError("--better says both lower and higher.", "Keep one, or give each its METRIC=.")
+            raise InputError(
+                "--better says both lower and higher.",
+                "Keep one, or name each one's metric, as in --better METRIC=lower.",
+            )
     return tuple(directions.items())
 
 
@@ -348,7 +351,7 @@ def _gate(typed: str) -> tuple[str | None, Any]:
     if gate not in get_args(Requirement):
         raise InputError(
             f"--require must be 'better', 'not-worse', 'consistent' or a floor, not {typed!r}.",
-            "A floor is a plain number after >= or <=, in quotes, as in 'auc>=0.8'.",
+            "Write a floor in quotes, with >= or <= and a plain number, as in 'auc>=0.8'.",
         )
     return name, gate
 

@@ -60,7 +60,7 @@ DEPENDENCE = Section("Rows that go together", ("rows", "power", "track"))
 BREAKDOWN = Section("Where it wins", ("splits", "rows"))
 LEADERBOARD = Section("Leaderboard", ("rows",))
 BOOTSTRAP = Section("Bootstrap", ("rows", "track"))
-SAMPLES = Section("Public samples", ("power", "demo"))
+SAMPLES = Section("Samples", ("power", "demo"))
 DECIDING = Section("Deciding", ("splits", "rows", "power"))
 READING = Section("Reading and pairing", ("splits", "rows", "power", "track"))
 OUTPUT = Section("Output", ("splits", "rows", "power", "track", "demo"))
@@ -119,7 +119,7 @@ def option(
 
 
 _TWO_OR_MORE = kinds.whole_number(lambda count: 2 <= count < 1e12, "a whole number, 2 or more")
-_SEED_HELP = "The same seed gives the same output."
+_SEED_HELP = "The seed of the random draws."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -133,17 +133,21 @@ class Options:
     baseline: str | None = option(
         MODELS.only("splits", "rows", "power"),
         "NAME",
-        "The model to beat: its name, or a unique part of it.",
+        "The model to beat, by its name or a unique part of it. By default it is the first.",
         kinds.TEXT,
         short="-a",
     )
     candidate: tuple[str, ...] = option(
-        MODELS.only("splits", "rows", "power"), "NAME", "A model to compare with it.", kinds.NAMES, short="-b"
+        MODELS.only("splits", "rows", "power"),
+        "NAME",
+        "A model to compare with the baseline.",
+        kinds.NAMES,
+        short="-b",
     )
     metric: tuple[str | Callable[..., Any], ...] = option(
         MODELS,
         "NAME",
-        "A metric to pick or compute, such as rmse, or FILE.py:FUNCTION.",
+        "The metric to read or compute, such as rmse. For your own, write FILE.py:FUNCTION.",
         kinds.METRICS,
         for_log=True,
     )
@@ -151,26 +155,36 @@ class Options:
     better: tuple[tuple[str | None, Direction], ...] = option(
         MODELS,
         "WAY",
-        "lower or higher, whatever the name implies. Also METRIC=lower.",
+        "Which is better: lower or higher. For one of several metrics, write METRIC=lower.",
         kinds.DIRECTIONS,
         for_log=True,
     )
-    units: str | None = option(MODELS, "TEXT", "Shown with the figures.", kinds.TEXT, for_log=True)
+    units: str | None = option(
+        MODELS, "TEXT", "The units to show with the scores, such as ms.", kinds.TEXT, for_log=True
+    )
 
-    folds: int | None = option(SPLITTING, "K", "K-fold cross-validation, perhaps repeated.", _TWO_OR_MORE)
+    folds: int | None = option(
+        SPLITTING, "K", "The scores are from K-fold cross-validation, which may be repeated.", _TWO_OR_MORE
+    )
     test_fraction: float | None = option(
         SPLITTING,
         "F",
-        "Random hold-outs of this share of the rows.",
+        "The scores are from random hold-outs, each of this share of the rows.",
         kinds.number(lambda share: 0 < share < 1, "between 0 and 1, such as 0.2"),
     )
-    runs: bool = option(SPLITTING, "", "Training runs on one test set.", kinds.SWITCH)
-    rolling: bool = option(SPLITTING, "", "A backtest, with the splits in order of time.", kinds.SWITCH)
+    runs: bool = option(
+        SPLITTING, "", "The scores are from several training runs, all on one test set.", kinds.SWITCH
+    )
+    rolling: bool = option(
+        SPLITTING, "", "The scores are from a backtest, with the splits in order of time.", kinds.SWITCH
+    )
     cv: object = option(
-        SPLITTING, "", "The scikit-learn splitter that made them.", kinds.ANYTHING, has_flag=False
+        SPLITTING, "", "The scikit-learn splitter that made the splits.", kinds.ANYTHING, has_flag=False
     )
 
-    truth: object = option(PREDICTIONS, "FILE", "The true values, if the files lack them.", kinds.PATH)
+    truth: object = option(
+        PREDICTIONS, "FILE", "The true values, if the models' files lack them.", kinds.PATH
+    )
     target: Columns = option(PREDICTIONS, "COL", "The column of true values.", kinds.columns(Role.TARGET))
     positive: str | None = option(
         PREDICTIONS, "LABEL", "The positive class, if it is not 1 or true.", kinds.TEXT
@@ -184,33 +198,42 @@ class Options:
     threshold: float | None = option(
         PREDICTIONS,
         "T",
-        "Call the positive class above this. [default: 0.5]",
+        "A probability above this predicts the positive class. [default: 0.5]",
         kinds.number(lambda cut: abs(cut) < 1e100, "a number, such as 0.3"),
     )
     clip: float = option(
         PREDICTIONS,
         "EPS",
-        "The least probability in log loss.",
+        "Log loss keeps probabilities at least this far from 0 and 1.",
         kinds.number(lambda least: 0 < least < 0.5, "between 0 and 0.5"),
         default=1e-15,
     )
 
     group: Columns = option(
-        DEPENDENCE, "COL", "Rows that share this column go together.", kinds.columns_or_arrays(Role.GROUP)
+        DEPENDENCE,
+        "COL",
+        "Allow for rows that share a value of this column, such as one patient's.",
+        kinds.columns_or_arrays(Role.GROUP),
     )
     per: Columns = option(
         DEPENDENCE.only("rows"),
         "COL",
-        "Score each value of this column by itself, such as each query, and compare those scores.",
+        "Compute the metric for each value of this column, such as each query, and compare those scores.",
         kinds.columns_or_arrays(Role.GROUP, repeats=False),
     )
-    blocks: int | None = option(DEPENDENCE, "N", "For time series: N consecutive blocks.", _TWO_OR_MORE)
+    blocks: int | None = option(
+        DEPENDENCE, "N", "For a time series: test on N blocks of consecutive rows.", _TWO_OR_MORE
+    )
     independent: bool = option(
         DEPENDENCE,
         "",
-        "Do not check for groups and times that no flag names.",
+        "Do not look for groups and times in columns such as patient_id and date.",
         kinds.SWITCH,
-        also=(SPLITTING, "Separate data sets. With --by, it may join the others."),
+        also=(
+            SPLITTING,
+            "The scores are from separate data sets. With --by, another of these flags may give the test "
+            "within each.",
+        ),
     )
 
     balance: Columns = option(
@@ -222,18 +245,22 @@ class Options:
     by: Columns = option(
         BREAKDOWN,
         "COL",
-        "Also compare within each value of this column. On rows, auto searches for where it loses.",
+        "Also compare within each value of this column. On rows, auto searches for where the candidate "
+        "loses.",
         kinds.columns_or_arrays(Role.SEGMENT),
     )
     worst: int | None = option(
         BREAKDOWN.only("rows"),
         "N",
-        "List the rows where the candidate loses most.",
+        "List the N rows where the candidate loses most.",
         kinds.whole_number(lambda count: 1 <= count <= 1e6, "a whole number from 1 to 1,000,000"),
     )
 
     weight: Columns = option(
-        MODELS, "COL", "Weight each line by this column.", kinds.columns_or_arrays(Role.WEIGHT, repeats=False)
+        MODELS,
+        "COL",
+        "Weight each row or split by this column.",
+        kinds.columns_or_arrays(Role.WEIGHT, repeats=False),
     )
     fold: Columns = option(
         DEPENDENCE,
@@ -247,27 +274,30 @@ class Options:
         LEADERBOARD, "", "Test a weighted mean of the predictions against the best model.", kinds.SWITCH
     )
     public_ids: object = option(
-        LEADERBOARD, "FILE", "The public rows: one id a line, or a Usage table.", kinds.PATH
+        LEADERBOARD,
+        "FILE",
+        "The public leaderboard's rows: a list of ids, or a table with a Usage column.",
+        kinds.PATH,
     )
     public_size: int | None = option(
         LEADERBOARD.only("rows", "track"),
         "M",
-        "The number of public rows, if they are hidden.",
+        "The number of public rows, if their labels are hidden.",
         kinds.whole_number(lambda rows: 1 <= rows < 1e15, "a whole number of rows, 1 or more"),
     )
     public_scores: tuple[Decimal, ...] = option(
-        LEADERBOARD, "A B", "The two leaderboard scores, baseline first.", kinds.TWO_SCORES
+        LEADERBOARD, "A B", "The two models' leaderboard scores, the baseline's first.", kinds.TWO_SCORES
     )
 
     sizes: tuple[int, ...] = option(
-        SAMPLES, "M,M,...", "Public sizes.", kinds.SIZES, default=(250, 1000, 4000, 16000)
+        SAMPLES, "M,M,...", "The numbers of rows to try.", kinds.SIZES, default=(250, 1000, 4000, 16000)
     )
     draws: int | None = option(
         BOOTSTRAP,
         "N",
-        "Draws, for a metric that needs them. [default: 400]",
+        "How many samples a bootstrap draws. Only some metrics need one. [default: 400]",
         kinds.whole_number(lambda count: 10 <= count <= 1e6, "a whole number from 10 to 1,000,000"),
-        also=(SAMPLES, "Samples of each size. [default: 2000; demo: 300]"),
+        also=(SAMPLES, "How many samples to draw of each size. [default: 2000; demo: 300]"),
     )
     seed: int = option(
         BOOTSTRAP,
@@ -280,14 +310,14 @@ class Options:
     gain: float | None = option(
         SAMPLES.only("power"),
         "X",
-        "Plan for this gain, and not for the one seen.",
+        "Plan for a gain of this size, in place of the one in the data.",
         kinds.number(lambda gain: 1e-100 < gain < 1e100, "above zero"),
     )
 
     config: str | os.PathLike[str] | None = option(
         DECIDING.only(*OUTPUT.commands),
         "FILE",
-        "A TOML file of these options. A flag replaces its key.",
+        "Read options from this TOML rule file. A flag overrides the file.",
         kinds.PATH,
         for_log=True,
     )
@@ -300,29 +330,36 @@ class Options:
         for_log=True,
     )
     margin: tuple[tuple[str | None, Margin], ...] = option(
-        DECIDING, "X", "The largest difference that does not matter: 0.01, 1% or METRIC=X.", kinds.MARGINS
+        DECIDING,
+        "X",
+        "The largest difference that does not matter, such as 0.01 or 1%. For one of several metrics, "
+        "write METRIC=X.",
+        kinds.MARGINS,
     )
     require: tuple[tuple[str | None, Requirement | Floor], ...] = option(
         DECIDING,
         "GATE",
-        "Exit with 1 unless better, not-worse or consistent holds. Also METRIC=GATE or 'METRIC>=X' on rows.",
+        "Exit with 1 unless the candidate passes this gate: better, not-worse or consistent. For one "
+        "metric, write METRIC=GATE. On rows, 'auc>=0.8' sets a floor.",
         kinds.GATES,
     )
     min_rows: int | None = option(
         DECIDING.only("rows"),
         "N",
-        "A segment of fewer rows fails not-worse only if it is shown to be worse.",
+        "Let a segment of fewer than N rows pass not-worse, unless it is shown to be worse.",
         kinds.whole_number(lambda rows: 1 <= rows < 1e15, "a whole number of rows, 1 or more"),
     )
 
     explain: bool = option(
-        READING, "", "Show how each input is read, and compare nothing.", kinds.SWITCH, for_log=True
+        READING, "", "Show what each column is read as and why, then stop.", kinds.SWITCH, for_log=True
     )
     role: Columns = option(
-        READING, "COL=ROLE", "Set a column's role, such as age=unused.", kinds.ROLES, for_log=True
+        READING, "COL=ROLE", "Say what a column is, as in age=unused.", kinds.ROLES, for_log=True
     )
-    column: Columns = option(READING, "COL", "The column of values.", kinds.columns(None))
-    id: Columns = option(READING, "COL", "The column to pair on.", kinds.columns(Role.ID))
+    column: Columns = option(READING, "COL", "The column of scores or predictions.", kinds.columns(None))
+    id: Columns = option(
+        READING, "COL", "The column of ids that pairs the models' lines.", kinds.columns(Role.ID)
+    )
     model_column: Columns = option(
         READING,
         "COL",
@@ -333,7 +370,7 @@ class Options:
     where: tuple[Condition, ...] = option(
         READING,
         "COL=VALUE",
-        "Keep matching lines only. Also with !=, <, <=, > and >=.",
+        "Keep only the lines that match. It also takes !=, <, <=, > and >=.",
         kinds.CONDITIONS,
         for_log=True,
     )
@@ -346,7 +383,7 @@ class Options:
     )
     by_position: bool = option(READING, "", "Pair by line order, whatever ids there are.", kinds.SWITCH)
     drop_incomplete: bool = option(
-        READING, "", "Compare only what every model has a value for.", kinds.SWITCH
+        READING, "", "Leave out the rows or splits where a model has no value.", kinds.SWITCH
     )
     fill: str | None = option(
         READING.only("rows"), "VALUE", "Use this for each score or prediction that a model lacks.", kinds.TEXT
@@ -355,7 +392,7 @@ class Options:
     allow: tuple[str, ...] = option(
         READING,
         "CODE",
-        "Go on past a check on the data, with a caution.",
+        "Go on where this check on the data would stop, and give a caution.",
         kinds.some_of(*CODES),
         for_log=True,
     )
@@ -368,7 +405,10 @@ class Options:
         for_log=True,
     )
     write: str | os.PathLike[str] | None = option(
-        OUTPUT.only("demo"), "DIR", "Also save one competition's files, to try.", kinds.PATH
+        OUTPUT.only("demo"),
+        "DIR",
+        "Also save one competition's files in this folder, to try the other commands on.",
+        kinds.PATH,
     )
 
     @property

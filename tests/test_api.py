@@ -135,7 +135,7 @@ def test_a_plot_shows_in_a_notebook_that_has_not_loaded_pyplot():
 AMBIGUOUS = {
     "two lambdas": ({"metric": [lambda y, p: 1, lambda y, p: 2], "better": "lower"}, "called lambda"),
     "one name in two files": ({"metric": ["a.py:score", "b.py:score"]}, "called score"),
-    "a dict of metrics": ({"metric": {"mae": mean_absolute_error}}, "no dict"),
+    "a dict of metrics": ({"metric": {"mae": mean_absolute_error}}, "not a dict"),
     "a matrix of groups": ({"group": SALES[BOTH].to_numpy()}, "several columns"),
     "nested lists of segments": ({"by": SALES[BOTH].to_numpy().tolist()}, "several columns"),
     "two columns of weights": ({"weight": SALES[["w", "till"]]}, "2 columns"),

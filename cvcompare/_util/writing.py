@@ -22,7 +22,9 @@ def check_replaceable(path: Path) -> None:
     if os.path.exists(path) and not os.path.isfile(path):
         raise InputError(f"{path} cannot be written: it is not a plain file.", "Choose another name.")
     if not os.path.isdir(path.parent):
-        raise InputError(f"{path} cannot be written: there is no folder {path.parent}.", "Make it first.")
+        raise InputError(
+            f"{path} cannot be written: there is no folder {path.parent}.", "Create the folder first."
+        )
 
 
 def replace_whole(contents: Mapping[Path, bytes]) -> None:
@@ -68,5 +70,6 @@ def create_all(folder: Path, contents: Mapping[str, str]) -> None:
 
 def _unwritable(path: Path, error: OSError) -> InputError:
     return InputError(
-        f"{path} cannot be written: {error.strerror or error}.", "Check that its folder exists and is yours."
+        f"{path} cannot be written: {error.strerror or error}.",
+        "Check that its folder exists, and that you may write to it.",
     )

@@ -26,13 +26,12 @@ def balanced(measured: Measured, options: Options) -> Measured:
         raise InputError(f"--balance cannot be used with the weights of {weights[0].name}.", "Keep one.")
     if "" in column.labels:
         raise InputError(
-            f"Some rows have nothing in {column.name}, so --balance cannot tell what they count towards.",
+            f"Some rows have nothing in {column.name}, so --balance cannot weight them.",
             "Fill it in, or leave those rows out with --where.",
         )
     if not is_mean_of_rows(data, options.clip):
         raise InputError(
-            f"{data.metric.label} is no mean of rows, so weights would not give the mean of each "
-            f"{column.name}'s own.",
-            f"For that mean, pass {flag('--per', column.name)} in place of --balance.",
+            f"--balance needs a metric that is a mean over rows, and {data.metric.label} is not one.",
+            f"To count each {column.name} equally, pass {flag('--per', column.name)} in place of --balance.",
         )
     return replace(measured, data=replace(data, units=(*data.units, equal_weights(column))))

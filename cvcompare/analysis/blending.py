@@ -71,7 +71,8 @@ def _folds(data: PairedData, options: Options) -> Ints:
         folds = deal(groups, _FOLDS, np.random.default_rng(options.seed))
     if folds.min() == folds.max():
         raise InputError(
-            "--blend fits its weights on some rows and scores them on others, but these all go together.",
+            "--blend fits its weights on some rows and tests them on others, but all these rows are in one "
+            "group.",
             "Give it more rows, or more groups.",
         )
     return folds % _MOST_FOLDS

@@ -133,11 +133,11 @@ def _has_score(
             raise InputError(
                 f"The predictions of {model.name} have no {label} for {per.name} {_named(per, spoiled)}, "
                 "as happens where they never vary.",
-                "Mend them, choose another --metric, or leave those rows out with --where.",
+                "Correct them, choose another --metric, or leave those rows out with --where.",
             )
     if not has_score.any():
         raise InputError(
-            f"No value of {per.name} has targets that give a {label} by themselves.",
+            f"{label} cannot be computed within any one value of {per.name}.",
             "Name a column whose values each have several rows, with different targets.",
         )
     return has_score

@@ -41,7 +41,7 @@ def population(scored: ScoredData, stated_gain: float | None = None) -> Populati
         raise InputError(
             "These rows do not show how the difference between the models varies, "
             "so there is nothing to plan from.",
-            "Give power more rows, with enough of each class, on which the models differ.",
+            "Give `power` more rows, with enough of each class, on which the models differ.",
         )
     own = [error_of_score(scored, model) for model in scored.models]
     spreads = [each.se * math.sqrt(rows) if each else 0.0 for each in own]

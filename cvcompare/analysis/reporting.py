@@ -49,7 +49,7 @@ def report_on_models(
     check_order(measured[0], options)
     if len(measured) > 1 and (options.public_scores or log):
         raise InputError(
-            "A leaderboard has one metric, and here are "
+            "A leaderboard has one metric, but there are several: "
             f"{listing(each.data.metric.name for each in measured)}.",
             "Name the leaderboard's with --metric.",
         )
@@ -64,7 +64,7 @@ def report_on_models(
     if options.worst and all(report.comparisons[0].worst is None for report in reports):
         raise InputError(
             f"--worst needs a score for each row, and {reports[0].metric.label} has none.",
-            "Add a metric that has, as in --metric logloss or --metric accuracy.",
+            "Add a metric that scores single rows, such as --metric logloss or --metric accuracy.",
         )
     gate = gate_of([part for report in reports for part in report.gate_parts])
     return Report(command=options.command, reading=reading, metrics=tuple(reports), gate=gate)
@@ -116,7 +116,7 @@ def _report(
     of_data += check_scores(measured, scored, log)
     if "consistent" in decision.gates and found[0].wins is None:
         raise InputError(
-            f"--require consistent counts wins, and here no single {options.unit} has a winner.",
+            f"--require consistent counts wins, but here a single {options.unit} has no score of its own.",
             "Use --require better or --require not-worse.",
         )
     report = MetricReport(

@@ -24,14 +24,14 @@ def decisions_for(measured: Sequence[Measured], options: Options) -> list[Decisi
     if len(measured) > 1 and for_all.amount and not for_all.is_share:
         examples = " ".join(flag("--margin", name, f"{for_all.amount:g}") for name in names[:2])
         raise InputError(
-            f"One --margin cannot suit {listing(names)}, which are on different scales.",
+            f"One --margin cannot serve {listing(names)}, because they are on different scales.",
             f"Give each its own, as in {examples}, or a share of the baseline's score, as in --margin 1%.",
         )
     if len(measured) > 1 and (
         bare := [g for name, g in options.require if not name and isinstance(g, Floor)]
     ):
         raise InputError(
-            f"One floor cannot suit {listing(names)}, which are on different scales.",
+            f"One floor cannot serve {listing(names)}, because they are on different scales.",
             f"Name its metric, as in {flag('--require', f'{names[0]}{bare[0]}')}.",
         )
     return [_decision(each, options, for_all) for each in measured]
@@ -78,7 +78,7 @@ def check_threshold(measured: Sequence[Measured], options: Options) -> None:
     metrics = [each.data.metric for each in measured]
     if options.threshold is not None and not any(each.takes and each.takes.may_cut for each in metrics):
         raise InputError(
-            f"--threshold cuts probabilities into labels, and here {metrics[0].label} uses none.",
+            f"--threshold turns probabilities into labels, but {metrics[0].label} uses no labels.",
             "Leave it out, or add a metric of labels, such as --metric f1.",
         )
 
@@ -97,7 +97,7 @@ def check_order(measured: Measured, options: Options) -> None:
         return
     names = (second, first) if rise else (first, second)
     choices = [Choice(f"{name} is the model to beat", ["-a", name]) for name in names]
-    raise InputError(f"{problem} A gate does not guess.", choices=choices)
+    raise InputError(f"{problem} A gate needs to be told.", choices=choices)
 
 
 def _newness(name: str) -> int:
@@ -151,8 +151,8 @@ def check_by_target(scored: ScoredData) -> None:
     is_harmless = metric.takes in (Takes.AS_SAVED, Takes.BINARY_SCORES, Takes.CLASS_SCORES)
     if data.segments_by_target and not (is_an_error or is_harmless or scored.models[0].score.is_mean):
         raise InputError(
-            f"{metric.label} sets the values of the target against each other, so it means nothing within "
-            f"one value of {data.segments_by_target[0]}.",
+            f"{metric.label} compares rows with different targets, so it means nothing within one value of "
+            f"{data.segments_by_target[0]}.",
             "Leave out that --by, or use a metric that scores single rows, such as accuracy or mae.",
         )
 
@@ -188,7 +188,7 @@ def _check_data_sets(columns: Sequence[str], options: Options, decision: Decisio
         )
     if "better" in decision.gates and decision.margin.amount:
         raise InputError(
-            "--require better cannot heed --margin across data sets, since the test across them says which "
+            "--require better cannot use --margin across data sets, since the test across them says which "
             "model usually wins, and not by how much.",
             "Leave out --margin, or use --require not-worse, which holds each data set to it.",
         )
@@ -204,14 +204,15 @@ def refusal_for_log(has_files: bool, options: Options) -> InputError | None:
     """Why `track` cannot use these options, if it cannot."""
     if has_files != bool(options.public_size):
         return InputError(
-            "The submissions' files and --public-size go together: it takes both to tell noise from a shift.",
-            "Give both or, to follow the scores of the log alone, neither.",
+            "The submissions' files and --public-size go together: both are needed to tell luck from a "
+            "real gap.",
+            "Give both. To look at the log alone, give neither.",
         )
     unusable = sorted(flag_of(key) for key in options.given if not options_of("track")[key].for_log)
     if unusable and not has_files:
         return InputError(
             f"With only a log, there are no rows for {listing(unusable, last='or')} to act on.",
-            "Add the submissions' files and --public-size M, or give the log without that.",
+            "Add the submissions' files and --public-size M, or leave out what needs rows.",
         )
     return None
 

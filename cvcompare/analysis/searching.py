@@ -40,7 +40,7 @@ def features_to_search(data: PairedData, options: Options) -> list[UnitColumn]:
     first, *others = (model.name for model in data.models)
     if len(others) > 1:
         baseline = ["-a", first] if options.baseline is None else []
-        choices = [Choice(f"set {name} against {first}", [*baseline, "-b", name]) for name in others]
+        choices = [Choice(f"compare {name} with {first}", [*baseline, "-b", name]) for name in others]
         raise InputError(
             f"--by auto is for one candidate, and there are {counted(len(data.models), 'model')}.",
             "Choose two with -a and -b.",
@@ -62,8 +62,8 @@ def weak_spots(
     data, pair = scored.data, pair_models(scored)
     if not isinstance(pair.gain, MeanEstimate):
         raise InputError(
-            f"--by auto needs each row's share of the gain, and {data.metric.label} has none here, as it "
-            "takes a bootstrap.",
+            "--by auto needs to know how much each row adds to the gain. That is not known for "
+            f"{data.metric.label}, which is tested by a bootstrap.",
             "Use another --metric, or name a column with --by COL.",
         )
     searched, tested = _halves(data, counted_columns, scored.options.seed)

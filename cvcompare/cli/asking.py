@@ -40,7 +40,7 @@ def ask(refusal: InputError) -> Choice | None:
     numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
     span = f"1 to {len(choices)}" if len(choices) > 1 else "1"
     while True:
-        print(f"Choose {span}, or just Enter to stop: ", end="", file=sys.stderr, flush=True)
+        print(f"Choose {span}, or press Enter to stop: ", end="", file=sys.stderr, flush=True)
         answer = sys.stdin.buffer.readline().decode(errors="replace").strip()
         if not answer or answer in numbered:
             print_error("")

@@ -25,11 +25,12 @@ lazy from cvcompare.render.plots import check_plot
 
 GATE_FAILED = 1
 _ABOUT_FILES = (
-    " FILE is a path, NAME=PATH, or - for standard input, which is also the default. Several files under "
-    "one NAME are that model's runs. The first model is the baseline."
+    " FILE is a path, or NAME=PATH to name the model. Several files under one NAME are that model's "
+    "training runs. With - or no FILE, standard input is read. The first model is the baseline."
 )
 _ABOUT_LOG = (
-    " LOG has a line for each: a name, cv and lb. Each FILE is an input of `rows`, named after its line."
+    " LOG has a line for each submission, with its name, its local score (cv) and its leaderboard score "
+    "(lb). Each FILE holds one submission's out-of-fold predictions or losses, and is named after it."
 )
 
 
@@ -115,7 +116,7 @@ def _command(name: str, summary: str, examples: str) -> Command:
 COMMANDS = [
     _command(
         "splits",
-        "Compare per-split scores.",
+        "Compare models by their score on each split or run.",
         "  cvcompare splits old.csv new.csv\n"
         "  cvcompare splits old.csv new.csv --folds 5 --require better\n"
         "  cvcompare splits cv_results.csv --folds 5\n"
@@ -123,7 +124,7 @@ COMMANDS = [
     ),
     _command(
         "rows",
-        "Compare per-row losses, or predictions against the truth.",
+        "Compare models by their prediction or loss on each row.",
         "  cvcompare rows old.csv new.csv --public-ids ids.txt\n"
         "  cvcompare rows old.csv new.csv --truth train.csv --metric auc\n"
         "  cvcompare rows old.csv new.csv --by country --require not-worse --margin 1%\n"
@@ -131,18 +132,18 @@ COMMANDS = [
     ),
     _command(
         "power",
-        "See what a public sample of some size can show.",
+        "Find how many rows it takes to show a gain.",
         "  cvcompare power old.csv new.csv\n  cvcompare power old.csv new.csv --sizes 500,5000 --gain 0.002",
     ),
     _command(
         "track",
-        "Follow local and leaderboard scores over all submissions.",
+        "Find which of your submissions to trust.",
         "  cvcompare track log.csv --metric auc\n"
         "  cvcompare track log.csv oof/*.csv --truth train.csv --metric auc \\\n      --public-size 500",
     ),
     _command(
         "demo",
-        "See why pairing works, on constructed competitions.",
+        "See why pairing works, on simulated competitions.",
         "  cvcompare demo\n  cvcompare demo --write try",
     ),
 ]
@@ -158,6 +159,7 @@ Examples:
   cvcompare demo
 
 Is the new model really better, or did the held-out data just fall its way?""",
-    epilog="Exit codes: 0 compared, 1 --require does not hold, 2 bad input or usage, 70 a bug in cvcompare.",
+    epilog="Exit codes: 0 for success, 1 if the gate of --require fails, 2 for bad input or usage, "
+    "and 70 for a bug in cvcompare.",
 )
 click.version_option(cvcompare.__version__, message="cvcompare %(version)s")(cli)

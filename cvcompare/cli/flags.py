@@ -20,7 +20,7 @@ class Flag(click.Option):
     ) -> None:
         self.section = section
         if repeats:
-            help += " Repeats."
+            help += " [repeatable]"
         elif not more.get("is_flag"):
             # click would keep the last of several values, and drop the others in silence.
             more["callback"] = _only_one
@@ -53,10 +53,21 @@ def _from_option(keyword: str, option: Option) -> Flag:
 
 _OF_THE_COMMAND_LINE = [
     Flag(["--no-input"], READING, "Never ask a question, even on a terminal.", is_flag=True),
-    Flag(["--format"], OUTPUT, "[default: table]", type=click.Choice(list(FORMATS))),
-    Flag(["--get"], OUTPUT, "Print one bare value, such as test.p.", metavar="KEY", repeats=True),
-    Flag(["--plot"], OUTPUT, "Save a figure as .png, .svg or .pdf.", metavar="FILE", type=PATH),
-    Flag(["--color"], OUTPUT, "[default: auto]", type=click.Choice(["auto", "always", "never"])),
+    Flag(["--format"], OUTPUT, "What to print. [default: table]", type=click.Choice(list(FORMATS))),
+    Flag(
+        ["--get"],
+        OUTPUT,
+        "Print only this value of the JSON report, such as test.p.",
+        metavar="KEY",
+        repeats=True,
+    ),
+    Flag(["--plot"], OUTPUT, "Save a plot as .png, .svg or .pdf.", metavar="FILE", type=PATH),
+    Flag(
+        ["--color"],
+        OUTPUT,
+        "When to use colour. [default: auto]",
+        type=click.Choice(["auto", "always", "never"]),
+    ),
 ]
 
 

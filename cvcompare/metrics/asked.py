@@ -13,7 +13,7 @@ from cvcompare.metrics.retrieval import PASS_AT_K
 from cvcompare.metrics.spelling import metric_in, split_off_metric
 from cvcompare.options import Options
 
-TRUTH_HINT = "If the values are predictions, give the true ones with --truth FILE, and a --metric."
+TRUTH_HINT = "If the values are predictions, give the true values with --truth FILE, and name a --metric."
 
 
 @dataclass(frozen=True)
@@ -97,11 +97,11 @@ def directed(
     is_meant = answers_to(metric, asked)
     if way := next((way for name, way in options.better if name and is_meant(name)), usual):
         return replace(metric, better=way)
-    hints = [] if options.metric else ["Or name the metric, as in --metric mse."]
+    hints = [] if options.metric else ["You can also name the metric, as in --metric mse."]
     if options.command in ("rows", "power") and not metric.score:
         hints.append(TRUTH_HINT)
     prefix = f"{metric.name}=" * among_several
-    problem = f"Nothing in {label} says whether a lower or a higher {metric.label} is better."
+    problem = f"It is not clear whether a lower or a higher {metric.label} is better for {label}."
     raise InputError(
         problem,
         " ".join(hints),

@@ -47,7 +47,7 @@ def _role(plan: Plan, column: str, kind: Kind, refused: bool) -> tuple[Role, str
         return Role.UNUSED, plan.reasons.get(column, kind.value)
     # The usual reasons for being unused would be claims that no rule has made.
     if kind in _LIKELY_ROLES:
-        return _LIKELY_ROLES[kind], "so it seems, but the input was refused before this was settled"
+        return _LIKELY_ROLES[kind], "a first guess, as the input was refused before this was settled"
     return Role.UNUSED, "it had no role yet when the input was refused"
 
 
@@ -112,7 +112,7 @@ def refuse_doubtful_lines(sheet: Sheet, options: Options) -> None:
         raise InputError(
             f"{sheet.label} has the line {shortened(plan.doubtful[0])!r}, which could be data, and a gate "
             "skips no such line.",
-            "Mend it, remove it, or start it with # if it is a comment.",
+            "Correct it, remove it, or start it with # if it is a comment.",
         )
 
 
@@ -121,4 +121,10 @@ def refuse_unused_truth(truth: Sheet, baseline: Sheet) -> None:
     if not truth.unfiltered and set(map(truth.role, truth.columns)) <= {Role.ID, Role.UNUSED}:
         scores = baseline.with_role(Role.VALUE)
         problem = f"The models' values are read as scores, so nothing in {truth.label} would be used."
-        raise question(baseline, problem, [as_role(scores, Role.PREDICTION)], scores, "Or leave out --truth.")
+        raise question(
+            baseline,
+            problem,
+            [as_role(scores, Role.PREDICTION)],
+            scores,
+            "If they really are scores, leave out --truth.",
+        )

@@ -56,7 +56,7 @@ def read_log(sheet: Sheet, asked: Asked | None, *, has_files: bool) -> tuple[lis
         what = "local scores, called cv or local" if public else "public scores, called lb or public"
         raise InputError(
             f"{sheet.label} has no column of {what}. It has {listing(sheet.columns, 12)}.",
-            "Rename the one that holds them.",
+            "Rename the column that holds them.",
         )
     names = _names(sheet, local + public)
     sheet.plan.layout = "a log of submissions"
@@ -71,9 +71,9 @@ def _one_column(sheet: Sheet, marks: set[str], asked: Asked | None) -> list[str]
     found = _score_columns(sheet, marks)
     found = matching_names(found, asked) or found
     if len(found) > 1:
-        choices = [as_role(without(found, [each]), Role.UNUSED, f"{each} holds it") for each in found]
+        choices = [as_role(without(found, [each]), Role.UNUSED, f"{each} holds the score") for each in found]
         problem = f"{sheet.label} has several columns that could hold the score: {listing(found)}."
-        raise question(sheet, problem, choices, found, "Or choose by --metric.")
+        raise question(sheet, problem, choices, found, "You can also pick one with --metric.")
     return found
 
 

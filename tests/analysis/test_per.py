@@ -69,7 +69,7 @@ def test_a_value_that_the_predictions_spoil_is_refused(models):
 
 
 def test_some_value_must_have_a_score():
-    with refused("No value of doc_id"):
+    with refused("any one value of doc_id"):
         compare_rows(search(), metric="auc", per="doc_id")
 
 
@@ -284,7 +284,7 @@ def test_balance_after_per_counts_values():
 
 
 def test_what_balance_refuses():
-    with refused("no mean of rows", "--per query_id"):
+    with refused("a mean over rows", "--per query_id"):
         compare_rows(search(), metric="rmse", balance="query_id")
     with refused("--weight and --balance"):
         compare_rows(suite(), balance="task", weight="id")

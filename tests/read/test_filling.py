@@ -81,11 +81,11 @@ def test_what_is_never_filled():
         compare_rows(table, metric="mae", fill=0)
     with refused("'oops'", "not a number"):
         compare_rows({"a": graded([1, 0, 1, 1]), "b": graded(["1", "oops", "", "0"])}, fill=0)
-    with refused("--fill none is no number"):
+    with refused("--fill none is not a number"):
         compare_rows({"a": graded([1, 0]), "b": graded([1, None])}, fill="none")
 
 
-@pytest.mark.parametrize(("ids", "words"), [([1, 2, 3], "counts from 0"), ([7, 8, 9], "share none")])
+@pytest.mark.parametrize(("ids", "words"), [([1, 2, 3], "counts from 0"), ([7, 8, 9], "no id in common")])
 def test_ids_that_do_not_match_are_no_gaps(ids, words):
     with refused(words):
         compare_rows({"a": graded([1, 0, 1]), "b": graded([1, 0, 1], ids)}, fill=0)

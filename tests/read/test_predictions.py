@@ -192,7 +192,7 @@ def test_a_zero_probability_is_clipped():
         pytest.param(
             "y,a,b\n0,.5,.4\n1,.2,.1\n2,.2,.1",
             {"metric": "auc"},
-            ["no probability for each"],
+            ["a probability for each"],
             id="AUC of three",
         ),
         pytest.param(

@@ -52,7 +52,7 @@ def failed_rows(measured: Measured, options: Options) -> Finding | None:
                 "failed-rows",
                 f"{column.name} marks {counted(len(lines), 'line')} of {model.name} as failed, and yet each "
                 f"has a value{_examples(measured, lines, options)}.",
-                "Run those again, or empty their values and pass --drop-incomplete.",
+                "Run those lines again, or empty their values and pass --drop-incomplete.",
                 models=[model.name],
             )
     return None

@@ -69,8 +69,8 @@ def _check_perplexity(metric: Metric, ranges: dict[str, tuple[float, float]]) ->
     negative = [place for place, (low, _) in ranges.items() if low < 0]
     if negative and (metric.name, metric.better) == ("perplexity", "lower"):
         raise InputError(
-            f"{negative[0]} has a negative perplexity, which there cannot be. lm-evaluation-harness saves "
-            "the log likelihood under that name.",
+            f"{negative[0]} has a negative perplexity, which is impossible. lm-evaluation-harness saves the "
+            "log likelihood under that name.",
             choices=[Choice("they are log likelihoods", ["--better", "perplexity=higher"])],
         )
 
@@ -121,7 +121,8 @@ def _check_percent_signs(scores: Scores) -> None:
     for model in scores if signed else ():
         if model not in signed and np.abs(scores[model]).mean() > 10 * np.abs(scores[signed[0]]).mean():
             raise InputError(
-                f"{signed[0].place} has percent signs, and {model.place} seems to be in percent with none.",
+                f"{signed[0].place} has percent signs, and {model.place} seems to be in percent without "
+                "them.",
                 "Save both on one scale, with the sign in both or in neither.",
             )
 
@@ -133,4 +134,4 @@ def check_range_of_log(log: Sequence[LogLine], metric: Metric, options: Options)
     odd = [score for score in scores if not metric.low <= score / scale <= metric.high]
     if odd and not options.better:
         problem = f"The log has the score {odd[0]:g}, which {metric.label} cannot take."
-        raise InputError(problem, "Or give all the scores on one scale.", _directions())
+        raise InputError(problem, "If the log mixes scales, put all its scores on one scale.", _directions())

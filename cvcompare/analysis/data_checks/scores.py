@@ -30,8 +30,8 @@ def _in_two_units(scores: Iterable[tuple[str, float, float]]) -> Finding | None:
         if local * public > 0 and 30 <= max(local / public, public / local) <= 300:
             return Finding(
                 "unlike-units",
-                f"{name} scores {format_number(local)} locally and {public:g} in public, as if one of them "
-                "were in percent.",
+                f"{name} scores {format_number(local)} locally and {public:g} on the leaderboard, so one of "
+                "the two seems to be in percent.",
                 "Give the public scores on the scale of the local ones.",
             )
     return None
@@ -69,7 +69,7 @@ def worse_than_constant(scored: ScoredData, notes: ReadNotes) -> Finding | None:
         "worse-than-constant",
         "The truth has no ids, so it was paired by line order, and predicting the same for every row would "
         "beat every model.",
-        "Check their order, or save the ids in the truth too.",
+        "Check that the rows are in the same order, or save the ids in the truth too.",
     )
 
 
@@ -81,7 +81,10 @@ def summary_in_log(log: Sequence[LogLine]) -> Finding | None:
     ]
     if not names:
         return None
-    problem = f"In the log, {listing(map(repr, names))} sums up the others, and would count as a submission."
+    problem = (
+        f"In the log, {listing(map(repr, names))} looks like a summary of the other lines, and would count "
+        "as a submission."
+    )
     return Finding("summary-line", problem, "Remove the line.")
 
 

@@ -42,8 +42,8 @@ def placeholder_score(measured: Measured, options: Options) -> Finding | None:
     name = max(counts, key=counts.__getitem__)
     return Finding(
         "placeholder",
-        f"{name} has the score {code} on {counted(counts[name], 'line')}, apart from all the other scores. "
-        "It may stand for a failure.",
+        f"{name} has the score {code} on {counted(counts[name], 'line')}, far from all the other scores. It "
+        "may stand for a failure.",
         "Score those again, or empty them and pass --drop-incomplete.",
         models=[name],
     )
@@ -203,8 +203,8 @@ def floor_in_other_units(measured: Measured, scored: ScoredData) -> Finding | No
         if is_odd:
             return Finding(
                 "unlike-units",
-                f"The {metric.label} of {model.name} is {format_number(model.value)}, and --require asks for "
-                f"{metric.name}{floor}, as if one of them were in percent.",
+                f"The {metric.label} of {model.name} is {format_number(model.value)}, and --require asks "
+                f"for {metric.name}{floor}. One of the two seems to be in percent.",
                 "Write the floor on the scale of the scores.",
             )
     return None
@@ -238,7 +238,7 @@ def wrong_scale(measured: Measured, _: Options) -> Finding | None:
                     "wrong-scale",
                     f"{model.name} predicts from {format_number(run.min())} to {format_number(run.max())}, "
                     f"and most of the target lies from {format_number(low)} to {format_number(high)}.",
-                    "Put the predictions on the target's scale, as by undoing a log.",
+                    "Put the predictions on the target's scale, for example by undoing a log transform.",
                     choices=leaving_out(data, [model]),
                     models=[model.name],
                 )

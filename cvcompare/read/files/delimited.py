@@ -104,7 +104,7 @@ def _stray_quote(data: bytes, offset: int, label: str) -> InputError:
     shown = data[offset : offset + 60].decode(errors="replace").splitlines()[0]
     return InputError(
         f"{label} has {problem}, in the cell that starts {shown!r}.",
-        "Put quotes round the whole cell, and double each quote within it.",
+        "Put quotes around the whole cell, and double each quote within it.",
     )
 
 
@@ -195,7 +195,7 @@ class _Reader:
         return InputError(
             f"{self._text.label} has a line with more cells than its {len(self._dialect.names)} columns: "
             f"{shortened(line)!r}.",
-            "Put quotes round any cell that holds the separator, such as a number with a decimal comma.",
+            "Put quotes around any cell that holds the separator, such as a number with a decimal comma.",
         )
 
 

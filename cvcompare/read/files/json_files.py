@@ -78,7 +78,7 @@ def _loads(data: bytes, label: str) -> Any:
     except json.JSONDecodeError as error:
         near = error.doc[max(0, error.pos - 30) : error.pos + 30]
         raise InputError(
-            f"{label} is not valid JSON: {error.msg}, near {near!r}.", "Mend it or save it again."
+            f"{label} is not valid JSON: {error.msg}, near {near!r}.", "Correct it, or save it again."
         ) from None
 
 

@@ -81,7 +81,7 @@ def one_part(label: str, kind: str, parts: Sequence[str], wanted: str | None) ->
         return wanted or parts[0]
     if not parts:
         raise InputError(f"{label} holds no {kind} with data.", "Check the step that wrote it.")
-    problem = f"holds several {kind}s" if wanted is None else f"names no {kind}. There are"
+    problem = f"holds several {kind}s" if wanted is None else f"names no {kind} that exists. There are"
     whole = label.removesuffix(f"#{wanted}")
     raise InputError(f"{label} {problem}: {listing(parts)}.", f"Name one, as in '{whole}#{parts[0]}'.")
 

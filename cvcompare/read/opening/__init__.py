@@ -97,9 +97,9 @@ def _open_models(inputs: Inputs, sources: Sequence[Source], options: Options) ->
         first = inputs.models[0]
         header = repeated("--column", map(str, range(len(first.plan.head))))
         raise InputError(
-            f"The first line of {first.label} may be values, or the numbers that pandas gives to nameless "
-            "columns.",
-            "If it is no header, add one.",
+            f"The first line of {first.label} may be data, or a header of the numbers that pandas gives to "
+            "nameless columns.",
+            "If it is data, add a header above it.",
             [Choice("the first line is a header", header)],
         )
 

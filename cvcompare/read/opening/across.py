@@ -64,7 +64,7 @@ def _check_search(sheet: Sheet) -> None:
     settings = list(filter(re.compile("params?(_|$)").match, sheet.flagged(Role.SEGMENT)))
     if settings and not sheet.of_kind(Kind.MODEL):
         raise InputError(
-            f"--by cannot take {settings[0]}, a setting that each model has just one value of.",
+            f"--by cannot take {settings[0]}, because it is a setting with just one value for each model.",
             f"To compare the models of one value, pass --where {settings[0]}=VALUE in its place.",
         )
     if "iter" in sheet.kinds and sheet.varies("iter"):

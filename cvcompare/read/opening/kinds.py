@@ -226,20 +226,22 @@ _ANY_ID = (Kind.ID, Kind.INDEX, Kind.FREE)
 # The first that applies to a column decides.
 CORRECTIONS = (
     Correction((*_LOOSE, Kind.INDEX), _holds_usages, Kind.USAGE, "it holds Public and Private"),
-    Correction(_LABELS, _holds_fractions, Kind.FREE, "it holds fractions, so it is no label"),
+    Correction(_LABELS, _holds_fractions, Kind.FREE, "it holds fractions, so it is not a label"),
     Correction((*_LOOSE, Kind.DATA_SET), _holds_stages, Kind.STAGE, "it marks lines as train or test"),
     Correction((Kind.DIFFERENCE,), _is_no_difference, Kind.FREE, "it is too large to be a difference"),
     Correction((Kind.ID,), _holds(vocabulary.REPEAT_IN_LABEL), Kind.REPEAT, "it holds Repeat1, Repeat2, ..."),
     Correction(_ANY_ID, _holds(vocabulary.SPLIT_LABEL), Kind.FOLD, "it holds Fold1, Fold2, ..."),
-    Correction((Kind.TIMING,), _holds_dates, Kind.TIME, "it holds dates, so it is no timing"),
+    Correction((Kind.TIMING,), _holds_dates, Kind.TIME, "it holds dates, so it is not a timing"),
     Correction((Kind.INDEX, Kind.MODEL), _holds_melted_metrics, Kind.METRIC, "it holds the names of metrics"),
     Correction((Kind.FREE,), _marks_failed_calls, Kind.STATUS, "beside a score, it marks failed calls"),
     Correction((Kind.FREE,), _leads_bare_lines, Kind.ID, "with no header, it leads each line with a label"),
 )
 ON_ROWS = (
     Correction((Kind.FREE,), _is_a_numbered_feature, Kind.DETAIL, "it is one of a numbered series"),
-    Correction((Kind.MODEL,), _has_a_line_for_each_id, Kind.FREE, "each id has one line, so it is no label"),
-    Correction((Kind.DATA_SET,), _names_problems, Kind.ENTITY, "it names single problems, and no data sets"),
+    Correction(
+        (Kind.MODEL,), _has_a_line_for_each_id, Kind.FREE, "each id has one line, so it is not a label"
+    ),
+    Correction((Kind.DATA_SET,), _names_problems, Kind.ENTITY, "it names single problems, not data sets"),
 )
 
 

@@ -136,7 +136,7 @@ def _check_named_alike(sheet: Sheet, columns: list[str]) -> None:
     usual = without(usual if usual[1:] else columns, alike(columns, model_in, [""]))
     if len(usual) < len(columns):
         problem = (
-            f"In {sheet.label}, {listing(without(columns, usual), 4)} may be a split, or another figure."
+            f"In {sheet.label}, {listing(without(columns, usual), 4)} may or may not hold a split's scores."
         )
         choices = [as_role(own, Role.VALUE, f"the splits are {listing(own, 4)}") for own in (usual, columns)]
         raise question(sheet, problem, choices, columns)

@@ -73,7 +73,8 @@ def settle_targets_on_splits(sheet: Sheet) -> None:
         return
     if any(map(is_prediction, free)) or (len(free) > 1 and sheet.of_kind(Kind.ID)):
         raise InputError(
-            f"{sheet.label} holds a target and predictions for each row, and not a score for each split.",
+            f"{sheet.label} holds a target and predictions for each row, but `splits` needs a score for "
+            "each split.",
             "Use `cvcompare rows`, with --metric.",
         )
     sheet.kinds |= dict.fromkeys(targets, Kind.FREE)

@@ -67,6 +67,8 @@ def _check_other_id(first: Sheet, column: str, others: list[Sheet]) -> None:
         is_in_both = places.min() >= 0 and first.identified_by(column)
         if is_in_both or (may_be_an_index and other.plan is not first.plan):
             usual = listing(first.plan.key) or "position"
-            problem = f"{first.label} and {other.label} pair differently by {column} than by {usual}."
+            problem = (
+                f"{first.label} and {other.label} pair in one way by {column}, and in another by {usual}."
+            )
             choices = [as_id(column), as_role([column], Role.UNUSED, f"pair the lines by {usual}")]
             raise question(first, problem, choices, [column, *first.plan.key])

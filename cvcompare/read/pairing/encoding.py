@@ -132,7 +132,7 @@ class _Encoder:
             raise InputError(
                 f"{sheet.label} has {values[bad[0]]:.10g} in {column} for {self.paired.name_units(bad)}, and "
                 f"{self.metric.label} needs {domain.needs}.",
-                "Mend those rows, or choose another --metric.",
+                "Correct those rows, or choose another --metric.",
             )
         return values
 
@@ -175,8 +175,8 @@ class _Encoder:
         positive = self.target.positive
         if positive is None and self.threshold is not None:
             raise InputError(
-                "--threshold is for two classes, and here there are more.",
-                "Leave it out: the likeliest class is called.",
+                "--threshold is for two classes, but the target has more.",
+                "Leave it out, and the likeliest class is taken as the prediction.",
             )
         if positive is None:
             return np.asarray(scores.argmax(axis=1))

@@ -79,7 +79,7 @@ def with_gaps_filled(paired: Paired, contest: Contest, value: str) -> Paired:
 def _with_value(sheet: Sheet, column: str, lines: Ints, value: str, *, is_label: bool) -> Sheet:
     number = cells.as_numbers(cells.from_strings([value]))[0]
     if not is_label and not np.isfinite(number):
-        raise InputError(f"{flag('--fill', value)} is no number, and {column} in {sheet.label} needs one.")
+        raise InputError(f"{flag('--fill', value)} is not a number, and {column} in {sheet.label} needs one.")
     if is_label or sheet.is_string(column):
         own = cells.as_text(sheet[column]).copy()
         own.iloc[lines] = cells.spelled_as_label(value)

@@ -98,7 +98,8 @@ def refuse_gaps(
     word = None if holds_labels else next(filterfalse(is_missing, written), None)
     if word and is_ambiguous(word):
         raise InputError(
-            f"{sheet.label} has {word!r} in {column} for {where}. Its mark may be for decimals or thousands.",
+            f"{sheet.label} has {word!r} in {column} for {where}. Its comma or point may mark decimals or "
+            "thousands.",
             choices=_DECIMAL_MARKS,
         )
     if word:

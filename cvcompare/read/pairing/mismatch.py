@@ -64,7 +64,7 @@ def refuse_missing_ids(
     ):
         raise InputError(
             f"Of {baseline.label} and {other.label}, one counts from 0 and the other from 1.",
-            "Or number them alike.",
+            "You can also number them in the same way in both files.",
             [BY_POSITION],
         )
     if options.drop_incomplete and common:
@@ -72,7 +72,7 @@ def refuse_missing_ids(
     fix = (
         f"If the values are known, add them. {how_else(options)}".strip()
         if common
-        else "They share none. Name the right column with --id COL."
+        else "They have no id in common. Name the right column with --id COL."
     )
     sizes = f"{baseline.label} has {counted(len(baseline), options.unit)}, {other.label} has {len(other):,}"
     raise InputError(

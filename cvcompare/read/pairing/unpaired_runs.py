@@ -28,7 +28,8 @@ def build_runs(contest: Contest, segments: list[str], options: Options) -> tuple
         or any(model.sheet.flagged(Role.WEIGHT) for model in contest.models)
     ):
         raise InputError(
-            "--runs takes one --by at most, one metric at a time, and no --weight.", "Leave out the rest."
+            "With --runs there can be only one metric, at most one --by, and no --weight.",
+            "Leave out the rest.",
         )
     dropped, models, order = list(contest.dropped), [], list[str]()
     for model in contest.models:

@@ -32,8 +32,8 @@ def check_folds(sheet: Sheet, segments: list[str], options: Options) -> None:
     for name, lines in data_sets.items():
         if len(lines) > folds and len(lines) % folds and not options.drop_incomplete:
             raise InputError(
-                f"There are {len(lines):,} splits{name and f' for {name}'}, and no number of repeats of "
-                f"--folds {folds} makes that many.",
+                f"There are {len(lines):,} splits{name and f' for {name}'}, which is not a multiple of "
+                f"--folds {folds}.",
                 "Give the number of folds in one repeat, or --test-fraction F for random hold-outs.",
             )
 
@@ -55,7 +55,7 @@ def _check_order(sheet: Sheet, key: list[str], segments: list[str]) -> None:
         steps = np.diff(order[lines])
         if (steps > 0).any() and (steps < 0).any():
             raise InputError(
-                f"--rolling takes the lines of {sheet.label} to be in order of time, and {key[0]} is not.",
+                f"--rolling needs the lines of {sheet.label} in order of time, but {key[0]} is out of order.",
                 f"Sort the lines by {key[0]}.",
             )
 
@@ -65,7 +65,7 @@ def _check_labels(sheet: Sheet, key: list[str], folds: int) -> None:
     if all(map(vocabulary.HOLD_OUT_LABEL.fullmatch, names)):
         share = "0.368" if names[0].lower().startswith("boot") else "0.25"
         raise InputError(
-            f"{sheet.label} has splits such as {names[0]}, which are random hold-outs and no folds.",
+            f"{sheet.label} has splits such as {names[0]}, which are random hold-outs and not folds.",
             f"In place of --folds, give the share of rows that each holds out: --test-fraction {share}.",
         )
     # A column such as `trait` that --role made a split repeats the folds, and adds none.

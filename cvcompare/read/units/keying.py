@@ -115,7 +115,7 @@ def _refuse_repeats_without_ids(sheet: Sheet) -> None:
                 "count as new rows.",
                 [only_where(column, sheet.distinct(column)[0]), as_runs],
                 [column],
-                "Or save an id with each row.",
+                "To use all the repeats, save an id with each row.",
             )
 
 

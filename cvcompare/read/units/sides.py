@@ -57,8 +57,8 @@ def refuse_series_in_its_order(truth: Sheet, sides: Sequence[Side]) -> None:
         if not side.ours and isinstance(series, pd.Series) and series.index.equals(index):
             raise InputError(
                 f"{side.sheet.label} may follow the order of the truth or that of the models, which differ.",
-                "Make it a column of the truth and pass its name or, if it follows the first model, pass "
-                "its .to_numpy().",
+                "Make it a column of the truth, and pass its name. If it follows the first model's order, "
+                "pass its .to_numpy() instead.",
             )
 
 
@@ -119,7 +119,13 @@ def _pairs_on_ids(side: Sheet, ids: list[str], baseline: Sheet, ours: list[str])
         problem = (
             f"{ours[0]} in {baseline.label} numbers the rows out of order, and {side.label} has no such ids."
         )
-        raise question(baseline, problem, [BY_POSITION], ours, "Or save the same id column in both.")
+        raise question(
+            baseline,
+            problem,
+            [BY_POSITION],
+            ours,
+            "If the order may differ, save the same id column in both.",
+        )
     return False
 
 

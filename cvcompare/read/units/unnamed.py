@@ -88,7 +88,7 @@ def _check_in_order(sheet: Sheet, columns: list[str], other: Sheet) -> None:
 
 def _out_of_order(sheet: Sheet, column: str, other: Sheet) -> InputError:
     problem = f"{sheet.label} has ids out of order in {column}, and {other.label} has no such column."
-    return question(sheet, problem, [BY_POSITION], [column], "Or save the ids in both.")
+    return question(sheet, problem, [BY_POSITION], [column], "If the order may differ, save the ids in both.")
 
 
 def only_counts_lines(sheet: Sheet, column: str) -> bool:

@@ -132,5 +132,5 @@ def needs_a_metric(sheet: Sheet, target: Sheet) -> InputError:
     else:
         names = ["auc", "logloss", "brier"] * has_scores + [*_FOR_LABELS, "f1"]
     problem = f"{sheet.label} holds predictions, and they need a metric."
-    fix = "--metric takes others too. If the values are scores already, pass --column COL and --better."
+    fix = "Other metrics work too. If the values are scores already, pass --column COL and --better."
     return question(sheet, problem, map(as_metric, names), targets + sheet.free, fix)

@@ -64,7 +64,7 @@ class Chooser:
             and all(each and each.metric.better for each in asked)
         ):
             raise InputError(
-                f"--better is for one metric, and here are {listing(by_name)}.",
+                f"--better does not say which metric it is for, and there are several: {listing(by_name)}.",
                 "Leave it out, or name its metric, as in --better METRIC=lower.",
                 list(map(as_metric, by_name)),
             )
@@ -82,9 +82,9 @@ class Chooser:
         lost = without((metric.name for metric in own), compared)
         if lost and contests[0].asked:
             raise InputError(
-                f"{baseline.name} has {listing(lost)}, for which another model has no value. A gate does not "
-                "leave a metric out unasked.",
-                "If it should bind, save it for every model.",
+                f"{baseline.name} has {listing(lost)}, for which another model has no value. A gate leaves "
+                "a metric out only if you tell it to.",
+                "If the gate should cover it, save it for every model.",
                 [Choice(f"compare on {listing(compared)} alone", repeated("--metric", compared))],
             )
 

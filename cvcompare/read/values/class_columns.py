@@ -47,8 +47,9 @@ def class_probabilities(
     for frame, group in columns_by_label(without(columns, chain(*groups)), classes).items():
         if "logit" in frame and (len(group) == 2 or metric.takes is Takes.CLASS_SCORES):
             raise InputError(
-                f"{sheet.label} has a logit for each class, {listing(group)}. None is a score alone.",
-                "Save their softmax, which gives the probabilities.",
+                f"{sheet.label} has a logit for each class, {listing(group)}. No one of them is a score by "
+                "itself.",
+                "Apply softmax to them, and save the probabilities.",
             )
         if len(group) > 2 or not are_numbers:  # pred_0 and pred_1 may be two models.
             groups.append(group)
@@ -116,7 +117,7 @@ def classes_of_columns(
         raise InputError(
             f"The target's classes are digits stored as text, so the columns of {sheet.label} may run 0, 1, "
             "2 or, as scikit-learn sorts text, 0, 1, 10.",
-            "Or name each column after its class: columns=model.classes_.",
+            "You can also name each column after its class, with columns=model.classes_.",
             _in_some_order(classes, columns),
         )
     if by_name:

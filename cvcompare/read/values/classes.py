@@ -137,8 +137,8 @@ def _settled(
     needs_each_class = classes.are_guessed or (many and metric.takes is not Takes.AS_SAVED)
     if needs_each_class and (values.is_one_score or values.confidence):
         raise InputError(
-            f"The target has the classes {listing(classes.names, 6)}, and {sheet.label} has no probability "
-            f"for each: it has {values.name}.",
+            f"The target has the classes {listing(classes.names, 6)}, and {sheet.label} does not have a "
+            f"probability for each of them. It has {values.name}.",
             "Save one column for each class, summing to 1 on each line, or save whole labels and use a "
             "metric of labels.",
             _as_no_model(sheet, values.column),

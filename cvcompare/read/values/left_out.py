@@ -54,9 +54,7 @@ def ask_about_scores(sheet: Sheet, models: Sequence[Values], options: Options) -
         columns = sheet.with_role(Role.VALUE)
         doubtful += alike(filter(metric_in, without(columns, sheet.flags)), model_in, map(plain, columns))
     if doubtful := unique(doubtful):
-        problem = (
-            f"In {sheet.label}, {listing(doubtful)} may be a model like {models[0].name}, or another figure."
-        )
+        problem = f"In {sheet.label}, {listing(doubtful)} may or may not be a model like {models[0].name}."
         raise model_or_not(sheet, doubtful, Role.VALUE, problem)
 
 
@@ -111,7 +109,8 @@ def ask_under_a_gate(sheet: Sheet, options: Options) -> None:
         may_have_failed, without(bare, sheet.plan.key)
     ):
         problem = (
-            f"{listing(doubtful)} in {sheet.label} could be a model, and a gate leaves none out unasked."
+            f"{listing(doubtful)} in {sheet.label} could be a model, and a gate leaves a model out only if "
+            "you tell it to."
         )
         raise model_or_not(sheet, doubtful, role, problem)
 
@@ -141,7 +140,8 @@ def _ask_about_features(sheet: Sheet, misses: dict[str, float], constant: float)
     unlike_models = filterfalse(is_like_a_model, without(misses, sheet.flags))
     if strays := [column for column in unlike_models if misses[column] > limit]:
         problem = (
-            f"In {sheet.label}, {listing(strays)} may be a feature and no model: it is far from the target."
+            f"In {sheet.label}, {listing(strays)} may be a feature and not a model: it is far from the "
+            "target."
         )
         raise model_or_not(sheet, strays, Role.PREDICTION, problem, likely=False)
 

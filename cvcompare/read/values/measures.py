@@ -22,10 +22,10 @@ def needs_per(sheet: Sheet, asked: Asked) -> InputError:
     columns = list(filterfalse(sheet.identified_by, named))
     return question(
         sheet,
-        f"{asked.name} is computed for each query or task, and nothing says which column names those.",
+        f"{asked.name} is computed for each query or task, so it needs the column that names them.",
         [Choice(f"score each {column} by itself", ["--per", column]) for column in columns],
         columns,
-        "--per takes any other column too.",
+        "You can also give --per any other column.",
     )
 
 
@@ -44,7 +44,7 @@ def cannot_compute(sheet: Sheet, asked: Asked) -> InputError:
     nearest = get_close_matches(asked.metric.name.lower(), known, 4, 0)
     return InputError(
         f"{sheet.label} holds predictions, and cvcompare cannot compute {asked.name} from them. The nearest "
-        f"that it can are {listing(nearest)}.",
+        f"metrics that it can compute are {listing(nearest)}.",
         "To use your own, put def score(y_true, y_pred) in a file, and pass --metric FILE.py:score with "
         "--better lower or --better higher.",
     )

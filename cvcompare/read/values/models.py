@@ -68,7 +68,7 @@ def _with_settings(sheet: Sheet, naming: list[str], settings: list[str], keys: l
             *naming, column
         ) < len(sheet):
             naming.append(column)
-            sheet.assign([column], Role.MODEL, "a setting that the lines need to be told apart")
+            sheet.assign([column], Role.MODEL, "a setting that tells the lines apart")
     return list(filter(sheet.varies, naming)) or naming
 
 
@@ -119,7 +119,7 @@ def models_of(sheet: Sheet, lines: dict[str, Sheet], values: list[Values], optio
     (own,) = lines.values()
     if len(values) > len(own) > 1 and not sheet.plan.has_header and not options.picks:
         raise InputError(
-            f"{sheet.label} has {len(own)} lines of {len(values):,} values, and nothing says whether its "
+            f"{sheet.label} has {len(own)} lines of {len(values):,} values, and it is not clear whether its "
             "models are the lines or the columns.",
             f"Add a header, such as {options.unit.replace('row', 'id')},a,b if each column is a model.",
         )

@@ -57,7 +57,9 @@ def refuse_what_no_row_has(models: Sequence[Model], metric: Metric, asked: Asked
         return
     is_of_labels = metric.takes in (Takes.BINARY_LABELS, Takes.AS_SAVED) and not is_score(column)
     if is_of_labels or not metric.per_row:
-        problem = f"One row has no {metric.label} of its own, so {sheet.label} seems to hold predictions."
+        problem = (
+            f"A single row has no {metric.label} of its own, so {sheet.label} seems to hold predictions."
+        )
         raise _no_target(sheet, [column], asked, problem, "For scores on splits, use `cvcompare splits`.")
     is_like_a_submission = not sheet.is_alone and column not in sheet.flags and names_another_measure(models)
     if is_like_a_submission and asked and asked.computed:

@@ -90,7 +90,7 @@ def _picked(models: list[Model], name: str, by: str) -> Model:
     found = [model for model in models if nearness(model) == nearest]
     if len(found) == 1:
         return found[0]
-    problem = "fits several models" if found else "fits no model. There are"
+    problem = "matches several models" if found else "matches no model. The models are"
     raise InputError(
         f"{flag(by, name)} {problem}: {listing(_names(found or models), 12)}.",
         "Give a whole name, or a part that only one name has.",
@@ -107,8 +107,17 @@ def _only_one(model: Model, options: Options) -> InputError:
     if len(others) > 1:
         choices.append(as_role(others, role))
     choices += [as_role([column], role) for column in others]
-    problem = f"{sheet.label} holds only one model ({model.values.name}), and it takes two to compare."
-    return question(sheet, problem, choices, labels + others, "A second model may come in a file of its own.")
+    problem = (
+        f"{sheet.label} holds only one model, whose values are in {model.values.name}. A comparison needs "
+        "two."
+    )
+    return question(
+        sheet,
+        problem,
+        choices,
+        labels + others,
+        "If the second model is in another file, give that file too.",
+    )
 
 
 def _is_like(model: Model, column: str) -> bool:

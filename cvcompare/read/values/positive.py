@@ -68,7 +68,7 @@ def _trusted(
 
 def _as_positive(classes: Iterable[str]) -> list[Choice]:
     return [
-        Choice(f"the predictions speak of the class {name}", ["--positive", name])
+        Choice(f"the predictions are for the class {name}", ["--positive", name])
         for name in dict.fromkeys(classes)
     ]
 
@@ -87,7 +87,7 @@ def _positive(classes: list[str], named: set[str | None], metric: Metric, option
     is_settled = None not in named and (len(named) == 1 or not _depends_on_the_choice(metric, options))
     if is_settled or metric.takes is Takes.AS_SAVED:
         return max(filter(None, named), default=classes[-1])
-    problem = f"The target's classes are {listing(classes)}, and nothing says which is the positive one."
+    problem = f"The target's classes are {listing(classes)}, and it is not clear which is the positive one."
     raise InputError(problem, choices=_as_positive(reversed(classes)))
 
 

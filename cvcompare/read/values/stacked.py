@@ -67,7 +67,7 @@ def own_metrics(sheets: Sequence[Sheet], options: Options) -> OwnMetrics | None:
     metrics = {name: _directed(name, sheets[0]) for name in names}
     if options.better:
         raise InputError(
-            "--better is for one metric, and here each data set has its own.",
+            "--better is for one metric, but each data set has its own.",
             "Leave it out, or keep one data set with --where.",
         )
     for sheet in sheets:
@@ -81,8 +81,8 @@ def _directed(name: str, sheet: Sheet) -> Metric:
     metric = metric_in(name)
     if metric is None or metric.better is None:
         raise InputError(
-            f"Nothing in {sheet.label} says whether a lower or a higher {name} is better.",
-            f"Or call it by a usual name, such as {name}_loss.",
+            f"It is not clear whether a lower or a higher {name} is better for {sheet.label}.",
+            f"You can also give it a name that shows the direction, such as {name}_loss.",
             [as_metric(name)],
         )
     return metric
