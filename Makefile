@@ -24,9 +24,10 @@ calibration: $(VENV)/.has-dev
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m tests.bench $(JOBS)
 
-# Rewrites the API's keywords, the output shown in the docs, the golden files and the README's picture.
+# Rewrites the API's keywords, the references of flags and API, the output shown in the docs, the golden files and the README's picture.
 docs: $(VENV)/.has-dev
 	$(BIN)/python -m tests.keywords
+	$(BIN)/python -m tests.reference
 	$(BIN)/python -m tests.examples
 
 $(BIN)/python:

@@ -13,8 +13,10 @@ from cvcompare.data import ColumnRole, InputReading
 from cvcompare.findings import CODES
 from cvcompare.metrics import COMPUTED
 from tests.examples import GOLDEN, PAGES, examples, output_of
+from tests.reference import REFERENCES, current
 from tests.support import ROOT
 
+ALL_PAGES = [*PAGES, ROOT / "CHANGELOG.md", ROOT / "sample_data/README.md"]
 MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 EXAMPLES = {f"{page.stem}-{n}": each for page in PAGES + GOLDEN for n, each in enumerate(examples(page), 1)}
 
@@ -40,12 +42,37 @@ def test_python_examples_run(monkeypatch, tmp_path):
     assert names["result"].comparisons
 
 
+@pytest.mark.parametrize("name", REFERENCES)
+def test_references_follow_the_code(name):
+    assert (ROOT / "docs" / name).read_text("utf-8") == current(name), "Run `make docs`."
+
+
 def test_every_flag_is_documented():
     flags = {
         flag for command in COMMANDS for param in command.params for flag in param.opts if flag[0] == "-"
     }
-    page = (ROOT / "docs/commands.md").read_text("utf-8")
-    assert {flag for flag in flags if not re.search(rf"`{flag}[` ]", page)} == set()
+    page = (ROOT / "docs/flags.md").read_text("utf-8")
+    assert {
+        flag for flag in flags if not re.search(rf"^\| `(-\w, )?{flag}[`, ]", page, re.MULTILINE)
+    } == set()
+
+
+def uneven_tables(text):
+    """The first row of each Markdown table whose rows differ in width. A bar in code splits a cell too."""
+    prose = re.sub(r"^ *```.*?^ *```", "", text, flags=re.MULTILINE | re.DOTALL)
+    tables = [table.splitlines() for table in re.findall(r"(?:^ *\|.*\n?)+", prose, re.MULTILINE)]
+    return [rows[0] for rows in tables if len({len(re.findall(r"(?<!\\)\|", row)) for row in rows}) > 1]
+
+
+def test_an_uneven_table_is_found():
+    even = "| a | b |\n|---|---|\n| `x\\|y` | 2 |\n"
+    assert uneven_tables(even) == []
+    assert uneven_tables(even + "| 1 | 2 | 3 |\n") == ["| a | b |"]
+
+
+@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_tables_have_rows_of_one_width(page):
+    assert uneven_tables(page.read_text("utf-8")) == []
 
 
 def test_every_json_key_and_caution_is_documented():
@@ -74,13 +101,13 @@ def test_every_computed_metric_is_documented():
     assert {name for name in COMPUTED if not re.search(rf"`{name}[`@]", page)} == set()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_to_headings_lead_somewhere(page):
     def anchors(path):
         headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
