@@ -93,6 +93,7 @@ VALUES = {  # Two values of each option.
     "decimal": (".", ","),
     "allow": ("copies", "placeholder"),
     "config": ("first.toml", "second.toml"),
+    "blend": SWITCH,
     **dict.fromkeys(["runs", "rolling", "independent", "explain", "by_position", "drop_incomplete"], SWITCH),
 }
 WRITES_FILES = {"output": ("first.json", "second.json"), "write": ("first", "second")}
