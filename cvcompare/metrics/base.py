@@ -169,10 +169,10 @@ class Metric:
             return self if needed is None or needed.is_optional else None
         if needed is None:
             return None
-        name = f"{self.name}@{number}"
-        if re.fullmatch(r"\d*\.?\d+", number) and needed.accepts(float(number)):
+        name, is_a_number = f"{self.name}@{number}", re.fullmatch(r"\d*\.?\d+", number)
+        if is_a_number and needed.accepts(float(number)):
             return replace(self, name=name, label=f"{self.label}@{number}", parameter=float(number))
-        if self.needs_per:  # A column may well be called ndcg@k.
+        if self.needs_per and not is_a_number:  # A column may well be called ndcg@k.
             return None
         raise InputError(f"{flag('--metric', name)} needs {needed.needs}.")
 

@@ -52,7 +52,7 @@ def _is_a_count(k: float) -> bool:
     return k >= 1 and k.is_integer()
 
 
-_CUTOFF = Parameter("K", "a whole number of ranks", _is_a_count, is_optional=True)
+_CUTOFF = Parameter("K", "a whole number of ranks, 1 or more", _is_a_count, is_optional=True)
 _RELEVANCE = Domain("a relevance of 0 or more", lambda values: values < 0)
 
 METRICS = (
@@ -62,5 +62,7 @@ METRICS = (
 
 # It is computed from scores, with no target. So it is not among the metrics that a column's name may hold.
 PASS_AT_K = share(
-    "pass", by_query=_pass_at_k, needs_parameter=Parameter("K", "a whole number of tries", _is_a_count)
+    "pass",
+    by_query=_pass_at_k,
+    needs_parameter=Parameter("K", "a whole number of tries, 1 or more", _is_a_count),
 )

@@ -211,6 +211,8 @@ def test_pass_at_several_k_from_one_column():
 def test_what_pass_at_k_refuses():
     with refused("5 tries or more", "as few as 4", "t/0"):
         compare_rows(tries(), metric="pass@5", per="task_id")
+    with refused("pass@0 needs a whole number"):
+        compare_rows(tries(), metric="pass@0", per="task_id")
     with refused("counts passes"):
         compare_rows(tries("error_rate"), metric="pass@2", per="task_id")
     halves = {name: table.assign(passed=table.passed / 2) for name, table in tries().items()}
