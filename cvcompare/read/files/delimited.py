@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from cvcompare._util import progress
-from cvcompare._util.text import shortened
+from cvcompare._util.text import counted, shortened
 from cvcompare.errors import InputError
 from cvcompare.read.files.labels import TEXT, are_blank, as_text, in_one_piece, matching, to_text
 from cvcompare.read.files.opened import Block, Opened, check_width
@@ -193,8 +193,8 @@ class _Reader:
 
     def _too_many_cells(self, line: str) -> InputError:
         return InputError(
-            f"{self._text.label} has a line with more cells than its {len(self._dialect.names)} columns: "
-            f"{shortened(line)!r}.",
+            f"{self._text.label} has a line with more cells than its "
+            f"{counted(len(self._dialect.names), 'column')}: {shortened(line)!r}.",
             "Put quotes around any cell that holds the separator, such as a number with a decimal comma.",
         )
 

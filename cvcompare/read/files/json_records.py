@@ -5,7 +5,7 @@ from itertools import chain
 from operator import methodcaller
 from typing import Any
 
-from cvcompare._util.text import listing
+from cvcompare._util.text import counted, listing
 from cvcompare.errors import InputError
 from cvcompare.read import vocabulary
 from cvcompare.read.files.numbers import looks_numeric
@@ -55,7 +55,8 @@ def longest_and_its_like(lists: Lists, label: str) -> Lists:
         elif len(items) == len(lists[longest]):
             one, other = ".".join(longest), ".".join(path)
             raise InputError(
-                f"{label} has {len(items):,} records under {one}, and as many of another kind under {other}.",
+                f"{label} has {counted(len(items), 'record')} under {one}, and as many of another kind "
+                f"under {other}.",
                 f"Name the list to read: '{label}#{one}' or '{label}#{other}'.",
             )
     return alike

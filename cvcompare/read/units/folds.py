@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from cvcompare._util.arrays import Ints
+from cvcompare._util.text import counted
 from cvcompare.errors import InputError
 from cvcompare.options import Options
 from cvcompare.read import cells, vocabulary
@@ -32,8 +33,8 @@ def check_folds(sheet: Sheet, segments: list[str], options: Options) -> None:
     for name, lines in data_sets.items():
         if len(lines) > folds and len(lines) % folds and not options.drop_incomplete:
             raise InputError(
-                f"There are {len(lines):,} splits{name and f' for {name}'}, which is not a multiple of "
-                f"--folds {folds}.",
+                f"The number of splits{name and f' for {name}'} is {len(lines):,}, which is not a multiple "
+                f"of --folds {folds}.",
                 "Give the number of folds in one repeat, or --test-fraction F for random hold-outs.",
             )
 
@@ -76,7 +77,8 @@ def _check_labels(sheet: Sheet, key: list[str], folds: int) -> None:
     is_seeded = Kind.SEED in map(sheet.kinds.get, again)
     if in_one > 1 and (in_one < min(folds, len(sheet)) or (folds < in_one and not is_seeded)):
         raise InputError(
-            f"{sheet.label} has {in_one} folds in each repeat, and not {folds}.", f"Pass --folds {in_one}."
+            f"{sheet.label} has {counted(in_one, 'fold')} in each repeat, and not {folds}.",
+            f"Pass --folds {in_one}.",
         )
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from cvcompare._util.text import listing, words
+from cvcompare._util.text import counted, listing, words
 from cvcompare.errors import Choice, InputError
 from cvcompare.metrics import Metric, Takes
 from cvcompare.read import cells, vocabulary
@@ -143,7 +143,7 @@ def _as_given(sheet: Sheet, values: Values, classes: list[str], given: Sequence[
     if len(given) != len(values.columns) or len(set(spelled)) < len(given) or without(classes, spelled):
         raise InputError(
             f"--classes has {listing(given)}. The target has {listing(classes)}, and {sheet.label} has "
-            f"{len(values.columns):,} columns of probabilities.",
+            f"{counted(len(values.columns), 'column')} of probabilities.",
             "Give a class for each column, spelled as in the target, and leave none of the target's out.",
         )
     return spelled

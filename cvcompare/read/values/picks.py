@@ -108,7 +108,7 @@ def _only_one(model: Model, options: Options) -> InputError:
         choices.append(as_role(others, role))
     choices += [as_role([column], role) for column in others]
     problem = (
-        f"{sheet.label} holds only one model, whose values are in {model.values.name}. A comparison needs "
+        f"{sheet.label} holds only one model, whose values are in {model.values.name!r}. A comparison needs "
         "two."
     )
     return question(
