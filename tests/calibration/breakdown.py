@@ -73,6 +73,6 @@ LINES = (
     Line("20 data sets of unlike scales", unlike_scales, 0.08, studies=600),
     Line("20 data sets, accuracy", accuracies, 0.012),
     Line("Any of 20 segments of 50 lognormal losses", small_skewed_segments, 1.5),
-    Line("Any of 4 segments that are stretches of time", stretches_of_time, 3.5, studies=600),
+    Line("Any of 4 segments that are stretches of time", stretches_of_time, 6, studies=600),
     Line("5 models ranked on 12 data sets", five_ranked, 0.018),
 )

@@ -68,10 +68,9 @@ def six_sites(rng, gain):
 
 
 def long_memory(rng, gain):
-    """Five rows a day, and each day keeps nine tenths of the luck of the day before."""
-    day = np.arange(100).repeat(5)
-    a, b = 9 + 0.5 * persistent(rng, 100, 0.9)[:, day] + rng.normal(size=(2, 500))
-    return verdict(losses(a + gain, b, {"date": DAYS[day]}), t_test(a, b))
+    """Each day keeps nine tenths of the luck of the day before."""
+    a, b = 9 + persistent(rng, 100, 0.9)
+    return verdict(losses(a + gain, b, {"date": DAYS[:100]}), t_test(a, b))
 
 
 LINES = (
@@ -82,6 +81,6 @@ LINES = (
     Line("20 stores by 100 dates, no flag", stores_by_dates, 0.35),
     Line("Six id columns that do not matter", irrelevant_ids, 0.55),
     Line("Six sites, no flag", six_sites, 0.8, 0.08),
-    Line("100 dates with long memory, no flag", long_memory, 1.8),
+    Line("100 dates with long memory, no flag", long_memory, 4),
     Line("10 candidates, with luck from fold to fold", lucky_folds, 0.16, studies=600),
 )

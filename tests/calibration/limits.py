@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cvcompare import compare_rows, compare_splits
+from tests.calibration.groups import DAYS
 from tests.calibration.lines import Line, persistent, t_test, verdict
 from tests.calibration.runs import compare_runs
 from tests.support import losses
@@ -38,9 +39,17 @@ def shared_weeks(rng, gain):
     return verdict(compare_rows(table, metric="wape", per="store"))
 
 
+def drift_under_noise(rng, gain):
+    """Five rows a day, whose own noise hides how long the luck of the days lasts."""
+    day = np.arange(100).repeat(5)
+    a, b = 9 + 0.5 * persistent(rng, 100, 0.95)[:, day] + rng.normal(size=(2, 500))
+    return verdict(losses(a + gain, b, {"date": DAYS[day]}), t_test(a, b))
+
+
 LINES = (
     Line("Rare huge errors, 200 rows", rare_huge_errors, 1, None, 400),
     Line("One run in ten diverges, 5 runs", diverging_runs, 1, None, 400),
     Line("Slow drift over 10 time splits, `--rolling`", slow_drift, 0.4, None, 400),
+    Line("Slow drift under noise, 100 dates", drift_under_noise, 1.8, None, 400),
     Line("`--per store`, with luck that 40 stores share in each of 8 weeks", shared_weeks, 0.5, None, 400),
 )
