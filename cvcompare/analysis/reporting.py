@@ -193,7 +193,6 @@ def _models(outcome: Outcome) -> tuple[Model, ...]:
     scored, found = outcome.scored, outcome.comparisons
     tested = scored.data.ranked and any(comparison.test for comparison in found)
     contenders = [True, *(comparison.verdict != "worse" for comparison in found)]
-    is_picked = scored.data.ranked and not scored.options.per_split
     return tuple(
         Model(
             name=each.name,
@@ -207,7 +206,7 @@ def _models(outcome: Outcome) -> tuple[Model, ...]:
             if each.run_spread
             else None,
             mean_rank=outcome.mean_ranks[place] if outcome.mean_ranks else None,
-            expected=expected_score(scored, found) if is_picked and place == 0 else None,
+            expected=expected_score(scored, found) if place == 0 else None,
         )
         for place, each in enumerate(scored.models)
     )

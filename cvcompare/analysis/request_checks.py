@@ -232,24 +232,32 @@ def notes_on_options(options: Options, measured: Sequence[Measured], report: Rep
 
 def _idle_flags(options: Options, measured: Sequence[Measured], report: Report) -> list[str]:
     """Flags that these metrics have no use for. They are no error, as one script may serve every metric."""
+    is_used = _used_in_scoring(measured) | _used_in_comparing(report)
+    return [flag_of(key) for key, used in is_used.items() if key in options.given and not used]
+
+
+def _used_in_scoring(measured: Sequence[Measured]) -> dict[str, bool]:
     computed = [each.data.metric for each in measured if each.data.target]
-    draws = report.command == "power" or any(
-        each.design.method in ("bootstrap", "runs") for each in report.metrics
-    )
-    parts = () if report.gate is None else report.gate.parts
-    first = report.metrics[0]
-    is_used = {
+    return {
         "clip": any(metric.name == "logloss" for metric in computed),
         "positive": any(metric.takes is not Takes.NUMBERS for metric in computed),
-        "threshold": any(each.design.threshold is not None for each in report.metrics),
-        "min_rows": any(part.by and part.require == "not-worse" for part in parts),
         "drop_incomplete": any(each.notes.dropped for each in measured),
         "fill": any(model.filled for each in measured for model in each.data.models),
         "classes": any(model.width > 1 for each in measured for model in each.data.models),
-        "draws": draws,
-        "seed": draws or options.blend or first.design.ranked or bool(first.design.searched),
     }
-    return [flag_of(key) for key, used in is_used.items() if key in options.given and not used]
+
+
+def _used_in_comparing(report: Report) -> dict[str, bool]:
+    draws = report.command == "power" or any(
+        each.design.method in ("bootstrap", "runs") for each in report.metrics
+    )
+    first, parts = report.metrics[0], () if report.gate is None else report.gate.parts
+    return {
+        "threshold": any(each.design.threshold is not None for each in report.metrics),
+        "min_rows": any(part.by and part.require == "not-worse" for part in parts),
+        "draws": draws,
+        "seed": any((draws, first.blend, first.design.ranked, first.design.searched)),
+    }
 
 
 def _idle_roles(options: Options, report: Report) -> list[str]:

@@ -33,7 +33,8 @@ def gain_covariance(scored: ScoredData, se: Sequence[float]) -> Floats:
 
 def expected_score(scored: ScoredData, comparisons: Sequence[Comparison]) -> float | None:
     """For a ranking on rows: the leader's score, made worse by what it owes to having been picked."""
-    if scored.method == "bootstrap" or not any(each.test for each in comparisons):
+    is_picked = scored.data.ranked and not scored.options.per_split
+    if not is_picked or scored.method == "bootstrap" or not any(each.test for each in comparisons):
         return None
     errors = list(map(_standard_error, comparisons))
     rivals = [at for at, each in enumerate(comparisons) if -each.gain < _OUT_OF_REACH * errors[at]]

@@ -23,7 +23,7 @@ from cvcompare.report import Gap, Submission, Track
 
 def follow_gap(log: Sequence[LogLine], sign: int, scored: ScoredData | None = None) -> Track:
     """With `scored`, the local scores come from its rows, and each gap is set against sampling noise."""
-    from_rows = {model.name: model.value for model in scored.models} if scored else {}
+    from_rows = _local_scores(scored)
     submissions = [_submission(line, from_rows.get(line.name, line.local)) for line in log]
     local, public, gaps = (_figures(submissions, key) for key in ("local", "public", "gap"))
     by_local, by_public = _best_first(local, sign), _best_first(public, sign)
@@ -33,10 +33,7 @@ def follow_gap(log: Sequence[LogLine], sign: int, scored: ScoredData | None = No
         scored = _with_public_scores(scored, public, reference)
         judged = _gaps_in_gain(log, scored)
         submissions = _set_against_noise(submissions, reference, judged)
-        # One that leads on both scores is kept, whatever its gap.
-        left_out = {each.name for each in submissions if each.suspect} - ({reference} & {by_public[0]})
-        errors = [gap.local_se or 0.0 for gap in judged.values()]
-        picks = two_picks(scored, errors, {name: public[name] for name in public.keys() - left_out})
+        picks = _picks(scored, submissions, judged, leads_on_both=by_public[0] == reference)
     correlation = _rank_correlation([(local[name], public[name]) for name in gaps])
     track = Track(
         best_local=next(iter(by_local), None),
@@ -51,6 +48,19 @@ def follow_gap(log: Sequence[LogLine], sign: int, scored: ScoredData | None = No
         oddest=_oddest(gaps),
     )
     return _with_advice(track, sign)
+
+
+def _local_scores(scored: ScoredData | None) -> dict[str, float]:
+    return {model.name: model.value for model in scored.models} if scored else {}
+
+
+def _picks(
+    scored: ScoredData, submissions: Sequence[Submission], gaps: dict[str, Gap], *, leads_on_both: bool
+) -> tuple[str, ...]:
+    """The reference comes first among the models. If it leads on both scores, it is kept whatever its gap."""
+    kept = {scored.models[0].name} if leads_on_both else set()
+    eligible = [each for each in submissions if not each.suspect or each.name in kept]
+    return two_picks(scored, [gap.local_se or 0.0 for gap in gaps.values()], _figures(eligible, "public"))
 
 
 def _figures(submissions: Sequence[Submission], key: str) -> dict[str, float]:
