@@ -23,7 +23,7 @@ from cvcompare.stats.distributions import critical
 from cvcompare.stats.estimates import MeanEstimate
 from cvcompare.stats.significance import TestResult
 from cvcompare.stats.standard_errors import Interval, StandardError, with_structure
-from cvcompare.stats.tails import LogLosses, tails
+from cvcompare.stats.tails import tails
 from cvcompare.stats.time_series import MOST_BLOCKS, time_test
 
 RARE_CLASS = 50  # A class with fewer rows is rare.
@@ -183,13 +183,12 @@ def _skew(given: CheckInput) -> Check | None:
 @_check("tail")
 def _tail(given: CheckInput) -> Check | None:
     """A confident wrong probability has a huge log loss, which these rows may not have met."""
-    estimate, error, models = given.pair.gain, given.test.error, []
-    for score in (given.pair.baseline.score, given.pair.candidate.score):
-        if score.loss_by_label is None or score.pseudo_values is None:
-            return None
-        models.append(LogLosses(score.pseudo_values, score.loss_by_label))
+    baseline, candidate = map(given.scored.log_losses, (given.pair.baseline, given.pair.candidate))
+    if baseline is None or candidate is None:
+        return None
+    estimate, error = given.pair.gain, given.test.error
     gain = estimate.value
-    down, up = tails(models[0], models[1], gain, given.scored.parts)
+    down, up = tails(baseline, candidate, gain)
     beyond_rows = np.maximum(error.se**2 - estimate.standard_error().se ** 2, 0)  # What groups and runs add.
 
     def interval(level: Level) -> Interval:

@@ -13,6 +13,7 @@ from cvcompare.data import PairedData, Unit, UnitColumn
 from cvcompare.options import Options
 from cvcompare.stats.estimates import MeanEstimate
 from cvcompare.stats.parts import Grouping, Parts
+from cvcompare.stats.tails import LogLosses
 
 _GROUPINGS = {Unit.GROUP: "grouped", Unit.BLOCK: "blocks", Unit.REPEAT: "repeated"}
 
@@ -37,6 +38,7 @@ class ScoredData:
     may_test: Mask
     are_segments: bool = False
     _groupings: dict[tuple[UnitColumn, int | None], Grouping] = field(default_factory=dict)
+    _log_losses: dict[ModelScore, LogLosses] = field(default_factory=dict, init=False)
     _fold_scores: dict[ModelScore, Floats] = field(default_factory=dict)
 
     @cached_property
@@ -65,6 +67,15 @@ class ScoredData:
         grouping, means = self.grouping(column), np.full(len(column.labels), np.nan)
         means[grouping.codes] = estimate.by_groups(grouping).values
         return means
+
+    def log_losses(self, model: ModelScore) -> LogLosses | None:
+        """None for any other metric. They are kept, so that the baseline's temperature is fitted once."""
+        score = model.score
+        if score.loss_by_label is None or score.pseudo_values is None:
+            return None
+        return self._log_losses.setdefault(
+            model, LogLosses(score.pseudo_values, score.loss_by_label, self.parts)
+        )
 
     def fold_scores(self, model: ModelScore) -> Floats:
         """NaN where the metric has no value. They are kept, as every candidate asks for the baseline's."""

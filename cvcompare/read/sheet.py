@@ -148,7 +148,7 @@ class Sheet:
     @property
     def is_wide(self) -> bool:
         """Whether its models must be its columns."""
-        return self.is_alone and not self.of_kind(Kind.MODEL) and not self.plan.file_column
+        return self.is_alone and Kind.MODEL not in self.kinds.values() and not self.plan.file_column
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         return [column for column, kind in self.kinds.items() if kind in kinds]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,10 +21,16 @@ class LogLosses:
     Attributes:
         seen: The loss on each row.
         by_label: What some rows would have lost. Its axes are the labels, the targets and the rows.
+        parts: Those that the rows are in.
     """
 
     seen: Floats
     by_label: Callable[[slice | Ints], Floats]
+    parts: Parts
+
+    @cached_property
+    def power(self) -> Floats:
+        return _fitted_power(self, self.parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +50,10 @@ class Tail:
         return np.minimum(score_half_width(se, self.step, t), t * np.sqrt(self.variance + other_variance))
 
 
-def tails(baseline: LogLosses, candidate: LogLosses, gain: Floats, parts: Parts) -> tuple[Tail, Tail]:
+def tails(baseline: LogLosses, candidate: LogLosses, gain: Floats) -> tuple[Tail, Tail]:
     """For the low end and the high end of the gain."""
     labels, targets, _ = baseline.by_label(slice(0, 1)).shape
-    powers = [_fitted_power(model, parts) for model in (baseline, candidate)]
+    parts, powers = baseline.parts, (baseline.power, candidate.power)
 
     def terms(piece: Piece) -> list[Array]:
         losses = baseline.by_label(piece.rows), candidate.by_label(piece.rows)

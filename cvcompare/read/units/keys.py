@@ -96,8 +96,10 @@ def _row_offers(shared: Shared, flagged: list[str]) -> Iterator[tuple[list[str],
     ids, entities = sorted(shared.varying(Kind.ID), key=is_a_try), shared.varying(Kind.ENTITY)
     cutoffs = list(filter(is_cutoff, shared.varying(Kind.TIME)))
     times = without(shared.varying(Kind.TIME), cutoffs)
-    tries = filter(is_a_try, shared.varying(Kind.ID, Kind.ENTITY, Kind.STATUS, Kind.FREE))
-    tries = filter(shared.baseline.is_whole, tries)  # A completion may be the text itself.
+    tries = filter(is_a_try, shared.of_kind(Kind.ID, Kind.ENTITY, Kind.STATUS, Kind.FREE))
+    tries = filter(
+        shared.baseline.is_whole, filter(shared.baseline.varies, tries)
+    )  # A completion may be the text itself.
     again = [*shared.segments, *shared.varying(Kind.REPEAT, Kind.SEED), *tries, *shared.varying(Kind.FOLD)]
     per = _per_columns(shared)
     if flagged:

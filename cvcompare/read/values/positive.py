@@ -54,8 +54,10 @@ def _trusted(
 ) -> str | None:
     """The class that a lone column is named after. A number may also be a model's, or a column's place."""
     sheet, column, found = lone[values], values.column, in_names[values]
+    if found is None:
+        return None
     differing = [lone[other] for other, name in in_names.items() if name != found]
-    if found is None or sheet in differing:  # As in `pred_0,pred_1`.
+    if sheet in differing:  # As in `pred_0,pred_1`.
         return None
     is_probability = parse(column).form is Form.PROBABILITY and not differing
     if not column[-1].isdigit() or ("2" not in classes and (found == "1" or is_probability)):
