@@ -91,8 +91,7 @@ def _are_beside_predictions(sheet: Sheet, scores: dict[str, Name], asked: Asked 
 
 def _is_a_grade(sheet: Sheet, column: str, pool: list[str], target: Sheet, computed: Metric | None) -> bool:
     """Whether a column called score grades each answer, and is no prediction of the target."""
-    targets = target.of_kind(Kind.TARGET)
-    if parse(column).form is not Form.GENERIC or not targets:
+    if parse(column).form is not Form.GENERIC or not (targets := target.of_kind(Kind.TARGET)):
         return False
     is_zero_or_one = sheet.is_whole(column) and not without(sheet.distinct(column), ["0", "1", ""])
     answers, grades = list(filter(is_prediction, pool)), grades_of(sheet, column)
