@@ -69,6 +69,10 @@ class Result(Published):
         """What `--format latex` prints."""
         return FORMATS["latex"](self.report, Screen())
 
+    def to_html(self) -> str:
+        """What `--format html` prints."""
+        return FORMATS["html"](self.report, Screen())
+
     def plot(self, path: str | os.PathLike[str] | None = None) -> Figure:
         """The matplotlib figure, also saved if a path that ends in .png, .svg or .pdf is given."""
         from cvcompare.render.plots import plot
@@ -85,6 +89,6 @@ class Result(Published):
         return FORMATS["table"](self.report, Screen()).rstrip("\n")
 
     def _repr_html_(self) -> str:
-        from cvcompare.render.formats.markup import html
+        from cvcompare.render.formats.html import notebook
 
-        return html(self.report)
+        return notebook(self.report)

@@ -44,16 +44,16 @@ class Column[Item]:
         cell: What it shows for one item.
         kind: What it holds, which decides how it is aligned and wrapped. `mixed` is figures among words.
         shown: False leaves it out of this table.
-        optional: A narrow screen leaves out the columns that have a number here, the lowest first.
-        spare: Whether a narrow screen leaves it out, but only rather than split the table.
+        optional: Whether a narrow page leaves it out, as it does bars, before it splits the table.
+        joined: Whether it stays beside the column before it, where the table is split.
     """
 
     heading: str
     cell: Callable[[Item], Cell | str] = field(compare=False)
     kind: Literal["figures", "names", "text", "mixed", "spans"] = "figures"
     shown: bool = True
-    optional: int = 0
-    spare: bool = False
+    optional: bool = False
+    joined: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Table:
     footer: list[list[Cell]]  # The lines under a rule, such as a total.
     axis: tuple[float, float] | None = None  # By default, just wide enough for the spans.
     sides: tuple[str, str] | None = None  # What lies left and right of zero.
+    title: str = ""  # For a page, which has room for one.
 
     @property
     def has_header(self) -> bool:
@@ -90,6 +91,24 @@ def table_of[Item](
         return [Words(cell) if isinstance(cell, str) else cell for cell in cells]
 
     return Table(shown, list(map(line, items)), list(map(line, footer)), **more)
+
+
+def column_groups(table: Table, places: list[int], fits: Callable[[list[int]], bool]) -> list[list[int]]:
+    """The columns at these places, as the tables that they take. Each table repeats the first column."""
+    if not fits(places):
+        places = [at for at in places if not table.columns[at].optional]
+    bundles: list[list[int]] = []
+    for place in places[1:]:
+        if table.columns[place].joined and bundles:
+            bundles[-1].append(place)
+        else:
+            bundles.append([place])
+    groups = [places[:1]]
+    for bundle in bundles:
+        if len(groups[-1]) > 1 and not fits(groups[-1] + bundle):
+            groups.append(places[:1])
+        groups[-1] += bundle
+    return groups
 
 
 def strong_if(is_strong: bool, text: str) -> Words:

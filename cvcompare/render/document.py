@@ -1,11 +1,11 @@
-"""A report as one document, which the terminal, Markdown, LaTeX and notebooks all draw on."""
+"""A report as one document, which the terminal, Markdown, LaTeX and HTML all draw on."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from cvcompare._util.text import grouped, listing
 from cvcompare.data import ColumnRole, InputReading
-from cvcompare.render.blocks import Block, Column, Paragraph, say, table_of
+from cvcompare.render.blocks import Block, Column, Paragraph, Table, say, table_of
 from cvcompare.render.formatter import Formatter, Limits
 from cvcompare.render.sentences import answers
 from cvcompare.render.sentences.gate import gate_line
@@ -35,7 +35,7 @@ def document(report: Report, limits: Limits) -> Document:
     """Within tight limits, it shows only the top of long tables, and only the main table of a breakdown."""
     form = Formatter(report.metrics, limits)
     if report.explains:
-        plans = [block for reading in report.reading for block in _plan(reading)]
+        plans: list[Block] = [block for reading in report.reading for block in reading_plan(reading)]
         return Document(
             [], [], plans, plans, cautions=_footnotes(each.message for each in published(report).cautions)
         )
@@ -120,7 +120,7 @@ def _footnotes(texts: Iterable[str]) -> list[Paragraph]:
     return [say(text, marker=f"[{number}]", tight=number > 1) for number, text in enumerate(texts, 1)]
 
 
-def _plan(reading: InputReading) -> list[Block]:
+def reading_plan(reading: InputReading) -> tuple[Paragraph, Table]:
     key = f"keyed on {listing(reading.key)}" if reading.key else "no key"
     facts = "; ".join(filter(None, (reading.dialect, reading.layout, key)))
     columns: list[Column[ColumnRole]] = [
@@ -128,4 +128,4 @@ def _plan(reading: InputReading) -> list[Block]:
         Column("Role", lambda column: column.role.value, "text"),
         Column("Why", lambda column: column.reason, "text"),
     ]
-    return [say(f"{reading.file}: {facts}.", "strong"), table_of(columns, reading.columns)]
+    return say(f"{reading.file}: {facts}.", "strong"), table_of(columns, reading.columns)

@@ -4,10 +4,14 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
+lazy import statistics
 
 from cvcompare._util.text import decimals_for, format_number, listing, sentences
 from cvcompare.render.blocks import Block, Tone, Words, note
 from cvcompare.report import Comparison, GatePart, MetricReport, Segment
+
+Side = Literal["baseline", "candidate"]
 
 
 @dataclass(frozen=True)
@@ -17,11 +21,13 @@ class Limits:
     lines: int | None = None  # Of a long table. None is all of them.
     heading: int | None = None  # The longest name that can head a column.
     rest: str = ""  # Where to find the lines that were left out.
+    for_paper: bool = False  # Scores then have their SD, and the best is bold.
 
 
 SCREEN = Limits(12, 20, "--format json has them all.")
 COMMENT = Limits(5, None, "The details have more.")
-PAPER = Limits()
+WHOLE = Limits()
+PAPER = Limits(for_paper=True)
 
 
 def favouring(gain: float | None) -> Tone:
@@ -134,6 +140,25 @@ class Formatter:
 
     def score(self, value: float | None) -> str:
         return "-" if value is None or math.isnan(value) else format_number(value, self.decimals)
+
+    def score_of(self, comparison: Comparison, side: Side) -> str:
+        """One model's score. For a paper, with its SD over the runs or folds where there are any."""
+        score = comparison.baseline_score if side == "baseline" else comparison.candidate_score
+        sd = self.sd_of(comparison, side) if self.limits.for_paper else None
+        if sd is None:
+            return self.score(score)
+        places = max(self.decimals, decimals_for(score))
+        return f"{self.score(score)} ± {f'{sd:,.{places}f}' if places <= 8 else format_number(sd)}"
+
+    def sd_of(self, comparison: Comparison, side: Side) -> float | None:
+        is_segment = isinstance(comparison, Segment)
+        if any(model.run_scores for model in self.report.models) and not is_segment:
+            model = next(each for each in self.report.models if each.name == getattr(comparison, side))
+            scores = [run.score for run in model.run_scores or ()]
+        else:
+            scores = [getattr(split, side) for split in comparison.splits or ()]
+        scores = [score for score in scores if score is not None and math.isfinite(score)]
+        return statistics.stdev(scores) if len(scores) > 1 else None
 
     def gain(self, value: float | None) -> Words:
         if value is None or math.isnan(value):

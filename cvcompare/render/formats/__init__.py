@@ -24,7 +24,8 @@ FORMATS: dict[str, Format] = {
     "json": _on_demand("data", "as_json"),
     "csv": _on_demand("data", "as_csv"),
     "latex": _on_demand("latex", "latex"),
-    "markdown": _on_demand("markup", "markdown"),
+    "markdown": _on_demand("markdown", "markdown"),
+    "html": _on_demand("html", "page"),
 }
 BY_ENDING: dict[str, Format] = {
     ".txt": FORMATS["table"],
@@ -32,6 +33,6 @@ BY_ENDING: dict[str, Format] = {
     ".json": FORMATS["json"],
     ".csv": FORMATS["csv"],
     ".tex": FORMATS["latex"],
-    ".html": _on_demand("markup", "page"),
+    ".html": FORMATS["html"],
     ".xml": _on_demand("junit", "junit"),
 }

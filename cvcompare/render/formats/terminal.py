@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 from rich import box
@@ -13,7 +14,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from cvcompare._util.text import printable
-from cvcompare.render.blocks import Cell, Paragraph, Span, Table, Tone, Words
+from cvcompare.render.blocks import Cell, Paragraph, Span, Table, Tone, Words, column_groups
 from cvcompare.render.document import document
 from cvcompare.render.formats.ruler import ruler
 from cvcompare.render.formatter import SCREEN
@@ -35,6 +36,7 @@ _STYLES: dict[Tone, str] = {
 _GAP = 2
 _NARROWEST_SPAN, _WIDEST_SPAN = 14, 36
 _WIDEST = 100
+_NARROW = 50  # On a narrower screen an interval may take two lines.
 _SHORT_PHRASE, _LONG_NAME = 14, 24
 # The kinds of column that get spare room first, and whether up to their full width or only their usual one.
 _ORDER_OF_WIDENING = [
@@ -112,9 +114,12 @@ class _Layout:
         if kind == "spans":
             return _Need(_NARROWEST_SPAN, _NARROWEST_SPAN, _WIDEST_SPAN)
         texts = [self.safe(cast(Words, row[place]).text) for row in table.rows + table.footer]
-        word = max(map(cell_len, " ".join([*texts, heading]).split()), default=1)
+        word = max(map(cell_len, [*" ".join(texts).split(), *map(str.rstrip, pieces(heading))]))
         usual = max(word, *map(cell_len, texts))
-        least = usual if kind == "figures" or (kind == "text" and usual <= _SHORT_PHRASE) else word
+        is_unbroken = (kind == "figures" and self.width >= _NARROW) or (
+            kind == "text" and usual <= _SHORT_PHRASE
+        )
+        least = usual if is_unbroken else word
         if kind == "names" and word > _LONG_NAME:
             # Better a long name on two lines than a table in two parts.
             least = max(_LONG_NAME, *(cell_len(piece) for text in texts for piece in pieces(text)))
@@ -129,22 +134,9 @@ class _Layout:
             return 1 + sum(widths) + _GAP * (len(places) - 1) <= self.width
 
         places = list(range(len(needs)))
-        droppable = [
-            (each.optional, at)
-            for at, each in enumerate(table.columns)
-            if each.optional or each.kind == "spans"
-        ]
-        for _, place in sorted(droppable):
-            if not fits(places, wrapping=False):
-                places.remove(place)
-        if not fits(places, wrapping=True):
-            places = [at for at in places if not table.columns[at].spare]
-        groups = [[0]]
-        for place in places[1:]:
-            if len(groups[-1]) > 1 and not fits([*groups[-1], place], wrapping=True):
-                groups.append([0])
-            groups[-1].append(place)
-        return groups
+        if not fits(places, wrapping=False):
+            places = [at for at in places if table.columns[at].kind != "spans"]
+        return column_groups(table, places, partial(fits, wrapping=True))
 
     def widths(self, table: Table, needs: dict[int, _Need]) -> dict[int, int]:
         """Each column has its least width, and then the spare room is shared out."""

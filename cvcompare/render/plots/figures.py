@@ -9,22 +9,24 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from cvcompare._util.text import percent, printable
-from cvcompare.render.formatter import Formatter
+from cvcompare.render.formatter import Formatter, line_decimals
 from cvcompare.render.plots.axes import (
     BLUE,
     GREY,
     MOST_LABELS,
     ORANGE,
+    Line,
     colour,
     difference_axis,
     height_of,
     intervals,
     label,
+    on_the_right,
 )
 from cvcompare.render.plots.ranks import critical_difference
 from cvcompare.render.plots.track import public_against_local
 from cvcompare.render.sentences import answers
-from cvcompare.render.sentences.track import track_headline
+from cvcompare.render.sentences.titles import title
 from cvcompare.render.tables.power import chances
 from cvcompare.render.tables.segments import weakest_segment
 from cvcompare.report import Comparison, Histogram, Power, Report
@@ -42,7 +44,6 @@ class NotebookFigure(Figure):
 def figure_of(whole: Report) -> Figure:
     figure, form = NotebookFigure(figsize=(7, 4.2), layout="constrained"), Formatter(whole.metrics)
     report = form.report
-    answer = track_headline(form, report.track) if report.track else answers.headline(form)
     if report.track:
         public_against_local(figure, form, report.track)
     elif report.power:
@@ -52,15 +53,15 @@ def figure_of(whole: Report) -> Figure:
     elif report.across_data_sets:
         critical_difference(figure, form)
     elif len(report.comparisons) > 1:
-        named = _candidates(form)
-        figure.set_size_inches(8, 2.2 + height_of([name for name, _ in named]))
-        _panel(figure.subplots(), form, named)
+        lines = _candidates(form)
+        figure.set_size_inches(8, 1.6 + height_of([line.name for line in lines]))
+        _panel(figure.subplots(), form, lines)
     elif report.design.by:
         _segments(figure, form, report.comparisons[0])
     else:
         _pair(figure, form, report.comparisons[0])
-    title = textwrap.fill(printable(answer.words.text), int(11.5 * figure.get_figwidth()))
-    figure.suptitle(title, fontsize=10.5)
+    heading = textwrap.fill(printable(title(form)), int(10 * figure.get_figwidth()))
+    figure.suptitle(heading, fontsize=11, fontweight="bold")
     return figure
 
 
@@ -77,64 +78,70 @@ def _histogram(axes: Axes, found: Histogram, unit: str) -> None:
 
 
 def _pair(figure: Figure, form: Formatter, comparison: Comparison) -> None:
-    report, per_split = form.report, form.report.command == "splits"
+    """The two scores, the gain with its interval, and the gain on each row or split."""
+    per_split, own = form.report.command == "splits", form.with_places(line_decimals(comparison))
     named = [("Mean" if per_split else "All rows", comparison), *form.sides(comparison)]
-    has_runs = any(model.run_scores for model in report.models)
-    if not comparison.histogram and not has_runs:
-        figure.set_figheight(2.2 + 0.3 * len(named))
-        intervals(figure.subplots(), form, named)
+    heights = [0.8, 0.1 + 0.3 * len(named)] + [1.7] * (comparison.histogram is not None)
+    figure.set_figheight(0.4 + sum(heights) + 0.75 * len(heights))
+    scores, gain, *spread = figure.subplots(len(heights), height_ratios=heights)
+    _scores(scores, own)
+    intervals(gain, form, [Line(name, own.aligned(each.gain).text, each) for name, each in named])
+    if not comparison.histogram:
         return
-    figure.set_figheight(4.4 if has_runs else 5)
-    # A mean of many rows is tiny beside their spread, and needs an axis of its own.
-    top, bottom = figure.subplots(
-        2, sharex=per_split and not has_runs, height_ratios=[3 if has_runs else 7, len(named)]
-    )
-    intervals(bottom, form, named)
-    if has_runs:
-        _runs(top, form)
-    elif comparison.histogram and (not per_split or comparison.n > 10 * MOST_LABELS):
-        _histogram(top, comparison.histogram, f"{form.unit}s")
-        difference_axis(top, form, f"Difference per {form.unit}")
-        bottom.set_xlabel(bottom.get_xlabel().partition("\n")[0].replace("Difference", "Mean difference", 1))
+    if per_split and comparison.n <= 10 * MOST_LABELS:
+        _splits(spread[0], comparison)
     else:
-        _splits(top, comparison)
+        _histogram(spread[0], comparison.histogram, f"{form.unit}s")
+    spread[0].axvline(0, color="black", linewidth=0.8)
+    spread[0].set_xlabel(f"Gain on each {printable(form.unit)}")
 
 
 def _splits(axes: Axes, comparison: Comparison) -> None:
     splits = comparison.splits or ()
     gains = [split.gain or 0.0 for split in splits]
     axes.barh(range(len(gains)), gains, color=[colour(gain) for gain in gains], height=0.6)
-    labelled = range(0, len(gains), 1 + len(gains) // 20)
+    labelled = range(0, len(gains), 1 + len(gains) // 11)
     axes.set_yticks(labelled, [label(splits[place].id) for place in labelled])
     axes.set(ylim=(len(gains) - 0.5, -0.5), ylabel="Split")
-    axes.axvline(0, color="black", linewidth=0.8)
 
 
-def _runs(axes: Axes, form: Formatter) -> None:
-    for place, (model, shade) in enumerate(zip(form.report.models, (ORANGE, BLUE), strict=True)):
-        scores = [run.score for run in model.run_scores or ()] or [model.score]
-        axes.plot(scores, [place] * len(scores), "o", color=shade, alpha=0.6)
-        axes.plot(model.score, place, "|", color="black", markersize=22)
-    axes.set_yticks([0, 1], [label(form.name(model.name)) for model in form.report.models])
-    axes.set(
-        ylim=(1.6, -0.6), xlabel=f"{printable(form.report.metric.label)} of each run; the bar is their mean"
-    )
+def _scores(axes: Axes, form: Formatter) -> None:
+    """A bar for each model or, if it was trained several times, a dot for each run."""
+    models, metric = form.report.models, form.report.metric
+    has_runs = any(model.run_scores for model in models)
+    for place, (model, shade) in enumerate(zip(models, (ORANGE, BLUE), strict=True)):
+        if has_runs:
+            scores = [run.score for run in model.run_scores or ()] or [model.score]
+            axes.plot(scores, [place] * len(scores), "o", color=shade, alpha=0.6)
+            axes.plot(model.score, place, "|", color="black", markersize=18)
+        else:
+            axes.barh(place, model.score, color=shade, height=0.6)
+    axes.set_yticks([0, 1], [label(form.name(model.name)) for model in models])
+    on_the_right(axes, [form.score(model.score) for model in models])
+    runs = ". Each dot is a run, and the tick is their mean" if has_runs else ""
+    axes.set(ylim=(1.6, -0.6), xlabel=f"{printable(metric.label)} ({metric.better} is better){runs}")
 
 
-def _candidates(form: Formatter) -> list[tuple[str, Comparison]]:
-    """The best candidates. A lone one brings the segment to look at."""
+def _candidates(form: Formatter) -> list[Line]:
+    """The leader or baseline, and the best candidates. A lone one brings the segment to look at."""
     report = form.report
     best = sorted(report.comparisons, key=lambda comparison: -comparison.gain)[:MOST_LABELS]
-    named = [(form.name(comparison.candidate), comparison) for comparison in best]
+    lines = [Line(form.name(best[0].baseline), form.score(best[0].baseline_score), None)]
+    lines += [Line(form.name(each.candidate), form.score(each.candidate_score), each) for each in best]
     if len(best) == 1 and not report.across_data_sets:
-        named += [(form.segment(each), each) for each in weakest_segment(report, best[0])]
-    return named
+        weakest = weakest_segment(report, best[0])
+        lines += [Line(form.segment(each), _both_scores(form, each), each) for each in weakest]
+    return lines
 
 
-def _panel(axes: Axes, form: Formatter, named: list[tuple[str, Comparison]]) -> None:
-    intervals(axes, form, named)
-    if len(named) < (count := len(form.report.comparisons)):
-        axes.set_ylabel(f"The best {len(named)} of {count:,}")
+def _both_scores(form: Formatter, comparison: Comparison) -> str:
+    return f"{form.score(comparison.baseline_score)} → {form.score(comparison.candidate_score)}"
+
+
+def _panel(axes: Axes, form: Formatter, lines: list[Line]) -> None:
+    intervals(axes, form, lines)
+    if len(lines) < (count := len(form.report.models)):
+        axes.set_ylabel(f"The best {len(lines)} of {count:,}")
 
 
 def _segments(figure: Figure, form: Formatter, comparison: Comparison) -> None:
@@ -143,15 +150,20 @@ def _segments(figure: Figure, form: Formatter, comparison: Comparison) -> None:
         map(id, sorted(segments, key=lambda each: (each.by_test != "worse", not each.test))[:MOST_LABELS])
     )
     columns = form.report.design.by
-    shown: list[tuple[str, Comparison]] = [
-        (f"{form.segment(each) if len(columns) > 1 else each.value} ({each.n:,})", each)
+    own = form.with_places(line_decimals(comparison))
+
+    def line(name: str, each: Comparison) -> Line:
+        return Line(f"{name} ({each.n:,})", _both_scores(own, each), each)
+
+    shown = [
+        line(form.segment(each) if len(columns) > 1 else each.value, each)
         for each in segments
         if id(each) in urgent
     ]
-    named = [*shown, (f"All rows ({comparison.n:,})", comparison)]
-    figure.set_size_inches(8, 2.2 + height_of([name for name, _ in named]))
+    lines = [*shown, line("All rows", comparison)]
+    figure.set_size_inches(8, 1.6 + height_of([each.name for each in lines]))
     axes = figure.subplots()
-    intervals(axes, form, named)
+    intervals(axes, form, lines)
     axes.axhline(len(shown) - 0.5, color=GREY, linewidth=0.5)
     worst = f": the worst {len(shown)} of {len(segments):,}" if len(shown) < len(segments) else ""
     axes.set_ylabel(f"{label(columns[0]) if len(columns) == 1 else 'Segment'} (rows){worst}")
@@ -161,7 +173,7 @@ def _metrics(figure: Figure, whole: Formatter) -> None:
     """A panel for each metric, since their scales differ."""
     forms = whole.each_metric[: MOST_LABELS // 3]
     lines = [_candidates(form) for form in forms]
-    height = max(height_of([name for name, _ in named]) for named in lines)
+    height = max(height_of([line.name for line in each]) for each in lines)
     figure.set_size_inches(8, 1 + len(forms) * (0.9 + height))
     for place, axes in enumerate(figure.subplots(len(forms))):
         _panel(axes, forms[place], lines[place])

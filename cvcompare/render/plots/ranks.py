@@ -20,7 +20,7 @@ def critical_difference(figure: Figure, form: Formatter) -> None:
     bars, caption = _bars(report, ranks)
     best, worst = 1, len(models) if len(models) == len(report.models) else math.ceil(ranks[-1])
     overhang, half, top = 0.04 * (worst - best), (len(models) + 1) // 2, 0.9 + _BAR_STEP * len(bars)
-    names = [label(form.name(model.name), 32) for model in models]
+    names = [label(form.name(model.name)) for model in models]
     # The names stand on both sides, and must not squeeze the axis between them.
     longest = max(len(line) for name in names for line in name.split("\n"))
     tallest = max(name.count("\n") for name in names)

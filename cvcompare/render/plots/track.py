@@ -81,7 +81,7 @@ def _names(axes: Axes, form: Formatter, track: Track, points: dict[str, _Point],
         if name in lifted:
             lift, arrow = next(lifts), {"arrowstyle": "-", "linewidth": 0.6, "relpos": (side > 0, 0.5)}
         axes.annotate(
-            label(form.name(name)),
+            label(form.name(name)) + " (best locally)" * (name == track.best_local),
             points[name][:2],
             (-side * lift, side * lift),
             textcoords="offset points",

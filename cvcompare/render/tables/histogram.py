@@ -39,4 +39,4 @@ def histogram(found: Histogram, of: str, counting: str, true_gain: float | None 
         Column("", lambda each: bar(each.size, favouring(each.side)), "spans"),
         Column("", lambda each: each.remark, "text", shown=true_gain is not None),
     ]
-    return table_of(columns, bins)
+    return table_of(columns, bins, title=f"{counting}, by their gain")

@@ -53,25 +53,26 @@ def _columns(form: Formatter) -> list[Column[_Line]]:
     has_intervals = tested and not form.report.across_data_sets
     return [
         Column("Metric", lambda line: line.name, "names"),
-        Column(
-            baseline, lambda line: line.form.score(line.comparison.baseline_score), shown=is_pair, optional=2
-        ),
         Column("Model", lambda line: form.name(line.comparison.candidate), "names", shown=not is_pair),
         Column(
+            baseline if is_pair else "Baseline", lambda line: line.form.score_of(line.comparison, "baseline")
+        ),
+        Column(
             candidate if is_pair else "Score",
-            lambda line: line.form.score(line.comparison.candidate_score),
-            optional=1,
+            lambda line: line.form.score_of(line.comparison, "candidate"),
+            joined=True,
         ),
         Column("Difference", lambda line: line.form.aligned(line.comparison.gain)),
         Column(
             f"{form.level} interval",
             lambda line: line.form.interval(line.comparison),
             shown=has_intervals,
+            joined=True,
         ),
         Column("Won-lost-tied", lambda line: verdicts.record_cell(line.comparison), shown=not has_intervals),
         Column(
             "Verdict",
-            lambda line: verdicts.verdict_cell(line.form.report, line.comparison),
+            lambda line: verdicts.verdict_cell(line.form, line.comparison),
             "text",
             shown=tested,
         ),
@@ -88,21 +89,25 @@ def ranking_by_metric(form: Formatter) -> list[Block]:
         models = {model.name: model for model in own.report.models}
         return Column(own.label, lambda name: _marked_score(own, models[name]) if name in models else "-")
 
+    leader, contender = ("Bold", "†") if form.limits.for_paper else ("*", "~")
     ranks = "Each figure is a mean rank." if form.report.across_data_sets else ""
     return [
         table_of([Column("Model", form.name, "names"), *map(scores, form.each_metric)], shown),
         *form.left_out(len(names) - len(shown), "models"),
-        *note("* marks the leader, and ~ a model that may be as good.", ranks),
+        *note(f"{leader} marks the leader, and {contender} a model that may be as good.", ranks),
         *note(_UNADJUSTED),
     ]
 
 
 def _marked_score(form: Formatter, model: Model) -> Words:
-    leader = form.report.models[0]
-    if model.mean_rank is None:
-        text, leads = form.score(model.score), model.score == leader.score
-    else:
+    report, leader = form.report, form.report.models[0]
+    if model.mean_rank is not None:
         text, leads = f"{model.mean_rank:.2f}", model.mean_rank == leader.mean_rank
+    elif model is leader:
+        text, leads = form.score_of(report.comparisons[0], "baseline"), True
+    else:
+        comparison = report.comparisons[report.models.index(model) - 1]
+        text, leads = form.score_of(comparison, "candidate"), model.score == leader.score
     if leads:
-        return Words(f"* {text}", "strong")
-    return Words(f"~ {text}" if model.contender else text)
+        return Words(text if form.limits.for_paper else f"* {text}", "strong")
+    return Words(f"{'†' if form.limits.for_paper else '~'} {text}" if model.contender else text)

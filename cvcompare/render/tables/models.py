@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cvcompare._util.text import listing, p_value
-from cvcompare.render.blocks import Block, Cell, Column, Span, Words, note, table_of
+from cvcompare.render.blocks import Block, Cell, Column, Span, Words, note, strong_if, table_of
 from cvcompare.render.formatter import Formatter, favouring, line_decimals
 from cvcompare.render.tables import verdicts
 from cvcompare.report import Comparison, Model
@@ -22,8 +22,8 @@ def by_model(form: Formatter) -> list[Block]:
     if not report.design.ranked:
         lines.sort(key=lambda line: line.model.mean_rank or -line.comparison.gain)
     shown, hidden = _lines_to_show(form, lines)
-    if len(shown) == 1:
-        form = form.with_places(line_decimals(shown[0].comparison))
+    if len(shown) == 1 or form.limits.for_paper:
+        form = form.with_places(max(line_decimals(line.comparison) for line in shown))
     shown = [_Line(report.models[0], shown[0].comparison), *shown]
     return [
         table_of(_columns(form, shown), shown, sides=("worse", "better")),
@@ -39,7 +39,12 @@ def _columns(form: Formatter, lines: list[_Line]) -> list[Column[_Line]]:
     has_gaps = any(_gap(form, line.model) for line in lines)
     segments = (segment for line in lines for segment in line.comparison.all_segments)
     has_segments = not report.design.ranked and any(segment.test for segment in segments)
-    role = Words("leader" if report.design.ranked else "baseline", "strong")
+    for_paper, best = form.limits.for_paper, max(report.metric.sign * model.score for model in report.models)
+    role = strong_if(not for_paper, "leader" if report.design.ranked else "baseline")
+
+    def score(line: _Line) -> Words:
+        text = form.score_of(line.comparison, "baseline" if line.model is report.models[0] else "candidate")
+        return strong_if(for_paper and report.metric.sign * line.model.score == best, text)
 
     def of_candidate(
         cell: Callable[[Comparison], Cell | str], baseline: Cell | str = ""
@@ -48,12 +53,10 @@ def _columns(form: Formatter, lines: list[_Line]) -> list[Column[_Line]]:
 
     return [
         Column("Model", lambda line: form.name(line.model.name), "names"),
-        Column(form.label, lambda line: form.score(line.model.score), shown=not by_rank),
+        Column(form.label, score, shown=not by_rank),
         Column("Mean rank", lambda line: f"{line.model.mean_rank:.2f}", shown=by_rank),
         Column("Public gap", lambda line: _gap(form, line.model), shown=has_gaps),
-        Column(
-            "Difference", of_candidate(lambda each: form.aligned(each.gain)), shown=not by_rank, spare=tested
-        ),
+        Column("Difference", of_candidate(lambda each: form.aligned(each.gain)), shown=not by_rank),
         Column(
             "Won-lost-tied",
             of_candidate(verdicts.record_cell, "" if tested else role),
@@ -63,11 +66,17 @@ def _columns(form: Formatter, lines: list[_Line]) -> list[Column[_Line]]:
             f"{form.level} interval",
             of_candidate(lambda each: form.interval(each)),
             shown=has_intervals,
+            joined=True,
         ),
-        Column("Adjusted p", of_candidate(_adjusted_p), shown=tested and by_rank),
+        Column(
+            "p" if report.is_pair else "Adjusted p",
+            of_candidate(_adjusted_p),
+            shown=tested and (by_rank or for_paper),
+            optional=not by_rank,
+        ),
         Column(
             "Verdict",
-            of_candidate(lambda each: verdicts.verdict_cell(report, each), role),
+            of_candidate(lambda each: verdicts.verdict_cell(form, each), role),
             "text",
             shown=tested,
         ),

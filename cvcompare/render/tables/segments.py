@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from cvcompare._util.text import decimals_for, p_value
+from cvcompare._util.text import decimals_for, listing, p_value
 from cvcompare.render.blocks import Block, Column, Words, note, strong_if, table_of
 from cvcompare.render.formatter import Formatter, line_decimals
 from cvcompare.render.tables import verdicts
@@ -23,14 +23,15 @@ def by_segment(form: Formatter, comparison: Comparison) -> list[Block]:
         Column(
             "Segment" if len(report.design.by) > 1 else report.design.by[0], partial(_name, form), "names"
         ),
-        Column("Splits" if across else "Rows", lambda each: f"{each.n:,}", optional=int(across)),
-        Column(baseline, lambda each: own(each).score(each.baseline_score), optional=0 if across else 3),
-        Column(candidate, lambda each: own(each).score(each.candidate_score), optional=2),
+        Column("Splits" if across else "Rows", lambda each: f"{each.n:,}", optional=True),
+        Column(baseline, lambda each: own(each).score_of(each, "baseline")),
+        Column(candidate, lambda each: own(each).score_of(each, "candidate"), joined=True),
         Column("Difference", lambda each: own(each).aligned(each.gain)),
-        Column(f"{form.level} interval", lambda each: own(each).interval(each), shown=tested),
-        Column("Verdict", partial(verdicts.verdict_cell, report), "text", shown=tested),
+        Column(f"{form.level} interval", lambda each: own(each).interval(each), shown=tested, joined=True),
+        Column("Verdict", partial(verdicts.verdict_cell, form), "text", shown=tested),
         Column("Won-lost-tied", verdicts.record_cell, shown=not tested),
     ]
+    title = f"{candidate} against {baseline}, by {listing(report.design.by, 3)}"
     notes = ["Worst first."]
     if report.design.searched:
         notes.append("Half of the rows chose these segments, and their figures are from the other half.")
@@ -41,7 +42,7 @@ def by_segment(form: Formatter, comparison: Comparison) -> list[Block]:
             f"Across them, {verdicts.TESTS[test.method]} gives a p-value of {p_value(test.p_adjusted)}."
         )
     return [
-        table_of(columns, shown, [] if across else [comparison]),
+        table_of(columns, shown, [] if across else [comparison], title=title),
         *verdicts.not_shown(form, hidden, noun),
         *note(*notes, verdicts.why_not_confirmed(form, shown), verdicts.margins(form)),
     ]
@@ -110,18 +111,24 @@ def by_data_set(form: Formatter) -> list[Block]:
     names = Column[str | None](column, lambda name: "Mean rank" if name is None else name, "names")
     marks = f"(+) is better than {of_model(0).heading} there, by more than chance explains, and (-) is worse."
     return [
-        table_of([names, *map(of_model, range(len(report.models)))], found, [None]),
+        table_of(
+            [names, *map(of_model, range(len(report.models)))],
+            found,
+            [None],
+            title="The scores on each data set",
+        ),
         *note("The best score on each data set is bold.", marks if report.design.within else ""),
     ]
 
 
 def _scores_on(form: Formatter, segments: Sequence[Segment]) -> list[Words]:
     """Every model's score on one data set, from each candidate's segment there."""
-    own = form.with_places(decimals_for(segments[0].baseline_score) + 1)
+    places, sd = decimals_for(segments[0].baseline_score), form.sd_of(segments[0], "baseline")
+    own = form.with_places(max(places, decimals_for(sd) - 2) if sd and form.limits.for_paper else places + 1)
     # Gains point one way, whichever metric this data set has.
     best = max(0.0, *(each.gain for each in segments))
     candidates = (
-        strong_if(each.gain == best, _MARKS.get(each.verdict, "") + own.score(each.candidate_score))
+        strong_if(each.gain == best, _MARKS.get(each.verdict, "") + own.score_of(each, "candidate"))
         for each in segments
     )
-    return [strong_if(best == 0, own.score(segments[0].baseline_score)), *candidates]
+    return [strong_if(best == 0, own.score_of(segments[0], "baseline")), *candidates]

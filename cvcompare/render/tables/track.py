@@ -24,7 +24,9 @@ def track_table(form: Formatter, track: Track) -> list[Block]:
     report = form.report
     form = form.with_places(_places(form, track))
     ranking = replace(report, design=replace(report.design, ranked=True))
-    verdicts = {each.candidate: verdict_cell(ranking, each) for each in report.comparisons}
+    verdicts = {
+        each.candidate: verdict_cell(Formatter((ranking,), form.limits), each) for each in report.comparisons
+    }
     verdicts |= {model.name: Words("leader", "strong") for model in report.models[:1]}
     older = len(track.submissions) - 2 * form.limits.lines if form.limits.lines else 0
     named = {track.best_local, track.best_public, *(track.picks or ()), *form.must_show}

@@ -33,9 +33,10 @@ def verdict_word(report: MetricReport, comparison: Comparison) -> str:
     return "not confirmed" if comparison.doubts else "undecided"
 
 
-def verdict_cell(report: MetricReport, comparison: Comparison) -> Words:
-    word = verdict_word(report, comparison)
-    return Words(word, "plain" if report.design.ranked and word == "worse" else _TONES.get(word, "plain"))
+def verdict_cell(form: Formatter, comparison: Comparison) -> Words:
+    word = verdict_word(form.report, comparison)
+    is_plain = form.limits.for_paper or (form.report.design.ranked and word == "worse")
+    return Words(word, "plain" if is_plain else _TONES.get(word, "plain"))
 
 
 def record_cell(comparison: Comparison) -> str:

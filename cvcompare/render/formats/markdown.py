@@ -1,15 +1,13 @@
-"""A document as Markdown, for a pull request, and as HTML, for a notebook or a browser."""
+"""A document as Markdown, for a pull request."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from html import escape
 
 from cvcompare._util.text import counted, printable, shortened
-from cvcompare.render.blocks import Block, Cell, Paragraph, Span, Table, Words, say
+from cvcompare.render.blocks import Block, Cell, Paragraph, Table, Words, say
 from cvcompare.render.document import document
 from cvcompare.render.formats.ruler import ruler
-from cvcompare.render.formatter import COMMENT, PAPER, SCREEN, Limits
+from cvcompare.render.formatter import COMMENT, WHOLE
 from cvcompare.render.screen import Screen
 from cvcompare.report import Report
 
@@ -22,42 +20,22 @@ _REFERENCE = re.compile(r"[@#](?=\w)|(?i:gh)(?=-\d)")
 _LONGEST_COMMENT = 65_000  # GitHub's limit is 65,536. The rest is room for a heading.
 _MOST_LINES = 3_000  # No longer table could fit.
 _LONGEST_TEXT = 1_000  # Of a cell or a paragraph, in a report that is too long.
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>cvcompare report</title>
-<style>
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 60em; margin: 2em auto; padding: 0 1em; }}
-table {{ border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums; }}
-th, td {{ padding: 0.2em 0.7em; border-bottom: 1px solid #ccc; }}
-</style>
-</head>
-<body>
-{}
-</body>
-</html>
-"""
 
 
 def _escaped(text: str) -> str:
     return _REFERENCE.sub(r"\g<0>&#8288;", _ALIVE.sub(r"\\\g<0>", printable(text)))
 
 
-def _cells(
-    table: Table, words: Callable[[Words], str], code: Callable[[str], str], screen: Screen
-) -> list[list[str]]:
+def _cells(table: Table, screen: Screen) -> list[list[str]]:
     """The header, then the rows."""
     scale = ruler(table, _SPAN_WIDTH, ascii_only=screen.ascii_only)
 
     def written(cell: Cell) -> str:
+        if isinstance(cell, Words):
+            return _words(cell)
         # Ordinary spaces would collapse, and move the bars.
-        return (
-            code(scale.drawn(cell).replace(" ", "." if screen.ascii_only else "\xa0"))
-            if isinstance(cell, Span)
-            else words(cell)
-        )
+        drawn = scale.drawn(cell).replace(" ", "." if screen.ascii_only else "\xa0")
+        return "`" + drawn.replace("|", "\\|") + "`"
 
     header: list[Cell] = [
         Words(scale.heading.strip() if column.kind == "spans" else column.heading) for column in table.columns
@@ -65,9 +43,14 @@ def _cells(
     return [list(map(written, row)) for row in (header, *table.rows, *table.footer)]
 
 
+def _words(cell: Words) -> str:
+    text = _escaped(cell.text.strip())  # Bold must not start or end with a space.
+    return f"**{text}**" if cell.tone in _BOLD and text else text
+
+
 def markdown(report: Report, screen: Screen) -> str:
     """Short until it is opened, to suit a pull request, and never too long for a comment on one."""
-    short, whole = document(report, COMMENT), document(report, PAPER)
+    short, whole = document(report, COMMENT), document(report, WHOLE)
     notes = [block for block in (*short.key, *short.main) if _is_small_print(block)]
     top = [*short.answer, *short.cautions, *(block for block in short.main if block not in notes)]
     small_print = " ".join(block.words.text for block in notes if isinstance(block, Paragraph))
@@ -133,42 +116,8 @@ def _is_small_print(block: Block) -> bool:
 
 
 def _markdown_block(block: Block, screen: Screen) -> str:
-    def words(cell: Words) -> str:
-        text = _escaped(cell.text.strip())  # Bold must not start or end with a space.
-        return f"**{text}**" if cell.tone in _BOLD and text else text
-
     if isinstance(block, Paragraph):
-        return f"{_escaped(block.marker)} {words(block.words)}".strip()
-    header, *rows = _cells(block, words, lambda text: "`" + text.replace("|", "\\|") + "`", screen)
+        return f"{_escaped(block.marker)} {_words(block.words)}".strip()
+    header, *rows = _cells(block, screen)
     rule = ["--:" if column.kind == "figures" else ":--" for column in block.columns]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-
-
-def page(report: Report, _: Screen) -> str:
-    """A file that needs no network, with every table whole."""
-    return _PAGE.format(html(report, PAPER))
-
-
-def html(report: Report, limits: Limits = SCREEN) -> str:
-    def words(cell: Words) -> str:
-        text = escape(printable(cell.text))
-        return f"<b>{text}</b>" if cell.tone in _BOLD else text
-
-    def row(tag: str, cells: list[str], table: Table) -> str:
-        sides = ("right" if column.kind == "figures" else "left" for column in table.columns)
-        return (
-            "<tr>"
-            + "".join(f'<{tag} style="text-align:{s}">{c}</{tag}>' for c, s in zip(cells, sides, strict=True))
-            + "</tr>"
-        )
-
-    parts = []
-    for block in document(report, limits).blocks:
-        if isinstance(block, Paragraph):
-            parts.append(f"<p>{block.marker} {words(block.words)}</p>")
-            continue
-        header, *rows = _cells(block, words, lambda text: f"<code>{text}</code>", Screen())
-        lines = [row("th", header, block)] if block.has_header else []
-        parts.append("<table>" + "".join(lines + [row("td", cells, block) for cells in rows]) + "</table>")
-    # These classes keep a notebook from reading dollar signs as mathematics.
-    return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"
