@@ -84,7 +84,12 @@ def percent(share: float) -> str:
 
 
 def p_value(p: float) -> str:
-    return format_number(p) if p >= 1e-4 else f"{p:.2e}" if p > 1e-300 else "<1e-300"
+    return format_number(p) if p >= 1e-4 else "<0.0001"
+
+
+def roughly(count: int) -> str:
+    """An estimate, to two significant digits."""
+    return f"{round(count, 2 - len(str(count))):,}" if count < 10**15 else f"{count:.1e}"
 
 
 @lru_cache(maxsize=1 << 17)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from cvcompare._util.arrays import Ints
 from cvcompare._util.text import counted, decimals_for, first_few, flag, format_number, listing
 from cvcompare.analysis.balance import equal_weights
 from cvcompare.analysis.checks import RARE_CLASS
@@ -77,9 +78,8 @@ def _identical(given: CautionInput) -> str | None:
     if not same or given.report.blend:
         return None
     return (
-        f"{given.names([same[0].baseline])} and {given.names(each.candidate for each in same)} score the "
-        "same throughout, though they may differ on other data. Check that the same results were not saved "
-        "twice."
+        f"There is no difference at all between {given.names([same[0].baseline])} and "
+        f"{given.names(each.candidate for each in same)}. Check that the same results were not saved twice."
     )
 
 
@@ -92,10 +92,10 @@ def _failed_run(given: CautionInput) -> str | None:
         if len(runs) >= 5 and abs(runs[1].score - runs[0].score) > 2 * abs(runs[-1].score - runs[1].score):
             which = f"run {runs[0].name}" if runs[0].name.isdigit() else runs[0].name
             found.append(f"{given.name(model.name)} ({which})")
+    if not found:
+        return None
     return (
-        f"One run of {listing(found, 3)} is far behind its others. Check whether it failed."
-        if found
-        else None
+        f"One run of {listing(found, 3, last='and one of')} is far behind the rest. Check for a failed run."
     )
 
 
@@ -130,12 +130,10 @@ def _one_split_decides(given: CautionInput) -> str | None:
         return None
     comparison, split, without = found[0]
     if len(found) > 1:
-        return (
-            f"{given.about(each[0] for each in found)}one split decides the mean, so the order is not firm."
-        )
+        return f"{given.about(each[0] for each in found)}one split decides the mean, so the order may change."
     name = split if split.lower().startswith(("fold", "split")) else f"Split {split}"
     return (
-        f"{given.about([comparison])}{name} decides the mean. Without it the difference is "
+        f"{given.about([comparison])}{name} decides the mean. Without it the gain is "
         f"{format_number(without, signed=True)}, favouring {given.favoured(comparison, without)}. "
         "Look at what sets it apart."
     )
@@ -163,10 +161,13 @@ def _unequal_sizes(given: CautionInput) -> str | None:
             continue
         for comparison, score in zip(given.report.comparisons, candidates, strict=True):
             if _reverses(comparison, gain := data.metric.sign * (score - baseline)):
-                how = {"--weight": f"Weighted by {column.name}", "--balance": f"If each {column.name} does"}
+                how = {
+                    "--weight": f"Weighted by {column.name}",
+                    "--balance": f"If each {column.name} counts equally",
+                }
                 return (
-                    f"{given.about([comparison])}Each {unit} counts equally here. {how[option]}, the "
-                    f"difference is {format_number(gain, signed=True)}, favouring "
+                    f"{given.about([comparison])}Every {unit} has the same weight here. {how[option]}, the "
+                    f"gain is {format_number(gain, signed=True)}, favouring "
                     f"{given.favoured(comparison, gain)}. If that is how you are scored, pass "
                     f"{flag(option, column.name)}."
                 )
@@ -224,8 +225,8 @@ def _overlapping_splits(given: CautionInput) -> str | None:
     if design.by:
         advice += " For a test across separate data sets, add --independent."
     return (
-        "Splits usually overlap: they reuse the same data, so their spread can understate the luck by far. "
-        f"For a test, {advice}"
+        "Splits usually overlap: they reuse the same data, so luck may be far larger than their spread "
+        f"suggests. For a test, {advice}"
     )
 
 
@@ -234,7 +235,7 @@ def _one_test_set(given: CautionInput) -> str | None:
     if "welch" not in (given.report.design.method, given.report.design.within):
         return None
     return (
-        "This covers the luck of training, and speaks of that one test set alone. To cover the choice of "
+        "This allows for the luck of training, but holds only for this test set. To allow for the choice of "
         "rows too, save each run's result for every row and use `cvcompare rows`."
     )
 
@@ -262,19 +263,33 @@ def _not_confirmed(given: CautionInput) -> str | None:
 
 @_caution("few-rows-decide")
 def _few_rows_decide(given: CautionInput) -> str | None:
+    """Not where the verdict is clear in spite of them. Among many, only where they stood in its way."""
+    report = given.report
     found = [
-        comparison
-        for comparison in given.report.comparisons
-        if comparison.deciding_rows and not comparison.set_aside
+        each
+        for each in report.comparisons
+        if each.deciding_rows and not each.set_aside and each.verdict == "undecided"
+        if report.is_pair or any(doubt.name == "few-rows" for doubt in each.doubts)
     ]
     if not found:
         return None
-    rows = counted(round(found[0].deciding_rows or 0), "row")
-    advice = " To see the largest losses, pass --worst 10." if found[0].wins and not found[0].worst else ""
+    count = round(found[0].deciding_rows or 1)
+    names = listing(given.notes.name_rows(_furthest_rows(given.scored, found[0], min(count, 3))))
     return (
-        f"{given.about(found)}Most of the spread comes from about {rows} of {found[0].n:,}, so other rows "
-        f"could give quite another answer.{advice}"
+        f"{given.about(found)}Most of the uncertainty comes from about {count:,} of the "
+        f"{counted(found[0].n, given.report.unit)}, above all {names}. Check that the data is right there."
     )
+
+
+def _furthest_rows(scored: ScoredData, comparison: Comparison, count: int) -> Ints:
+    """Those whose difference is furthest from the mean."""
+    values = {model.name: np.asarray(model.score.pseudo_values) for model in scored.models}
+    differences = values[comparison.candidate] - values[comparison.baseline]
+    nearness = -np.abs(differences - differences.mean())
+    if scored.parts.weights is not None:
+        nearness *= scored.parts.weights
+    rows: Ints = np.argpartition(nearness, count - 1)[:count]
+    return rows[np.argsort(nearness[rows], kind="stable")]
 
 
 @_caution("small-sample")
@@ -291,9 +306,7 @@ def _small_sample(given: CautionInput) -> str | None:
         rarest = round(min(each[each > 0].min() for each in counts) / data.lines_per_row)
         few += [f"{counted(rarest, 'row')} of the rarest class"] if rarest < RARE_CLASS else []
     return (
-        f"With only {listing(few)}, even the size of the luck is a rough guess. Get more if you can."
-        if few
-        else None
+        f"With only {listing(few)}, the interval is itself only rough. Get more if you can." if few else None
     )
 
 
@@ -309,7 +322,7 @@ def _picked_best(given: CautionInput) -> str | None:
     places = max(0, decimals_for(given.report.comparisons[0].paired_se or score) - 1)
     seen, likely = format_number(score, places), format_number(expected, places)
     if seen == likely:
-        return f"{picked}, but that hardly flatters it: expect about {seen} on fresh data too."
+        return f"{picked}, but luck added little: expect about {seen} on fresh data too."
     return f"{picked}, so expect about {likely} on fresh data, and not {seen}."
 
 

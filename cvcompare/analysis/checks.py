@@ -249,7 +249,7 @@ def _folds(given: CheckInput) -> Check | None:
     return Check(
         by_folds.exists,
         interval,
-        "not from fold to fold",
+        "the gain varies too much from fold to fold",
         "Each fold is its own fit, so the luck of training may explain it. Train again with other seeds.",
     )
 
@@ -282,9 +282,9 @@ def _about_columns(columns: list[UnitColumn]) -> tuple[str, str]:
     names = [column.name for column in columns]
     steps = dict.fromkeys(f"from {noun} to {noun}" for noun in map(_noun, columns))
     return (
-        f"not {listing(steps, 3, last='or')}",
-        f"Rows that are alike in {listing(names, 3, last='or')} rise and fall together, so they count for "
-        "less. Score more kinds of row or, if only these ones matter, pass "
+        f"the gain varies too much {listing(steps, 3, last='or')}",
+        f"Rows that are alike in {listing(names, 3, last='or')} tend to agree, so they count for "
+        "less. Score more varied rows. If only these ones matter, pass "
         f"{flag('--role', names[0], 'unused')} or --independent.",
     )
 

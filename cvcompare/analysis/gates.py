@@ -84,7 +84,7 @@ class _Judge:
             units = "splits" if self.report.command == "splits" else "rows"
             doubt = f"too few {units} to tell whether {name} is worse {where}"
         if self.lets_go(gate, segment):
-            return True, f"{doubt}, and it is let go for having under {self.report.design.min_rows:,} rows"
+            return True, f"{doubt}, and it is excused for having under {self.report.design.min_rows:,} rows"
         return False, doubt
 
     def floor(self, floor: Floor, model: Model) -> Finding:

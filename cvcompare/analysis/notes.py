@@ -64,7 +64,7 @@ def _misses_set_aside(report: MetricReport, measured: Measured) -> Iterator[str]
         trailing = report.shown(each.baseline if each.gain > 0 else each.candidate)
         rows = listing(measured.notes.name_rows(np.array(each.rows_set_aside)), 10)
         yield (
-            f"The test counts the {counted(each.set_aside, 'row')} where {trailing} loses most ({rows}) as "
+            f"The test counts {counted(each.set_aside, 'row')} where {trailing} loses most ({rows}) as "
             "tied, so that huge misses cannot hide a steady lead. The scores keep every row."
         )
     if found[_MOST_NAMED:]:

@@ -22,7 +22,7 @@ _WITHOUT_A_VALUE = {"n", "verdict", "not_worse", "by", "value", "undefined", "bi
 _NO_SCORES = dict.fromkeys(["baseline_score", "candidate_score", "gain"], np.nan)
 _FEW_UNTIED = Doubt(
     "untied",
-    f"they differ on fewer than {ENOUGH_UNTIED} rows, too few to bound how far they can differ",
+    f"they differ on fewer than {ENOUGH_UNTIED} rows, which is too few to be sure",
     "Score more rows.",
 )
 

@@ -12,9 +12,9 @@ from cvcompare.render.sentences.gate import gate_line
 from cvcompare.render.sentences.method import key_line, method
 from cvcompare.render.sentences.track import track_headline
 from cvcompare.render.tables import details, metrics, models, power, segments
-from cvcompare.render.tables.pair import pair_body, rows_needed
+from cvcompare.render.tables.pair import pair_body
 from cvcompare.render.tables.track import track_table
-from cvcompare.report import Report, published
+from cvcompare.report import Caution, Report, published
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,14 @@ def document(report: Report, limits: Limits) -> Document:
     else:
         answer, main = [answers.headline(form)], _main_table(form)
         if _is_one_pair(form):
+            answer += answers.rows_needed(form, first.comparisons[0])
             answer += answers.of_leaderboard(form, first.comparisons[0])
         body = [*_body(form, main), *details.failed_parts(form)]
     answer[1:1] = gate_line(form, report.gate)
     key = say(key_line(form), "quiet", tight=True)
-    return Document(answer, [key], main, body, method(form), _footnotes(_cautions(form)))
+    return Document(
+        answer, [key], main, body, method(form), _footnotes(_cautions(form, answer[0].words.text))
+    )
 
 
 def _is_one_pair(form: Formatter) -> bool:
@@ -78,8 +81,6 @@ def _body(form: Formatter, main: list[Block]) -> list[Block]:
     if _is_one_pair(form) and not first.segments:
         return [*pair_body(form, first), *extras]
     blocks = [*main, *extras]
-    if _is_one_pair(form):
-        blocks += rows_needed(form, first)
     if form.brief:
         return blocks
     for own in form.each_metric:
@@ -102,18 +103,26 @@ def _further_tables(form: Formatter) -> list[Block]:
     return blocks
 
 
-def _cautions(form: Formatter) -> Iterator[str]:
+def _cautions(form: Formatter, headline: str) -> Iterator[str]:
     """Each kind once, however many metrics raise it."""
     raised = (
-        (each.code, (own.label, each.message)) for own in form.each_metric for each in own.report.cautions
+        (each.code, (own.label, _unsaid(own, each, headline)))
+        for own in form.each_metric
+        for each in own.report.cautions
     )
     for found in grouped(raised).values():
         labels, messages = zip(*found, strict=True)
         if len(found) == len(form.metrics) and len(set(messages)) == 1:
             yield messages[0]
         else:
-            likewise = f" Likewise on {listing(labels[1:], 4)}." if labels[1:] else ""
-            yield f"({labels[0]}) {messages[0]}{likewise}"
+            likewise = f" This caution holds for {listing(labels[1:], 4)} too." if labels[1:] else ""
+            yield f"On {labels[0]}: {messages[0]}{likewise}"
+
+
+def _unsaid(form: Formatter, caution: Caution, headline: str) -> str:
+    """Where the headline has given the doubt, only the advice is left to give."""
+    doubts = form.report.comparisons[0].doubts if caution.code == "not-confirmed" else ()
+    return doubts[0].advice if doubts and doubts[0].doubt in headline else caution.message
 
 
 def _footnotes(texts: Iterable[str]) -> list[Paragraph]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 lazy import statistics
 
-from cvcompare._util.text import decimals_for, format_number, listing, sentences
+from cvcompare._util.text import counted, decimals_for, format_number, listing, sentences
 from cvcompare.render.blocks import Block, Tone, Words, note
 from cvcompare.report import Comparison, GatePart, MetricReport, Segment
 
@@ -213,4 +213,4 @@ class Formatter:
     def left_out(self, count: int, noun: str, more: str = "") -> list[Block]:
         if count <= 0:
             return []
-        return note(f"Not shown: {count:,} more {noun}{more}. {self.limits.rest}")
+        return note(f"Not shown: {counted(count, f'more {noun}')}{more}. {self.limits.rest}")

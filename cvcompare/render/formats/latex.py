@@ -15,11 +15,11 @@ from cvcompare.render.wrapping import pieces
 from cvcompare.report import Report
 
 _PAGE_WIDTH = 32.0  # In ems: the line of a plain article, at 10, 11 or 12 points.
-_PAGE_LINES = 40
+_PAGE_LINES = 32
 # Each size of type, its width against the normal one, and the space on each side of a column in ems.
 _SIZES = [("normalsize", 1.0, 0.6), ("small", 0.93, 0.4), ("footnotesize", 0.86, 0.3)]
 _WIDEST_NAME, _WIDEST_HEADING = 11.0, 4.5  # Longer ones wrap, if the table is too wide.
-_SD_SCALE = 0.88  # The most that \scriptsize is of the type around it.
+_SMALLEST = ("scriptsize", 0.8, 0.35)  # Of an SD, and of a table that it saves from being split.
 
 
 def latex(report: Report, _: Screen) -> str:
@@ -58,25 +58,21 @@ def _about_spread(form: Formatter, tables: list[Table]) -> list[str]:
 
 
 def _set(table: Table) -> list[str]:
-    """In the largest type that fits. Failing that, with wrapped names, and then in several parts."""
+    """In the largest type that fits, with wrapped names if need be. Failing that, in several parts."""
     places = [at for at, column in enumerate(table.columns) if column.kind != "spans"]
+    needed = [at for at in places if not table.columns[at].optional]
     layouts = [_Layout(table, *size, wraps) for wraps in (False, True) for size in _SIZES]
-    layout = next((each for each in layouts if each.fits(places)), layouts[-1])
+    tried = [(each, places) for each in layouts] + [(each, needed) for each in layouts]
+    tried.append((_Layout(table, *_SMALLEST, True), needed))
+    layout, places = next(((each, kept) for each, kept in tried if each.fits(kept)), (layouts[-1], needed))
     return [part for group in column_groups(table, places, layout.fits) for part in layout.tabulars(group)]
-
-
-def _width(cell: Words, is_figure: bool = False) -> float:
-    score, sign, sd = cell.text.partition(" ± ") if is_figure else (cell.text, "", "")
-    return (
-        tex.width(score) * (1.16 if cell.tone == "strong" else 1) + tex.width(sign.strip() + sd) * _SD_SCALE
-    )
 
 
 def _wrapped(text: str, most: float) -> list[str]:
     """Broken after separators, or anywhere in a word that is too long by itself."""
     lines = [""]
     for piece in pieces(text):
-        for part in piece if tex.width(piece) > _WIDEST_NAME else [piece]:
+        for part in piece if tex.width(piece) > 1.2 * _WIDEST_NAME else [piece]:
             if lines[-1] and tex.width((lines[-1] + part).rstrip()) > most:
                 lines.append("")
             lines[-1] += part
@@ -98,6 +94,11 @@ class _Layout:
             return [cell]
         return [Words(line, cell.tone) for line in _wrapped(cell.text, _WIDEST_NAME)]
 
+    def width(self, cell: Words, is_figure: bool = False) -> float:
+        score, sign, sd = cell.text.partition(" ± ") if is_figure else (cell.text, "", "")
+        weight = 1.16 if cell.tone == "strong" else 1
+        return tex.width(score) * weight + tex.width(sign.strip() + sd) * _SMALLEST[1] / self.scale
+
     def is_figure(self, place: int) -> bool:
         return self.table.columns[place].kind == "figures"
 
@@ -110,7 +111,10 @@ class _Layout:
     @cached_property
     def cell_widths(self) -> list[float]:
         return [
-            max((_width(line, self.is_figure(place)) for row in self.body for line in row[place]), default=0)
+            max(
+                (self.width(line, self.is_figure(place)) for row in self.body for line in row[place]),
+                default=0,
+            )
             for place in range(len(self.table.columns))
         ]
 
@@ -119,7 +123,7 @@ class _Layout:
         return [Words(line) for line in (_wrapped(text, most) if self.wraps else [text])]
 
     def fits(self, places: list[int]) -> bool:
-        widths = (max(self.cell_widths[at], *map(_width, self.heading(at))) for at in places)
+        widths = (max(self.cell_widths[at], *map(self.width, self.heading(at))) for at in places)
         return self.scale * (sum(widths) + 2 * self.padding * (len(places) - 1)) <= _PAGE_WIDTH
 
     def tabulars(self, places: list[int]) -> list[str]:

@@ -5,18 +5,21 @@ import unicodedata
 
 from cvcompare._util.text import printable
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau"
+_SIGNS = dict(
+    re.findall(
+        r"(\S)(\w+)",
+        "≥geq ≤leq ≠neq ≈approx ±pm ∓mp ∞infty →to ←gets ↔leftrightarrow ↑uparrow ↓downarrow ⇒Rightarrow "
+        "\xd7times ÷div ·cdot ⋅cdot ∈in ∑Sigma ∏Pi √surd ∂partial ∇nabla †dagger \u223csim ≡equiv ∩cap "
+        "\u222acup ⊂subset ⊕oplus ⊗otimes ∆Delta \u2113ell",
+    )
 )
-_GREEK += " upsilon phi chi psi omega"
-_CAPITALS = "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P - Sigma T Upsilon Phi X Psi Omega"
-_SIGNS = {
-    **dict(zip("≥≤≠≈±∓∞→←↔↑↓", "geq leq neq approx pm mp infty to gets leftrightarrow uparrow downarrow".split(), strict=True)),
-    **dict(zip("\xd7÷·⋅∈∑∏√∂∇†⇒", "times div cdot cdot in Sigma Pi surd partial nabla dagger Rightarrow".split(), strict=True)),
-    **dict(zip("\u223c≡∩\u222a⊂⊕⊗∆\u2113", "sim equiv cap cup subset oplus otimes Delta ell".split(), strict=True)),
-    **{chr(0x3B1 + place): name for place, name in enumerate(_GREEK.split())},
-    **{chr(0x391 + place): name for place, name in enumerate(_CAPITALS.split())},
-}  # fmt: skip
+# In the order of Unicode. A letter that looks like a Latin one has no command.
+_GREEK = {
+    0x3B1: "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma "
+    "tau upsilon phi chi psi omega",
+    0x391: "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P - Sigma T Upsilon Phi X Psi Omega",
+}
+_SIGNS |= {chr(at): name for first, names in _GREEK.items() for at, name in enumerate(names.split(), first)}
 _ESCAPES = {
     **{sign: f"$\\{name}$" if len(name) > 1 else name for sign, name in _SIGNS.items()},
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},

@@ -20,7 +20,7 @@ _VERDICT_COLOURS = {"better": BLUE, "contender": BLUE, "worse": ORANGE}
 
 
 class Line(NamedTuple):
-    """One line of a plot of intervals. With no comparison, it is the model that the others are set against."""
+    """One line of a plot of intervals. The leader or baseline has no comparison."""
 
     name: str
     scores: str
@@ -45,12 +45,8 @@ def colour(gain: float) -> str:
 
 def difference_axis(axes: Axes, form: Formatter, what: str = "Gain") -> None:
     report, metric = form.report, form.report.metric
-    a = printable(form.name(report.models[0].name))
-    sides = [f"negative favours {a}"]
-    if len(report.models) == 2:
-        sides.append(f"positive favours {printable(form.name(report.models[1].name))}")
-    # Long names beside the axes leave little width under them.
-    favours = ", ".join(sides) if len("".join(sides)) < 54 else "\n".join(map(label, sides))
+    side, model = ("positive", 1) if len(report.models) == 2 else ("negative", 0)
+    favours = label(f"{side} favours {form.name(report.models[model].name)}", 56)
     units = f" ({printable(metric.units)})" if metric.units else ""
     axes.set_xlabel(f"{what} in {printable(metric.label)}{units}\n{favours}")
     axes.axvline(0, color="black", linewidth=0.8)

@@ -27,7 +27,6 @@ from cvcompare.render.plots.ranks import critical_difference
 from cvcompare.render.plots.track import public_against_local
 from cvcompare.render.sentences import answers
 from cvcompare.render.sentences.titles import title
-from cvcompare.render.tables.power import chances
 from cvcompare.render.tables.segments import weakest_segment
 from cvcompare.report import Comparison, Histogram, Power, Report
 
@@ -81,9 +80,10 @@ def _pair(figure: Figure, form: Formatter, comparison: Comparison) -> None:
     """The two scores, the gain with its interval, and the gain on each row or split."""
     per_split, own = form.report.command == "splits", form.with_places(line_decimals(comparison))
     named = [("Mean" if per_split else "All rows", comparison), *form.sides(comparison)]
-    heights = [0.8, 0.1 + 0.3 * len(named)] + [1.7] * (comparison.histogram is not None)
+    names = [form.name(model.name) for model in form.report.models]
+    heights = [0.3 + height_of(names), 0.1 + 0.3 * len(named)] + [1.7] * (comparison.histogram is not None)
     figure.set_figheight(0.4 + sum(heights) + 0.75 * len(heights))
-    scores, gain, *spread = figure.subplots(len(heights), height_ratios=heights)
+    scores, gain, *spread = figure.subplots(len(heights), height_ratios=heights, gridspec_kw={"hspace": 0.1})
     _scores(scores, own)
     intervals(gain, form, [Line(name, own.aligned(each.gain).text, each) for name, each in named])
     if not comparison.histogram:
@@ -126,6 +126,7 @@ def _candidates(form: Formatter) -> list[Line]:
     """The leader or baseline, and the best candidates. A lone one brings the segment to look at."""
     report = form.report
     best = sorted(report.comparisons, key=lambda comparison: -comparison.gain)[:MOST_LABELS]
+    form = form.with_places(max(map(line_decimals, best)))
     lines = [Line(form.name(best[0].baseline), form.score(best[0].baseline_score), None)]
     lines += [Line(form.name(each.candidate), form.score(each.candidate_score), each) for each in best]
     if len(best) == 1 and not report.across_data_sets:
@@ -197,7 +198,8 @@ def _power(figure: Figure, form: Formatter, power: Power) -> None:
         label="True gain, as assumed" if report.comparisons else "True gain",
     )
     left.legend(frameon=False)
-    names, shares, _ = zip(*chances(size), strict=True)
+    names = ["The better model looks worse", "Gain found without pairing", "Gain found with pairing"]
+    shares = [size.looks_worse or 0.0, size.unpaired_detects or 0.0, size.paired_detects or 0.0]
     bars = right.bar(
         [textwrap.fill(name, 14) for name in names], shares, color=[ORANGE, GREY, BLUE], width=0.6
     )

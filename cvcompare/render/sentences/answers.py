@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cvcompare._util.text import counted, grouped, listing, percent, sentences
+from cvcompare._util.text import counted, decimals_for, grouped, listing, percent, roughly, sentences
 from cvcompare.render.blocks import Paragraph, Tone, say
 from cvcompare.render.formatter import Formatter, segment_names
 from cvcompare.report import Comparison, MetricReport, Power, Segment, Size, Verdict
@@ -10,7 +10,7 @@ from cvcompare.report import Comparison, MetricReport, Power, Segment, Size, Ver
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "equivalent": "strong"}
 _NO_TEST = "No test has ruled out chance."
 _NOT_RULED_OUT: dict[Verdict, str] = {
-    "undecided": "cannot be ruled out",
+    "undecided": "may be as good",
     "equivalent": "came within the margin",
     "untested": "could not be tested",
 }
@@ -52,7 +52,7 @@ def _of_pair(form: Formatter, comparison: Comparison) -> Paragraph:
         )
         text = f"{b} is {verdict} than {a}: its {_change(form, comparison)}, {beyond}."
     elif verdict == "equivalent":
-        text = f"{b} is as good as {a}, to within the margin of {margin} in {label}."
+        text = f"{b} is as good as {a}: any difference in {label} is within the margin of {margin}."
     elif _passes_as_not_worse(form.report, comparison):
         within = f", to within the margin of {margin}" if comparison.margin else ""
         return say(f"{b} is no worse than {a}{within}. Here its {_change(form, comparison)}.", "good")
@@ -66,11 +66,29 @@ def _passes_as_not_worse(report: MetricReport, comparison: Comparison) -> bool:
 
 
 def _change(form: Formatter, comparison: Comparison) -> str:
-    metric = form.report.metric
+    metric, amount = form.report.metric, form.amount(comparison.gain)
     if not comparison.gain:
         return f"{metric.label} is the same"
-    rises = comparison.gain * metric.sign > 0
-    return f"{metric.label} is {'higher' if rises else 'lower'} by {form.amount(comparison.gain)}"
+    if share := _share_of_loss(form.report, comparison):
+        return f"{metric.label} is {share} (by {amount})"
+    return f"{metric.label} is {'higher' if comparison.gain * metric.sign > 0 else 'lower'} by {amount}"
+
+
+def _share_of_loss(report: MetricReport, comparison: Comparison) -> str:
+    """Such as "13% lower". Only a loss that is above zero has shares that mean anything."""
+    before, after, gain = comparison.baseline_score, comparison.candidate_score, comparison.gain
+    if (
+        report.metric.better == "higher"
+        or report.across_data_sets
+        or not (before > 0 and after >= 0 and gain)
+    ):
+        return ""
+    points = 100 * abs(gain) / before
+    if not 0.001 <= points < 1e6:
+        return ""
+    if gain > 0 and points > 99 and after:
+        return "over 99% lower"
+    return f"{points:,.{max(0, decimals_for(points) - 1)}f}% {'lower' if gain > 0 else 'higher'}"
 
 
 def _undecided(form: Formatter, comparison: Comparison) -> str:
@@ -78,13 +96,16 @@ def _undecided(form: Formatter, comparison: Comparison) -> str:
     assert test is not None and comparison.interval is not None
     if comparison.doubts:
         seems = "as good as" if comparison.by_test == "equivalent" else f"{comparison.by_test} than"
-        return f"Not confirmed: {b} is {seems} {a} on these {form.unit}s, but {comparison.doubts[0].doubt}."
+        return (
+            f"Not confirmed: {b} looks {seems} {a} on these {form.unit}s, but {comparison.doubts[0].doubt}. "
+            f"Here its {_change(form, comparison)}."
+        )
     if comparison.margin and not comparison.interval.low <= 0 <= comparison.interval.high:
         return (
             f"{b}'s {_change(form, comparison)}, more than chance explains, but it is too close to call "
             f"whether that passes the margin of {form.amount(comparison.margin)}."
         )
-    luck = "the luck of training or of the rows" if test.method == "runs" else "chance"
+    luck = "the luck of training or of the test rows" if test.method == "runs" else "chance"
     if not comparison.gain:
         return (
             f"Too close to call: {a} and {b} have the same {form.report.metric.label} here, which may be "
@@ -95,7 +116,7 @@ def _undecided(form: Formatter, comparison: Comparison) -> str:
         wins = f" and it {'never loses' if comparison.gain > 0 else 'never wins'}"
     return (
         f"Too close to call: {b}'s {_change(form, comparison)}{wins}, but {luck} could explain that. "
-        "This is no proof that they are equal."
+        "They may still differ."
     )
 
 
@@ -130,9 +151,10 @@ def _described(form: Formatter, comparison: Comparison) -> str:
     won = dict(zip(names, (wins.baseline, wins.candidate), strict=True))
     if comparison.pattern == "consistent":
         leader = max(won, key=won.__getitem__)
+        whose = "Its" if leader == names[1] else f"{names[1]}'s"
         return (
-            f"{leader} is ahead, by {form.amount(comparison.gain)} in {metric.label}: it wins "
-            f"{won[leader]:,} of {units} and loses none. {_NO_TEST}"
+            f"{leader} is ahead: it wins {won[leader]:,} of {units} and loses none. "
+            f"{whose} {_change(form, comparison)}. {_NO_TEST}"
         )
     if comparison.pattern == "conflicting":
         return f"No consistent winner: {leader} has {mean}, but {other} wins {won[other]:,} of {units}."
@@ -157,7 +179,7 @@ def standing(report: MetricReport, comparison: Comparison) -> str:
         lead = wins.candidate - wins.baseline if wins else comparison.gain
         return "ahead" if lead > 0 else "behind" if lead < 0 else "level"
     if comparison.doubts:
-        return "not confirmed"
+        return f"not confirmed as {comparison.by_test}"
     words = {"equivalent": "as good", "undecided": "too close to call", "identical": "the same"}
     return words.get(comparison.verdict, comparison.verdict)
 
@@ -190,7 +212,7 @@ def _of_rankings(form: Formatter) -> Paragraph:
     firm = [each.metric.label for each in form.metrics if each.verdicts == {"worse"}]
     beyond = f"On {listing(firm, 5)}, the lead is more than chance explains."
     return say(
-        f"{'; '.join(parts)}. {_untested(form) or (beyond if firm else 'No lead is clear of every rival.')}",
+        f"{'; '.join(parts)}. {_untested(form) or (beyond if firm else 'On each, another model may be as good.')}",
         "strong",
     )
 
@@ -200,16 +222,19 @@ def _of_metrics(form: Formatter) -> Paragraph:
     parts = [f"Against {form.name(report.models[0].name)},"]
     for place, first in enumerate(report.comparisons[:3]):
         found = _by_standing(
-            (standing(each, each.comparisons[place]), each.metric.label) for each in form.metrics
+            (standing(each, each.comparisons[place]), _with_share(each, each.comparisons[place]))
+            for each in form.metrics
         )
         standings = "; ".join(f"{key}{form.on(*labels)}" for key, labels in found.items())
         parts.append(f"{form.name(first.candidate)} is {standings}.")
-    doubts = [doubt for each in form.metrics for doubt in each.comparisons[0].doubts]
-    if doubts and report.is_pair:
-        parts.append(f"Not confirmed means that it looks so on these {form.unit}s, but {doubts[0].doubt}.")
     if len(report.comparisons) > 3:
         parts.append("The table has the rest.")
     return say(sentences(*parts, _untested(form)), "strong")
+
+
+def _with_share(report: MetricReport, comparison: Comparison) -> str:
+    share = _share_of_loss(report, comparison) if comparison.is_decided else ""
+    return f"{report.metric.label} ({share})" if share else report.metric.label
 
 
 def _weak_spots(form: Formatter) -> str:
@@ -305,13 +330,29 @@ def of_leaderboard(form: Formatter, comparison: Comparison) -> list[Paragraph]:
     seen = f"{leader} leads by {form.amount(gap.public)}" if gap.public else "the two are level"
     shifted = [form.name(model.name) for model in form.report.models if model.gap and model.gap.beyond_noise]
     if gap.beyond_noise:
-        reading = "further from the local result than sampling noise explains. Find out why before you act."
+        reading = "further from the local result than luck explains. Find out why before you act."
     elif shifted:
-        reading = f"within sampling noise of the local result. But the score of {listing(shifted)} is not."
+        whose = listing(shifted, last="and of")
+        reading = f"close enough to the local result to be luck. But luck cannot explain the gap of {whose}."
     else:
-        reading = "within sampling noise of the local result. Go by the local result."
+        reading = "close enough to the local result to be luck, so go by the local result."
     text = f"On the leaderboard {seen}. On {rows}, that is {reading}"
     return [say(text, "bad" if gap.beyond_noise else "strong", tight=True)]
+
+
+def rows_needed(form: Formatter, comparison: Comparison) -> list[Paragraph]:
+    """What it would take to turn a close call into an answer."""
+    if count := comparison.rows_needed:
+        aim = "passing the gate" if {"better", "not-worse"} & set(form.report.gates) else "a clear answer"
+        text = (
+            f"If the gain seen is the true one, about {roughly(count)} {form.unit}s in all would give an 80% "
+            f"chance of {aim}."
+        )
+    elif comparison.verdict == "undecided" and not comparison.gain and not comparison.margin:
+        text = "No data can show that a difference is exactly 0. To show that it is small, pass --margin X."
+    else:
+        return []
+    return [say(text, tight=True)]
 
 
 def focus(power: Power) -> Size:
@@ -334,8 +375,8 @@ def _of_power(form: Formatter, power: Power) -> Paragraph:
         opening = f"If {form.name(report.models[power.gain > 0].name)}'s lead of {lead} is the true one,"
     unproven = not power.stated and "undecided" in report.verdicts
     return say(
-        f"{opening} it takes about {counted(needed, 'public row')} to find it 80% of the time. On "
+        f"{opening} it takes about {roughly(needed)} public rows for an 80% chance of finding it. On "
         f"{size.size:,} rows the better model looks worse {percent(size.looks_worse)} of the time."
-        f"{' That lead is itself unproven.' if unproven else ''}",
+        f"{' That lead may itself be chance.' if unproven else ''}",
         "strong",
     )

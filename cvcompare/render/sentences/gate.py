@@ -1,6 +1,6 @@
 """The gate in plain words: that it passed, or what failed it."""
 
-from cvcompare._util.text import grouped, listing
+from cvcompare._util.text import counted, grouped, listing
 from cvcompare.render.blocks import Paragraph, say
 from cvcompare.render.formatter import Formatter, segment_names
 from cvcompare.report import Gate, GatePart, MetricReport, Segment
@@ -17,7 +17,7 @@ def gate_line(form: Formatter, gate: Gate | None) -> list[Paragraph]:
             *_floors_cleared(form),
             *_let_go(form, gate),
         ]
-    metrics = grouped((reason, own.label) for own in form.each_metric for reason in _reasons(own, form))
+    metrics = grouped((reason, own.label) for own in form.each_metric for reason in _reasons(own))
     reasons = [
         f"on {listing(labels, 5)}, {reason}" if form.several_metrics else reason
         for reason, labels in metrics.items()
@@ -45,12 +45,8 @@ def _let_go(form: Formatter, gate: Gate) -> list[Paragraph]:
     if not names:
         return []
     shown = listing(names, 5 if form.brief else 50)
-    return [
-        say(
-            f"Let go, with under {form.report.design.min_rows:,} rows and not shown to be safe: {shown}.",
-            tight=True,
-        )
-    ]
+    rows = counted(form.report.design.min_rows or 0, "row")
+    return [say(f"Excused for having under {rows}, though not shown to be safe: {shown}.", tight=True)]
 
 
 def _scope(form: Formatter) -> str:
@@ -83,7 +79,7 @@ def _in_segments(report: MetricReport) -> str:
     return f", with no {listing(columns, last='or')} shown to be worse"
 
 
-def _reasons(form: Formatter, whole: Formatter) -> list[str]:
+def _reasons(form: Formatter) -> list[str]:
     """One for the whole of each candidate, then its segments that are worse, then those that may be."""
     reasons: list[str] = []
     worse: dict[str, list[Segment]] = {}
@@ -92,7 +88,7 @@ def _reasons(form: Formatter, whole: Formatter) -> list[str]:
     for failure in form.report.gate_failures:
         each = failure.comparison
         if not isinstance(each, Segment):
-            reasons.append(_of_whole(form, failure, whole))
+            reasons.append(reason_for(form, failure))
         elif each.undefined:
             undefined.setdefault(each.undefined, []).append(each)
         else:
@@ -110,8 +106,8 @@ def _reasons(form: Formatter, whole: Formatter) -> list[str]:
     return list(dict.fromkeys(reasons))
 
 
-def _of_whole(form: Formatter, failure: GatePart, whole: Formatter) -> str:
-    is_explained = form.report.is_pair and not whole.several_metrics
-    if is_explained and failure.require == "better" and failure.comparison.by_test == "better":
-        return "the lead is not confirmed"  # The headline has just said why.
-    return failure.reason
+def reason_for(form: Formatter, failure: GatePart) -> str:
+    """Less any doubt that the caution `not-confirmed` gives."""
+    claim, _, doubt = failure.reason.rpartition(", but ")
+    is_told = any(each.code == "not-confirmed" and doubt in each.message for each in form.report.cautions)
+    return f"{claim}, but that is not confirmed" if claim and is_told else failure.reason

@@ -15,8 +15,8 @@ _TERMS = [
     ("SE", "SE", "The standard error: how far luck typically moves the gain. A paired SE compares the models "
      "on the same data, so that the luck which they share cancels."),
     ("SD", "SD", "The standard deviation: how far single values typically are from their mean."),
-    ("undecided|too close to call", "Undecided, or too close to call", "There is too little data to say which "
-     "model is better. That does not show that they are equal."),
+    ("undecided|too close to call", "Undecided, or too close to call", "There is too little data to say "
+     "which model is better. That does not show that they are equal."),
     ("not confirmed", "Not confirmed", "The main test finds a result, but a further check shows that luck "
      "could still explain it."),
     ("contender", "Contender", "A model that scores below the leader, but may really be as good."),

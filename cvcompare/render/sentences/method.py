@@ -8,7 +8,7 @@ from cvcompare.report import DesignSummary, MetricReport, Power
 
 
 def key_line(form: Formatter) -> str:
-    """Which way the metric points, and what a positive difference means."""
+    """Which way the metric points, and what a positive gain means."""
     report, metric = form.report, form.report.metric
     if form.several_metrics and report.design.ranked:
         lower = [each.metric.label for each in form.metrics if each.metric.better == "lower"]
@@ -24,19 +24,17 @@ def key_line(form: Formatter) -> str:
 def _sign_of_differences(form: Formatter) -> str:
     report = form.report
     if report.track:
-        return "Gap = public - local."
+        return "The gap is the public score minus the local one."
     baseline = form.name(report.models[0].name)
     if len(report.models) == 2:
         a, b = form.headings
         legend = f"A is {baseline}, and B is {form.name(report.models[1].name)}. " if a != baseline else ""
-        return f"{legend}A positive {'gain' if report.power else 'difference'} favours {b}."
+        return f"{legend}A positive gain favours {b}."
     if report.across_data_sets:
         return f"Wins are against {baseline}."
-    return (
-        "Differences are from the leader."
-        if report.design.ranked
-        else f"A positive difference beats {baseline}."
-    )
+    if report.design.ranked:
+        return "A negative gain is behind the leader."
+    return f"A positive gain beats {baseline}."
 
 
 def method(form: Formatter) -> list[Paragraph]:
@@ -89,11 +87,13 @@ def _splitting(design: DesignSummary) -> str:
 def _assumptions(form: Formatter) -> list[str]:
     design, parts = form.report.design, []
     if design.method == "bootstrap":
-        parts.append("The interval comes from a bootstrap: scoring random redraws of the rows.")
+        parts.append("The interval comes from a bootstrap, which scores random samples of the rows.")
     if design.grouping:
-        parts.append(f"The lines go together in {listing(design.grouping)}.")
-    if design.checked_for:
-        parts.append(f"Checked for rows that go together by {listing(design.checked_for)}.")
+        parts.append(f"The test allows for {listing(design.grouping)}.")
+    if design.checked_for and form.report.is_tested:
+        parts.append(
+            f"The interval allows for rows that share their {listing(design.checked_for, last='or')}."
+        )
     if design.per:
         parts.append(f"Each value of {design.per} is scored by itself, and then counts as one row.")
     if design.balance:
@@ -103,21 +103,20 @@ def _assumptions(form: Formatter) -> list[str]:
     if cuts := [each.design.threshold for each in form.metrics if each.design.threshold is not None]:
         parts.append(f"Probabilities were cut at a threshold of {cuts[0]:g}.")
     if design.method and "untested" in form.report.verdicts:
-        parts.append(
-            "There is no test where the differences do not vary, or too few rows carry weight or are "
-            "positive."
-        )
+        parts.append("A test needs differences that vary, and enough rows of each class and weight.")
     return parts
 
 
 def _retraining(report: MetricReport) -> str:
-    if report.command == "splits":
-        return ""
-    if report.design.covers_retraining:
-        return "This covers retraining."
+    """Only where runs or folds might be taken to cover it."""
     single = [report.shown(model.name) for model in report.models if model.runs == 1]
-    who = "each model" if len(single) == len(report.models) else listing(single, 3)
-    return f"With one fit of {who}, this does not cover retraining."
+    if report.design.covers_retraining:
+        return ""
+    if len(single) < len(report.models):
+        return f"With only one run of {listing(single, 3)}, the luck of training is partly a guess."
+    return (
+        "Training again with other seeds could give another result." if report.comparisons[0].splits else ""
+    )
 
 
 def _of_power(report: MetricReport, power: Power) -> list[str]:

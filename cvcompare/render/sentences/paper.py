@@ -35,7 +35,7 @@ _WORKS = {
 }
 _CORRECTED = "a paired t-test, corrected for the overlap between training sets (Nadeau and Bengio, 2003)"
 _JACKKNIFE = "a paired t-test whose standard error is from the jackknife over {} (MacKinnon et al., 2023)"
-TESTS = {
+_TESTS = {
     "corrected-folds": _CORRECTED,
     "corrected-holdouts": _CORRECTED,
     "independent": "a paired t-test over the data sets (Student, 1908)",
@@ -53,7 +53,7 @@ TESTS = {
     "(Satterthwaite, 1946)",
     "bootstrap": "a paired bootstrap (Efron, 1979)",
 }
-CHECKED_FOR = {
+_CHECKED_FOR = {
     "few-rows": "a variance that rests on few rows",
     "skew": "skewed differences",
     "tail": "rare confident misses",
@@ -102,6 +102,13 @@ def _study(form: Formatter) -> str:
 
 def _scoring(form: Formatter) -> Iterator[str]:
     design = form.report.design
+    if form.report.blend:
+        yield (
+            f"The blend is a weighted mean of {counted(len(form.report.blend.weights), 'model')}, and each "
+            "fold was blended with weights fitted on the others by least squares."
+        )
+    if design.searched:
+        yield "Segments were searched for in half of the rows, and tested in the other half."
     if design.per:
         yield f"Each value of {design.per} was scored by itself, and counted as one row."
     if design.balance:
@@ -119,9 +126,9 @@ def _tests(form: Formatter) -> Iterator[str]:
         for method in dict.fromkeys(c.test.method for c in each.comparisons if c.test)
     )
     for method, labels in found.items():
-        yield f"Differences{form.on(*labels)} were assessed with {TESTS[method]}."
+        yield f"Differences{form.on(*labels)} were assessed with {_TESTS[method]}."
     if within := form.report.design.within:
-        yield f"Within each data set, we used {TESTS[within]}."
+        yield f"Within each data set, we used {_TESTS[within]}."
     elif not found:
         yield "The differences are described, and were not tested."
 
@@ -131,7 +138,9 @@ def _intervals(form: Formatter) -> Iterator[str]:
     parts = [part for whole in wholes for part in (whole, *whole.all_segments)]
     if any(part.test for part in parts):
         yield f"All tests are two-sided, at a confidence level of {form.level}."
-    if checks := dict.fromkeys(CHECKED_FOR[check.name] for part in parts for check in part.checks):
+    if checks := dict.fromkeys(
+        _CHECKED_FOR.get(check.name, check.name) for part in parts for check in part.checks
+    ):
         yield f"Intervals were widened where needed to allow for {listing(checks)}."
     if any(part.set_aside for part in parts):
         yield "Where a few huge misses hid a steady lead, the test counted those rows as ties."
@@ -150,7 +159,8 @@ def _adjustment(form: Formatter) -> str:
             else "P-values were adjusted for the number of candidates (Holm, 1979)."
         )
     if _tests_segments(report):
-        parts.append("P-values within segments were adjusted for their number (Holm, 1979).")
+        noun = "data sets" if report.across_data_sets else "segments"
+        parts.append(f"P-values within {noun} were adjusted for their number (Holm, 1979).")
     if parts:
         parts.append("Intervals were not adjusted.")
     if form.several_metrics and report.is_tested:

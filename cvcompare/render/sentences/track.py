@@ -9,7 +9,7 @@ from cvcompare.report import Submission, Track
 def track_headline(form: Formatter, track: Track) -> Paragraph:
     if track.best_local is None:
         return say(
-            "No submission has a local score, so there is nothing to set beside the leaderboard.", "unsure"
+            "No submission has a local score, so there is nothing to compare with the leaderboard.", "unsure"
         )
     best, lead = form.name(track.best_local), f"has the best local {form.label}"
     if track.best_local_suspect:
@@ -28,9 +28,10 @@ def track_headline(form: Formatter, track: Track) -> Paragraph:
         parts.append(_of_rival(form, track, track.rival))
     parts.append(_of_contenders(form, track))
     if track.ranks_disagree:
-        parts.append("The two scores do not even rank the submissions alike, so hold any choice lightly.")
+        parts.append("The two scores rank the submissions differently, so any choice is uncertain.")
     if odd := [form.name(name) for name in track.suspects if name != track.best_public or not track.rival]:
-        parts.append(f"Look into {listing(odd, 2)}, whose gap is more than luck explains.")
+        gaps = "gap is" if len(odd) == 1 else "gaps are"
+        parts.append(f"Look into {listing(odd, 2)}, whose {gaps} more than luck explains.")
     return say(sentences(*parts, _of_picks(form, track)), "strong")
 
 
@@ -49,7 +50,7 @@ def _of_contenders(form: Formatter, track: Track) -> str:
     if not close or report.models[0].name != track.best_local or not (report.is_pair or report.is_tested):
         return ""
     who = listing(close) if len(close) < 3 else counted(len(close), "other")
-    return f"The local rows cannot rule out {who}."
+    return f"On the local rows, {who} may be as good."
 
 
 def _of_rival(form: Formatter, track: Track, rival: Submission) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 from cvcompare._util.text import listing
 from cvcompare.render.blocks import Block, Column, Table, note, say, table_of
 from cvcompare.render.formatter import Formatter
+from cvcompare.render.sentences.gate import reason_for
 from cvcompare.report import BlendWeight, Comparison, GatePart, Split, WorstRow
 
 
@@ -15,19 +16,23 @@ def score_columns(form: Formatter, comparison: Comparison, heading: str) -> list
         Column(heading, lambda line: line.id, "names"),
         Column(baseline, lambda line: form.score(line.baseline)),
         Column(candidate, lambda line: form.score(line.candidate)),
-        Column("Difference", lambda line: form.gain(line.gain)),
+        Column("Gain", lambda line: form.gain(line.gain)),
     ]
 
 
 def failed_parts(form: Formatter) -> list[Table]:
     """The gate's own sentence names only a few, so a whole report lists them all."""
-    failed = form.gate_failures
-    columns: list[Column[GatePart]] = [
-        Column("Metric", lambda part: part.metric, "names", shown=form.several_metrics),
-        Column("Failed gate", lambda part: part.require, "text"),
-        Column("Why", lambda part: part.reason, "text"),
+    failed = [(own, part) for own in form.each_metric for part in own.gate_failures]
+    columns: list[Column[tuple[Formatter, GatePart]]] = [
+        Column("Metric", lambda line: line[0].label, "names", shown=form.several_metrics),
+        Column("Failed gate", lambda line: line[1].require, "text"),
+        Column("Why", lambda line: reason_for(*line), "text"),
     ]
-    return [table_of(columns, failed)] if len(failed) > 1 and not form.brief else []
+    return (
+        [table_of(columns, failed, title="What failed the gate")]
+        if len(failed) > 1 and not form.brief
+        else []
+    )
 
 
 def worst_rows(form: Formatter) -> list[Block]:
@@ -75,7 +80,7 @@ def blend_weights(form: Formatter) -> list[Block]:
     unused = [form.name(each.name) for each in weights[len(used) :]]
     return [
         table_of(columns, shown),
-        *form.left_out(len(used) - len(shown), "models"),
+        *form.left_out(len(used) - len(shown), "model"),
         *note(
             f"No weight goes to {listing(unused, 2, last='or')}." if unused else "",
             "These weights are fitted on all the rows. For the test, each fold was blended with "

@@ -8,7 +8,7 @@ from cvcompare.render.tables import verdicts
 from cvcompare.render.tables.segments import weakest_segment
 from cvcompare.report import Comparison, Model
 
-_UNADJUSTED = "The metrics are not adjusted for one another: among many, one may win by luck."
+_UNADJUSTED = "The more metrics you compare, the likelier it is that one wins by luck."
 
 
 class _Line(NamedTuple):
@@ -33,18 +33,24 @@ def by_metric(form: Formatter) -> list[Block]:
     shown = lines[: 2 * form.limits.lines] if form.limits.lines else lines
     return [
         table_of(_columns(form), shown),
-        *form.left_out(len(lines) - len(shown), "lines"),
+        *form.left_out(len(lines) - len(shown), "line"),
         *note(
-            doubt if form.report.is_pair else "", _allowing(form, lines), _UNADJUSTED, verdicts.margins(form)
+            doubt if form.report.is_pair else "", _allowing(form, lines), _luck(form), verdicts.margins(form)
         ),
     ]
+
+
+def _luck(form: Formatter) -> str:
+    """Only where some metrics show a difference and others do not."""
+    decided = {any(each.is_decided for each in metric.comparisons) for metric in form.metrics}
+    return _UNADJUSTED if len(decided) > 1 else ""
 
 
 def _allowing(form: Formatter, lines: list[_Line]) -> str:
     is_alone = form.report.is_pair and len(lines) == len(form.metrics)
     if is_alone or not form.report.is_tested:
         return ""
-    return "The verdicts allow for the number of comparisons on each metric."
+    return "Each metric's verdicts are adjusted for the number of comparisons."
 
 
 def _columns(form: Formatter) -> list[Column[_Line]]:
@@ -62,7 +68,7 @@ def _columns(form: Formatter) -> list[Column[_Line]]:
             lambda line: line.form.score_of(line.comparison, "candidate"),
             joined=True,
         ),
-        Column("Difference", lambda line: line.form.aligned(line.comparison.gain)),
+        Column("Gain", lambda line: line.form.aligned(line.comparison.gain)),
         Column(
             f"{form.level} interval",
             lambda line: line.form.interval(line.comparison),
@@ -93,9 +99,9 @@ def ranking_by_metric(form: Formatter) -> list[Block]:
     ranks = "Each figure is a mean rank." if form.report.across_data_sets else ""
     return [
         table_of([Column("Model", form.name, "names"), *map(scores, form.each_metric)], shown),
-        *form.left_out(len(names) - len(shown), "models"),
+        *form.left_out(len(names) - len(shown), "model"),
         *note(f"{leader} marks the leader, and {contender} a model that may be as good.", ranks),
-        *note(_UNADJUSTED),
+        *note(_luck(form)),
     ]
 
 

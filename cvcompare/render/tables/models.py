@@ -27,7 +27,7 @@ def by_model(form: Formatter) -> list[Block]:
     shown = [_Line(report.models[0], shown[0].comparison), *shown]
     return [
         table_of(_columns(form, shown), shown, sides=("worse", "better")),
-        *verdicts.not_shown(form, hidden, "models"),
+        *verdicts.not_shown(form, hidden, "model"),
         *note(*_notes(form), verdicts.margins(form)),
     ]
 
@@ -55,8 +55,8 @@ def _columns(form: Formatter, lines: list[_Line]) -> list[Column[_Line]]:
         Column("Model", lambda line: form.name(line.model.name), "names"),
         Column(form.label, score, shown=not by_rank),
         Column("Mean rank", lambda line: f"{line.model.mean_rank:.2f}", shown=by_rank),
-        Column("Public gap", lambda line: _gap(form, line.model), shown=has_gaps),
-        Column("Difference", of_candidate(lambda each: form.aligned(each.gain)), shown=not by_rank),
+        Column("Public gap", lambda line: _gap(form, line.model), shown=has_gaps and not for_paper),
+        Column("Gain", of_candidate(lambda each: form.aligned(each.gain)), shown=not by_rank),
         Column(
             "Won-lost-tied",
             of_candidate(verdicts.record_cell, "" if tested else role),
@@ -132,9 +132,9 @@ def _notes(form: Formatter) -> list[str]:
     if report.across_data_sets:
         return [
             *notes,
-            f"The p-values are from {verdicts.TESTS[str(report.design.method)]}, and allow for {family}.",
+            f"The p-values are from {verdicts.TESTS[str(report.design.method)]}, adjusted for {family}.",
         ]
-    notes.append(f"The verdicts allow for {family}.")
+    notes.append(f"The verdicts are adjusted for {family}.")
     if report.design.by:
         notes.append("To see every segment, pick two models with -a and -b.")
     return notes

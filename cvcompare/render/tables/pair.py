@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cvcompare._util.text import counted, listing, p_value, percent
-from cvcompare.render.blocks import Block, Column, Table, Words, bar, say, table_of
-from cvcompare.render.formatter import Formatter, favouring
+from cvcompare.render.blocks import Block, Column, Table, Words, bar, note, table_of
+from cvcompare.render.formatter import Formatter, favouring, line_decimals
 from cvcompare.render.tables.details import score_columns
 from cvcompare.render.tables.histogram import histogram
+from cvcompare.render.tables.verdicts import record_cell
 from cvcompare.report import Comparison, Gap, Split
 
 _MOST_SPLITS = 30
@@ -34,22 +35,27 @@ class _GapLine(NamedTuple):
 
 
 def pair_body(form: Formatter, comparison: Comparison) -> list[Block]:
-    summary = [_summary(form, comparison), *_against_the_mean(form, comparison)]
     if form.report.command == "splits":
-        return [*_splits(form, comparison), *summary]
-    blocks = [*summary, *rows_needed(form, comparison)]
-    if comparison.histogram and comparison.n > 1:
-        blocks.append(histogram(comparison.histogram, "Difference", "Rows"))
-    blocks += [*_splits(form, comparison), *_sides(form, comparison), *_gaps(form, comparison)]
-    if comparison.looks_worse is not None:
-        leader, size = form.headings[comparison.gain > 0], form.report.design.public_size or 0
-        blocks.append(
-            say(
-                f"If {leader}'s lead is as large as it seems, it would still look worse in "
-                f"{percent(comparison.looks_worse)} of public samples of {counted(size, 'row')}."
-            )
-        )
-    return blocks
+        return [*_splits(form, comparison), _summary(form, comparison), *_against_the_mean(form, comparison)]
+    form = form.with_places(line_decimals(comparison))
+    blocks = [_summary(form, comparison), *_against_the_mean(form, comparison)]
+    if not form.brief:
+        if comparison.histogram and comparison.n > 1:
+            blocks.append(histogram(comparison.histogram, "Gain", "Rows"))
+        blocks += _splits(form, comparison)
+    return [*blocks, *_sides(form, comparison), *_gaps(form, comparison), *_looks_worse(form, comparison)]
+
+
+def _looks_worse(form: Formatter, comparison: Comparison) -> list[Block]:
+    """A forecast, which a short report leaves out once the public scores are known."""
+    is_known = comparison.gap is not None and comparison.gap.public is not None
+    if comparison.looks_worse is None or (is_known and form.brief):
+        return []
+    leader, size = form.headings[comparison.gain > 0], form.report.design.public_size or 0
+    return note(
+        f"If {leader}'s lead is as large as it seems, it would still look worse in "
+        f"{percent(comparison.looks_worse)} of public samples of {counted(size, 'row')}."
+    )
 
 
 def _favours(form: Formatter, gain: float) -> str:
@@ -74,21 +80,30 @@ def _summary(form: Formatter, comparison: Comparison) -> Table:
         rows.append(_Figure("Ties", f"{wins.ties:,}"))
     remark = _favours(form, comparison.gain) + form.marks("one-split-decides", "unequal-sizes")
     if comparison.median is None:
-        rows.append(_Figure("Difference", form.gain(comparison.gain), remark))
+        rows.append(_Figure("Gain", form.gain(comparison.gain), remark))
     else:
-        rows.append(_Figure("Mean difference", form.gain(comparison.gain), remark))
-        rows.append(
-            _Figure("Median difference", form.gain(comparison.median), _favours(form, comparison.median))
-        )
-        rows.append(_Figure("Range", form.between(comparison.min, comparison.max)))
-    if comparison.sd is not None:
-        rows.append(_Figure("Spread (SD)", form.score(comparison.sd)))
+        rows.append(_Figure("Mean difference (gain)", form.gain(comparison.gain), remark))
+        rows.append(_Figure("Median gain", form.gain(comparison.median), _favours(form, comparison.median)))
+    if not (form.brief and comparison.gap):  # The leaderboard's tables need the room more.
+        rows += _spread(form, comparison)
     columns: list[Column[_Figure]] = [
         Column("", lambda figure: figure.name, "names"),
         Column("", lambda figure: figure.value, "mixed"),
         Column("", lambda figure: figure.remark, "text"),
     ]
     return table_of(columns, rows + _standard_errors(form, comparison) + _intervals(form, comparison))
+
+
+def _spread(form: Formatter, comparison: Comparison) -> list[_Figure]:
+    rows = []
+    if comparison.median is not None:
+        rows.append(_Figure("Range", form.between(comparison.min, comparison.max)))
+    if comparison.sd is not None:
+        rows.append(_Figure("Spread (SD)", form.score(comparison.sd)))
+    if comparison.splits and form.brief and form.report.command != "splits":
+        won = sum((fold.gain or 0) > 0 for fold in comparison.splits)
+        rows.append(_Figure("Folds won", f"{won:,} of {len(comparison.splits):,}", f"by {form.headings[1]}"))
+    return rows
 
 
 def _standard_errors(form: Formatter, comparison: Comparison) -> list[_Figure]:
@@ -99,13 +114,13 @@ def _standard_errors(form: Formatter, comparison: Comparison) -> list[_Figure]:
         assumed = (
             "if only the rows varied" if design.method == "runs" else f"if the {form.unit}s were independent"
         )
-        remark = "the noise in the difference" if is_plain else assumed + ("" if test else overlap)
+        remark = "how far luck moves the gain" if is_plain else assumed + ("" if test else overlap)
         rows.append(_Figure("Paired SE", form.score(comparison.paired_se), remark))
     if test and test.se is not None and not is_plain:
-        name, remark = _SE_LINES.get(test.method, ("Grouped SE", "allows for rows that go together"))
+        name, remark = _SE_LINES.get(test.method, ("Grouped SE", "allows for the groups"))
         rows.append(_Figure(name, form.score(test.se), remark + overlap))
     if comparison.unpaired_se is not None and form.report.command != "splits":
-        rows.append(_Figure("Unpaired SE", form.score(comparison.unpaired_se), "if the pairing were ignored"))
+        rows.append(_Figure("Unpaired SE", form.score(comparison.unpaired_se), "if rows were not paired"))
     return rows
 
 
@@ -113,12 +128,14 @@ def _intervals(form: Formatter, comparison: Comparison) -> list[_Figure]:
     test = comparison.test
     if test is None:
         return []
-    remark = "plausible true differences" + form.marks("few-rows-decide", "small-sample")
+    remark = "where the true gain may lie" + form.marks("few-rows-decide", "small-sample")
     doubts = comparison.doubts + (comparison.gate_doubts if "not-worse" in form.report.gates else ())
     deciding = [check.name for check in comparison.checks if check.name in {doubt.name for doubt in doubts}]
     about_p = "exact sign test" if test.method == "sign" else ""
     if deciding:
-        remark = f"widened by the check {listing(deciding)}" + form.marks("not-confirmed")
+        remark = f"widened by the {listing(deciding)} check{'s' * (len(deciding) > 1)}" + form.marks(
+            "not-confirmed"
+        )
         about_p = about_p or "before any check"
     return [
         _Figure(f"{form.level} interval", form.interval(comparison), remark),
@@ -133,27 +150,7 @@ def _against_the_mean(form: Formatter, comparison: Comparison) -> list[Block]:
         return []
     leader, other = form.headings[gain > 0], form.headings[gain < 0]
     heavier = "are larger or weigh more" if form.report.design.weight else "are larger"
-    return [say(f"The wins favour {other}, but {leader}'s wins {heavier}, and the score counts their size.")]
-
-
-def rows_needed(form: Formatter, comparison: Comparison) -> list[Block]:
-    if count := comparison.rows_needed:
-        rounded = f"{round(count, 2 - len(str(count))):,}" if count < 10**15 else f"{count:.1e}"
-        aim = "pass the gate" if {"better", "not-worse"} & set(form.report.gates) else "settle it"
-        return [
-            say(
-                f"If the true difference is the one seen, about {rounded} rows in all would {aim}, 4 times "
-                "in 5."
-            )
-        ]
-    if comparison.verdict == "undecided" and not comparison.gain and not comparison.margin:
-        return [
-            say(
-                "No number of rows would settle a difference of zero. To show that it is small, pass "
-                "--margin."
-            )
-        ]
-    return []
+    return note(f"{other} wins more often, but {leader}'s wins {heavier}.")
 
 
 def _splits(form: Formatter, comparison: Comparison) -> list[Block]:
@@ -170,29 +167,26 @@ def _splits(form: Formatter, comparison: Comparison) -> list[Block]:
             shown,
             [total],
             sides=(f"{a} better", f"{b} better"),
+            title=f"Each {noun.lower()}",
         ),
-        *form.left_out(len(comparison.splits) - len(shown), f"{noun.lower()}s"),
+        *form.left_out(len(comparison.splits) - len(shown), noun.lower()),
     ]
 
 
 def _sides(form: Formatter, comparison: Comparison) -> list[Block]:
-    """Public and local rows, side by side."""
-    a, b = form.headings
-
-    def column(name: str, side: Comparison) -> tuple[Column[str], list[str]]:
-        cells: dict[str, Words | str] = {"Rows": f"{side.n:,}"}
-        if side.wins:
-            cells[f"Wins, {a} to {b}"] = f"{side.wins.baseline:,} to {side.wins.candidate:,}"
-        cells["Difference"] = form.gain(side.gain)
-        cells[f"{form.level} interval"] = form.interval(side)
-        cells[f"Verdict on {b}"] = side.verdict
-        return Column(name, cells.__getitem__), list(cells)
-
-    found = [column(name, side) for name, side in form.sides(comparison)]
-    if not found:
-        return []
-    columns, names = zip(*found, strict=True)
-    return [table_of([Column("", str, "text"), *columns], names[0])]
+    """The public and the local rows, each by itself."""
+    sides = dict(form.sides(comparison))
+    columns: list[Column[str]] = [
+        Column("", str, "text"),
+        Column("Rows", lambda name: f"{sides[name].n:,}"),
+        Column(
+            "Won-lost-tied", lambda name: record_cell(sides[name]), shown=bool(comparison.wins), optional=True
+        ),
+        Column("Gain", lambda name: form.aligned(sides[name].gain)),
+        Column(f"{form.level} interval", lambda name: form.interval(sides[name]), joined=True),
+        Column("Verdict", lambda name: sides[name].verdict, "text"),
+    ]
+    return [table_of(columns, sides, title="Each set of rows by itself")] if sides else []
 
 
 def _gaps(form: Formatter, comparison: Comparison) -> list[Block]:
@@ -204,17 +198,17 @@ def _gaps(form: Formatter, comparison: Comparison) -> list[Block]:
     if not lines:
         return []
     if comparison.gap:
-        lines.append(_GapLine("Difference", comparison.gap, form.gain, "gain-shift"))
+        lines.append(_GapLine("Gain", comparison.gap, form.aligned, "gain-shift"))
     is_known = lines[0].gap.public is not None
     columns: list[Column[_GapLine]] = [
         Column("", lambda line: line.name, "names"),
         Column("Public", lambda line: line.written(line.gap.public), shown=is_known),
         Column(form.report.design.local_name.title(), lambda line: line.written(line.gap.local)),
-        Column("Gap", lambda line: form.gain(line.gap.gap).text, shown=is_known),
+        Column("Gap", lambda line: form.aligned(line.gap.gap).text, shown=is_known),
         Column(
-            "Noise up to" if is_known else "Public score may be off by",
-            lambda line: form.score(line.gap.reach),
+            "Luck explains" if is_known else "Public score may be off by",
+            lambda line: f"up to {form.score(line.gap.reach)}",
         ),
         Column("", lambda line: form.noise(line.gap.beyond_noise, line.caution), "text", shown=is_known),
     ]
-    return [table_of(columns, lines)]
+    return [table_of(columns, lines, title="Public against local scores")]

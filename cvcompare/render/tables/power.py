@@ -1,27 +1,11 @@
 """The body of a power study, and the demo's lesson."""
 
-from typing import NamedTuple
-
-from cvcompare._util.text import format_number, percent
-from cvcompare.render.blocks import Block, Column, Table, Tone, bar, say, table_of
+from cvcompare._util.text import format_number, percent, roughly
+from cvcompare.render.blocks import Block, Column, Table, say, table_of
 from cvcompare.render.formatter import Formatter
 from cvcompare.render.sentences.answers import focus
 from cvcompare.render.tables.histogram import histogram
 from cvcompare.report import MetricReport, Power, Size
-
-
-class Chance(NamedTuple):
-    name: str
-    share: float
-    tone: Tone
-
-
-def chances(size: Size) -> list[Chance]:
-    return [
-        Chance("Better model looks worse", size.looks_worse or 0.0, "baseline"),
-        Chance("Unpaired reading finds the gain", size.unpaired_detects or 0.0, "plain"),
-        Chance("Paired reading finds the gain", size.paired_detects or 0.0, "candidate"),
-    ]
 
 
 def _sizes(power: Power) -> Table:
@@ -30,13 +14,13 @@ def _sizes(power: Power) -> Table:
 
     columns: list[Column[Size]] = [
         Column("Public rows", lambda size: f"{size.size:,}"),
-        Column("Score wanders", lambda size: format_number(size.gap_spread)),
+        Column("Luck in score", lambda size: format_number(size.gap_spread)),
         Column("Paired SE", lambda size: format_number(size.paired_se)),
         Column("Unpaired SE", lambda size: format_number(size.unpaired_se)),
         Column("Looks worse", lambda size: chance(size.looks_worse)),
-        Column("Paired finds", lambda size: chance(size.paired_detects)),
-        Column("Unpaired finds", lambda size: chance(size.unpaired_detects)),
-        Column("Least gain", lambda size: format_number(size.detectable_gain)),
+        Column("Found paired", lambda size: chance(size.paired_detects)),
+        Column("Found unpaired", lambda size: chance(size.unpaired_detects)),
+        Column("Smallest gain", lambda size: format_number(size.detectable_gain)),
     ]
     return table_of(columns, power.sizes)
 
@@ -54,10 +38,12 @@ def power_tables(form: Formatter) -> list[Block]:
 
 def power_terms(form: Formatter) -> Block:
     return say(
-        "Score wanders: how far luck typically moves the baseline's public score. Finds: the better "
-        f"model leads by more than its {form.level} noise. Least gain: the smallest that pairing finds "
-        "80% of the time.",
+        "Luck in score is how far luck typically moves the baseline's public score, and an SE how far it "
+        f"moves the gain. A gain is found if its {form.level} interval is above zero. Paired compares the "
+        "models row by row, and unpaired only by their scores. The smallest gain is the least that pairing "
+        "finds 80% of the time.",
         "quiet",
+        tight=True,
     )
 
 
@@ -65,17 +51,10 @@ def power_body(form: Formatter, power: Power) -> list[Block]:
     report, size, needed = form.report, focus(power), power.rows_needed
     blocks = [] if power.local_spread is None else _lesson(report, power)
     blocks += [_sizes(power), power_terms(form)]
-    if size.histogram:
+    if size.histogram and (not form.brief or report.command == "demo"):
         blocks.append(histogram(size.histogram, f"Gain on {size.size:,} rows", "Samples", power.gain))
-    if size.looks_worse is not None:
-        columns: list[Column[Chance]] = [
-            Column(f"On {size.size:,} public rows", lambda chance: chance.name, "text"),
-            Column("Chance", lambda chance: percent(chance.share)),
-            Column("", lambda chance: bar(chance.share, chance.tone), "spans"),
-        ]
-        blocks.append(table_of(columns, chances(size), axis=(0, 1)))
     if needed.paired and needed.unpaired:
-        text = f"Rows needed for an 80% chance: {needed.paired:,} paired, or {needed.unpaired:,} unpaired."
+        text = f"Without pairing, it would take about {roughly(needed.unpaired)} rows."
         if report.comparisons and not power.stated:
             found = report.comparisons[0]
             interval = f" ({form.level} interval {form.interval(found)})" if found.interval else ""
@@ -91,8 +70,8 @@ def _lesson(report: MetricReport, power: Power) -> list[Block]:
     found = [
         f"On the hidden rows the log loss is {baseline.score:.4f} for the baseline and "
         f"{candidate.score:.4f} for the candidate: a true gain of {format_number(power.gain)}.",
-        f"By luck alone, a score on {size.size:,} public rows wanders by {format_number(size.gap_spread)} "
-        f"and the local score by {format_number(power.local_spread or 0)}. Reading the two models' scores as "
+        f"By luck alone, a score on {size.size:,} public rows moves by about {format_number(size.gap_spread)} "
+        f"and the local score by {format_number(power.local_spread or 0)}. Reading the two scores as "
         f"separate gives an SE of {format_number(size.unpaired_se)}.",
         "But a hard row is hard for both models, so most of that luck is shared. Subtracting row by row "
         f"cancels it, and leaves an SE of {format_number(size.paired_se)}. That is why pairing works.",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from cvcompare._util.text import decimals_for, listing, p_value
+from cvcompare._util.text import counted, decimals_for, listing, p_value
 from cvcompare.render.blocks import Block, Column, Words, note, strong_if, table_of
 from cvcompare.render.formatter import Formatter, line_decimals
 from cvcompare.render.tables import verdicts
@@ -17,7 +17,7 @@ def by_segment(form: Formatter, comparison: Comparison) -> list[Block]:
     report, segments = form.report, comparison.all_segments
     shown, hidden = _segments_to_show(form, segments)
     tested = any(each.interval for each in (comparison, *segments))
-    across, noun = report.across_data_sets, "data sets" if report.across_data_sets else "segments"
+    across, noun = report.across_data_sets, "data set" if report.across_data_sets else "segment"
     own, (baseline, candidate) = _formatter_by_line(form, comparison, shown), form.names_of(comparison)
     columns: list[Column[Comparison]] = [
         Column(
@@ -26,20 +26,20 @@ def by_segment(form: Formatter, comparison: Comparison) -> list[Block]:
         Column("Splits" if across else "Rows", lambda each: f"{each.n:,}", optional=True),
         Column(baseline, lambda each: own(each).score_of(each, "baseline")),
         Column(candidate, lambda each: own(each).score_of(each, "candidate"), joined=True),
-        Column("Difference", lambda each: own(each).aligned(each.gain)),
+        Column("Gain", lambda each: own(each).aligned(each.gain)),
         Column(f"{form.level} interval", lambda each: own(each).interval(each), shown=tested, joined=True),
         Column("Verdict", partial(verdicts.verdict_cell, form), "text", shown=tested),
         Column("Won-lost-tied", verdicts.record_cell, shown=not tested),
     ]
-    title = f"{candidate} against {baseline}, by {listing(report.design.by, 3)}"
-    notes = ["Worst first."]
+    title = f"{candidate} against {baseline}, by {listing(dict.fromkeys(each.by for each in segments), 3)}"
+    notes = [f"The worst {noun} comes first."] if len(segments) > 1 else []
     if report.design.searched:
         notes.append("Half of the rows chose these segments, and their figures are from the other half.")
     if tested and len(segments) > 1:
-        notes.append(f"The verdicts allow for looking at {len(segments):,} {noun}.")
+        notes.append(f"The verdicts are adjusted for {counted(len(segments), noun)}.")
     if across and (test := comparison.test):
         notes.append(
-            f"Across them, {verdicts.TESTS[test.method]} gives a p-value of {p_value(test.p_adjusted)}."
+            f"Across them, {verdicts.TESTS[test.method]} gives the p-value {p_value(test.p_adjusted)}."
         )
     return [
         table_of(columns, shown, [] if across else [comparison], title=title),
@@ -109,7 +109,7 @@ def by_data_set(form: Formatter) -> list[Block]:
         return Column(form.name(report.models[place].name), lambda name: cells[name][place])
 
     names = Column[str | None](column, lambda name: "Mean rank" if name is None else name, "names")
-    marks = f"(+) is better than {of_model(0).heading} there, by more than chance explains, and (-) is worse."
+    marks = f"(+) or (-) marks a score that is better or worse than {of_model(0).heading}'s beyond chance."
     return [
         table_of(
             [names, *map(of_model, range(len(report.models)))],

@@ -35,7 +35,7 @@ def track_table(form: Formatter, track: Track) -> list[Block]:
     def reading(each: Submission) -> Words | str:
         if track.reference in track.suspects:
             return "not suspect" if each.suspect is False else form.noise(each.suspect, "gain-shift")
-        return "the yardstick" if each.name == track.reference else form.noise(each.suspect, "gain-shift")
+        return "the reference" if each.name == track.reference else form.noise(each.suspect, "gain-shift")
 
     columns: list[Column[Submission]] = [
         Column("Submission", lambda each: form.name(each.name), "names"),
@@ -47,7 +47,7 @@ def track_table(form: Formatter, track: Track) -> list[Block]:
     ]
     return [
         table_of(columns, shown),
-        *form.left_out(len(track.submissions) - len(shown), "older submissions"),
+        *form.left_out(len(track.submissions) - len(shown), "submission"),
         *_summary(form, track),
     ]
 
@@ -62,10 +62,10 @@ def _summary(form: Formatter, track: Track) -> list[Block]:
         alike = "much alike" if agreement >= 0.7 else "somewhat alike" if agreement >= 0.3 else "differently"
         sentences.append(f"The two scores rank the submissions {alike} (rank correlation {agreement:.2f}).")
     if track.reference and track.reference not in track.suspects:
-        sentences.append("Each gap is set against the yardstick's.")
+        sentences.append(f"Gaps are compared with that of {form.name(track.reference)}.")
     if not form.report.comparisons:
         sentences.append(
-            "To tell which moves are only noise, save each submission's out-of-fold predictions as "
+            "To tell which moves are only luck, save each submission's out-of-fold predictions as "
             "NAME.csv, and pass those files with --truth FILE and --public-size M."
         )
     return note(*sentences)

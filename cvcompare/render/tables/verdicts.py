@@ -45,8 +45,10 @@ def record_cell(comparison: Comparison) -> str:
 
 
 def why_not_confirmed(form: Formatter, segments: Iterable[Segment]) -> str:
+    """For the first such segment, unless the whole has the same doubt, which is then told already."""
+    told = {doubt for whole in form.report.comparisons for doubt in whole.doubts[:1]}
     for each in segments:
-        if verdict_word(form.report, each) == "not confirmed":
+        if verdict_word(form.report, each) == "not confirmed" and each.doubts[0] not in told:
             return f"For {form.segment(each)} it looks {each.claim}, but {each.doubts[0].doubt}."
     return ""
 
