@@ -91,7 +91,7 @@ def test_the_size_alone():
 def test_typed_scores_allow_for_noise_and_rounding(size, typed, beyond):
     result = losses(A, B, public_size=size, public_scores=typed)
     assert result.comparisons[0].gap.beyond_noise is beyond
-    assert ("within sampling noise" in " ".join(repr(result).split())) is not beyond
+    assert ("close enough to the local result to be luck" in " ".join(repr(result).split())) is not beyond
 
 
 def test_floats_keep_the_finer_of_their_two_precisions():

@@ -51,7 +51,7 @@ def test_a_higher_score_is_expected_to_fall():
 def test_a_sure_leader_owes_nothing():
     result = ranking(EQUALS + np.arange(8)[:, None])
     assert luck_of(result) == 0
-    assert "hardly flatters" in result.cautions[0].message
+    assert "luck added little" in result.cautions[0].message
 
 
 @pytest.mark.parametrize("options", [{"group": "patient_id"}, {}])

@@ -190,8 +190,8 @@ def test_plots(command, report, ending, start):
 
 def test_a_plot_gives_the_units_and_the_sign():
     axes = cvcompare.compare_splits(*story("reversal"), units="points").plot().axes
-    assert axes[-1].get_xlabel() == "Difference in MSE (points)\nnegative favours a, positive favours b"
-    assert [bar.get_width() for bar in axes[0].patches] == pytest.approx([-0.1, -0.15, -0.2, -0.25, 1.2])
+    assert axes[1].get_xlabel() == "Gain in MSE (points)\npositive favours b"
+    assert [bar.get_width() for bar in axes[2].patches] == pytest.approx([-0.1, -0.15, -0.2, -0.25, 1.2])
 
 
 @pytest.mark.parametrize("plot", ["a.svg", "link.svg", "nowhere/p.svg", "p.gif"])

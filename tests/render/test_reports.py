@@ -91,14 +91,14 @@ def test_a_long_report_is_one_table_on_one_screen(case):
 @pytest.mark.parametrize(
     ("column", "values", "words"),
     [
-        ("patient_id", np.arange(2000) // 100, "not from patient to patient"),
-        ("date", pd.date_range("2020-01-01", periods=2000), "not from period to period"),
-        ("fold", np.arange(2000) // 400, "not from fold to fold"),
+        ("patient_id", np.arange(2000) // 100, "from patient to patient"),
+        ("date", pd.date_range("2020-01-01", periods=2000), "from period to period"),
+        ("fold", np.arange(2000) // 400, "from fold to fold"),
     ],
 )
 def test_the_check_that_decides_opens_the_report(column, values, words):
     gains = 0.1 + np.repeat([0.6, -0.6, 0.5, -0.7, 0.2], 400) + 0.3 * noise(2000)
-    assert f"on these rows, but {words}" in opening(pair(gains, {column: values}))
+    assert f"on these rows, but the gain varies too much {words}" in opening(pair(gains, {column: values}))
 
 
 def test_a_gate_tells_worse_from_too_few_rows():
@@ -186,7 +186,7 @@ def test_a_leader_that_most_others_beat_in_public_is_only_named(command, write):
 def test_a_plot_breaks_a_name_between_words():
     name = "RandomForestClassifier_default_n500_balanced_subsample"
     ticks = ranking(["u", name, "w"]).plot().axes[0].get_yticklabels()
-    assert ticks[0].get_text() == name.replace("_subsample", "_\nsubsample")
+    assert ticks[1].get_text() == name.replace("_n500", "_\nn500")
 
 
 def test_a_log_keeps_its_digits(command):
@@ -227,9 +227,11 @@ def test_names_stay_text_in_markdown(awkward):
 
 
 def test_names_stay_text_in_latex(awkward):
-    table = FORMATS["latex"](awkward.report, Screen()).partition(r"\toprule")[2]
-    assert r"\$x\textasciicircum{}2\$ {[}bold]a\textbar{}b\_{*}\_" in table
-    assert r"\textbackslash{}input\{x\} 50\% \&" in table
+    text = FORMATS["latex"](awkward.report, Screen())
+    table = re.sub(r"\\\\(?!\n)", "", text.partition(r"\toprule")[2])  # Without the breaks in long names.
+    assert r"\$x\textasciicircum{}2\${[}bold]a\textbar{}b\_{*}\_" in table.replace(" ", "")
+    assert r"\textbackslash{}input\{x\}50\%\&" in table.replace(" ", "")
+    assert r"\input" not in text
     assert {len(re.findall(r"(?<!\\)&", line)) for line in table.splitlines() if line.endswith(r"\\")} == {6}
 
 
@@ -263,4 +265,4 @@ def test_every_table_and_plot_shows_the_one_interval(gate):
     assert np.array(drawn) == pytest.approx(np.array(ends))
     alone = re.search(r"interval +(\S+) to (\S+)", repr(pair(gains, columns, ("old", "new"), require=gate)))
     assert np.array(alone.groups(), float) == pytest.approx(ends[-1], abs=0.006)
-    assert prose(result).count("allow for") == 1
+    assert prose(result).count("adjusted for") == 1

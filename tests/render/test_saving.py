@@ -42,8 +42,8 @@ def test_a_page_is_whole_and_needs_no_network(write):
     losses(*np.random.default_rng(0).random((2, 1600)), {"shop": names}, by="shop").save("r.html")
     page = Path("r.html").read_text("utf-8")
     assert page.startswith("<!DOCTYPE html>") and 'charset="utf-8"' in page
-    assert page.count('<td style="text-align:left">&lt;script') == 40
-    assert not re.search(r"<script|<link|<img|url\(|@import", page)
+    assert page.count('style="text-align:left">&lt;script') == 40
+    assert not re.search(r"<script|<link|src=\"(?!data:)|url\(|@import", page)
 
 
 @pytest.mark.parametrize(

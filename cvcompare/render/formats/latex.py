@@ -14,12 +14,12 @@ from cvcompare.render.tables.segments import by_data_set
 from cvcompare.render.wrapping import pieces
 from cvcompare.report import Report
 
-_PAGE_WIDTH = 32.0  # In ems: the line of a plain article, at 10, 11 or 12 points.
+_PAGE_WIDTH = 32.5  # In ems: the line of a plain article, at 10, 11 or 12 points.
 _PAGE_LINES = 32
 # Each size of type, its width against the normal one, and the space on each side of a column in ems.
-_SIZES = [("normalsize", 1.0, 0.6), ("small", 0.93, 0.4), ("footnotesize", 0.86, 0.3)]
+_SIZES = [("normalsize", 1.0, 0.6), ("small", 0.935, 0.4), ("footnotesize", 0.84, 0.3)]
 _WIDEST_NAME, _WIDEST_HEADING = 11.0, 4.5  # Longer ones wrap, if the table is too wide.
-_SMALLEST = ("scriptsize", 0.8, 0.35)  # Of an SD, and of a table that it saves from being split.
+_SMALLEST = ("scriptsize", 0.775, 0.35)  # Of an SD, and of a table that it saves from being split.
 
 
 def latex(report: Report, _: Screen) -> str:

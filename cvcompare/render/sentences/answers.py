@@ -211,10 +211,8 @@ def _of_rankings(form: Formatter) -> Paragraph:
     parts = [f"{name} leads{form.on(*labels)}" for name, labels in leads.items()]
     firm = [each.metric.label for each in form.metrics if each.verdicts == {"worse"}]
     beyond = f"On {listing(firm, 5)}, the lead is more than chance explains."
-    return say(
-        f"{'; '.join(parts)}. {_untested(form) or (beyond if firm else 'On each, another model may be as good.')}",
-        "strong",
-    )
+    unsure = "On each, another model may be as good."
+    return say(f"{'; '.join(parts)}. {_untested(form) or (beyond if firm else unsure)}", "strong")
 
 
 def _of_metrics(form: Formatter) -> Paragraph:

@@ -92,7 +92,7 @@ def _assumptions(form: Formatter) -> list[str]:
         parts.append(f"The test allows for {listing(design.grouping)}.")
     if design.checked_for and form.report.is_tested:
         parts.append(
-            f"The interval allows for rows that share their {listing(design.checked_for, last='or')}."
+            f"The interval allows for rows that are alike in {listing(design.checked_for, last='or')}."
         )
     if design.per:
         parts.append(f"Each value of {design.per} is scored by itself, and then counts as one row.")

@@ -70,7 +70,7 @@ def _lesson(report: MetricReport, power: Power) -> list[Block]:
     found = [
         f"On the hidden rows the log loss is {baseline.score:.4f} for the baseline and "
         f"{candidate.score:.4f} for the candidate: a true gain of {format_number(power.gain)}.",
-        f"By luck alone, a score on {size.size:,} public rows moves by about {format_number(size.gap_spread)} "
+        f"By luck alone, a score on {size.size:,} public rows moves by {format_number(size.gap_spread)} "
         f"and the local score by {format_number(power.local_spread or 0)}. Reading the two scores as "
         f"separate gives an SE of {format_number(size.unpaired_se)}.",
         "But a hard row is hard for both models, so most of that luck is shared. Subtracting row by row "

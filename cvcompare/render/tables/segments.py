@@ -80,7 +80,7 @@ def _segments_to_show(
         segments,
         key=lambda each: (each.by_test != "worse", id(each) not in failed, not (failed or each.test)),
     )
-    chosen = set(map(id, urgent[: verdicts.lines_for(form, [each.value for each in urgent])]))
+    chosen = set(map(id, urgent[: verdicts.lines_for(form, [each.value for each in urgent], 3)]))
     return [each for each in segments if id(each) in chosen], [
         each for each in segments if id(each) not in chosen
     ]

@@ -71,10 +71,10 @@ def margins(form: Formatter) -> str:
     return f"The margin is {listing(found)}{share}." if found else ""
 
 
-def lines_for(form: Formatter, names: Sequence[str]) -> int:
-    """How many lines a table may have. Fewer on a screen, where long names take two lines each."""
+def lines_for(form: Formatter, names: Sequence[str], height: int = 2) -> int:
+    """How many lines a table may have. Fewer on a screen, where long names take `height` lines each."""
     lines = form.limits.lines or len(names)
-    return lines // 2 if form.limits.heading and max(map(len, names[:lines])) > 26 else lines
+    return lines // height if form.limits.heading and max(map(len, names[:lines])) > 26 else lines
 
 
 def not_shown(form: Formatter, hidden: Sequence[Comparison], noun: str) -> list[Block]:
