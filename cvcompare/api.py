@@ -14,6 +14,7 @@ from cvcompare.analysis.demo import report_on_demo
 from cvcompare.analysis.reporting import report_on_log, report_on_models
 from cvcompare.analysis.request_checks import notes_on_options, refusal_for_log
 from cvcompare.config import configured
+from cvcompare.errors import InputError
 from cvcompare.options import Direction, Options, options_of
 from cvcompare.render.saving import check_outputs, save
 from cvcompare.report import Report
@@ -327,11 +328,15 @@ def demo(
 
 
 def _call(command: str, inputs: Sequence[object] = (), log: object = None, **keywords: Any) -> Result:
-    if command == "splits":
-        inputs, keywords = scikit_learn.unpack(inputs, keywords)
-    with configured(command, keywords) as options:
-        result = run(options, inputs, log)
-    save(result.report, options.output)
+    try:
+        if command == "splits":
+            inputs, keywords = scikit_learn.unpack(inputs, keywords)
+        with configured(command, keywords) as options:
+            result = run(options, inputs, log)
+        save(result.report, options.output)
+    except InputError as refusal:
+        refusal.in_python = True
+        raise
     return result
 
 

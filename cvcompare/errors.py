@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from cvcompare._util.text import printable
+lazy from cvcompare import keywords
 
 MOST_CHOICES_SHOWN = 6
 
@@ -28,7 +29,10 @@ class InputError(ValueError):
         fix: What to do about it, other than the choices.
         choices: The flags that settle it, the likeliest first. Empty where no flag can help.
         cells: The first cells of the columns in question, by column.
+        in_python: Whether it was raised by a call in Python, so that its message names keywords.
     """
+
+    in_python = False
 
     def __init__(
         self,
@@ -43,19 +47,21 @@ class InputError(ValueError):
         super().__init__(problem)
 
     def __str__(self) -> str:
-        lines = [self.problem, *_choice_lines(self.choices), self.fix]
-        return "\n".join(map(printable, filter(None, lines)))
+        return self.message(in_python=self.in_python)
+
+    def message(self, *, in_python: bool = False) -> str:
+        """With the command's flags, or with Python's keywords."""
+        prose, call = (keywords.in_prose, keywords.of_arguments) if in_python else (str, shlex.join)
+        lines, count = [prose(self.problem)], len(self.choices)
+        if count:
+            which = "one of these" if count > 1 else "this"
+            lines.append(f"Add {which} to the {'call' if in_python else 'command'}:")
+        lines += [f"  {call(each.flags)}  ({each.label})" for each in self.choices[:MOST_CHOICES_SHOWN]]
+        if count > MOST_CHOICES_SHOWN:
+            where = "This error's `choices`" if in_python else "--explain --format json"
+            lines.append(f"  {where} lists all {count:,}.")
+        return "\n".join(map(printable, filter(None, [*lines, prose(self.fix)])))
 
 
 class GateFailed(AssertionError):
     """Raised by `Result.check` if the gate fails. It is an `AssertionError`, whose message is the report."""
-
-
-def _choice_lines(choices: list[Choice]) -> list[str]:
-    if not choices:
-        return []
-    lines = ["Add one of these to the command:" if len(choices) > 1 else "Add this to the command:"]
-    lines += [f"  {choice}" for choice in choices[:MOST_CHOICES_SHOWN]]
-    if len(choices) > MOST_CHOICES_SHOWN:
-        lines.append(f"  --explain --format json lists all {len(choices):,}.")
-    return lines

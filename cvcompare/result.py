@@ -86,7 +86,7 @@ class Result(Published):
         )
 
     def __repr__(self) -> str:
-        return FORMATS["table"](self.report, Screen()).rstrip("\n")
+        return FORMATS["table"](self.report, Screen(in_python=True)).rstrip("\n")
 
     def _repr_html_(self) -> str:
         from cvcompare.render.formats.html import notebook

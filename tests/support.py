@@ -1,6 +1,5 @@
 """What several test files share."""
 
-import re
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -46,11 +45,11 @@ def losses(a, b, columns=None, **options):
 
 @contextmanager
 def refused(*words):
-    """The input error, with each of these in its message."""
-    with pytest.raises(
-        cvcompare.InputError, match="".join(f"(?s:(?=.*{re.escape(word)}))" for word in words)
-    ):
+    """The input error, with each of these in its message as the command prints it."""
+    with pytest.raises(cvcompare.InputError) as refusal:
         yield
+    message = refusal.value.message()
+    assert all(word in message for word in words), message
 
 
 def offered(compare, *inputs, **options):

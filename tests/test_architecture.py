@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import ROOT
 
-COMMON = {"_util", "errors", "findings", "sources", "options", "option_kinds"}
+COMMON = {"_util", "errors", "findings", "sources", "options", "option_kinds", "keywords"}
 MAY_IMPORT = {
     **{name: set() for name in COMMON},
     "config": set(),

@@ -288,8 +288,8 @@ def _furthest_rows(scored: ScoredData, comparison: Comparison, count: int) -> In
     nearness = -np.abs(differences - differences.mean())
     if scored.parts.weights is not None:
         nearness *= scored.parts.weights
-    rows: Ints = np.argpartition(nearness, count - 1)[:count]
-    return rows[np.argsort(nearness[rows], kind="stable")]
+    rows = np.argpartition(nearness, count - 1)[:count]
+    return np.asarray(rows[np.argsort(nearness[rows], kind="stable")])
 
 
 @_caution("small-sample")

@@ -1,7 +1,7 @@
 """A report as one document, which the terminal, Markdown, LaTeX and HTML all draw on."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cvcompare._util.text import grouped, listing
 from cvcompare.data import ColumnRole, InputReading
@@ -15,6 +15,7 @@ from cvcompare.render.tables import details, metrics, models, power, segments
 from cvcompare.render.tables.pair import pair_body
 from cvcompare.render.tables.track import track_table
 from cvcompare.report import Caution, Report, published
+lazy from cvcompare import keywords
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,17 @@ def document(report: Report, limits: Limits) -> Document:
     return Document(
         answer, [key], main, body, method(form), _footnotes(_cautions(form, answer[0].words.text))
     )
+
+
+def with_keywords(blocks: list[Block], report: Report) -> list[Block]:
+    """For a reader in Python."""
+    names = {each.shown(model.name) for each in report.metrics for model in each.models}
+    return [
+        replace(block, words=replace(block.words, text=keywords.in_prose(block.words.text, names)))
+        if isinstance(block, Paragraph)
+        else block
+        for block in blocks
+    ]
 
 
 def _is_one_pair(form: Formatter) -> bool:

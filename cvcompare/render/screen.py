@@ -8,3 +8,4 @@ class Screen:
     width: int = 80
     colour: bool = False
     ascii_only: bool = False
+    in_python: bool = False  # Hints then name keywords, and not flags.

@@ -55,7 +55,8 @@ class _Aligner:
         if plan.key:
             self._check_key(self.first)
         self.places |= zip(runs, in_threads(self._match_model, runs, len(self.first)), strict=True)
-        if len(runs) > 1 and (not plan.key or (plan.numbered and self.options.per_split)):
+        has_no_ids = not plan.key or (plan.numbered and self.options.per_split)
+        if len(runs) > 1 and has_no_ids and not all(map(_is_an_array_in_a_dict, runs)):
             self.by_position.append(listing(dict.fromkeys(run.label for run in runs), 3))
 
     def _match_model(self, run: Sheet) -> Ints | None:
@@ -244,3 +245,10 @@ def _as_shown(columns: list[str]) -> str:
 def _without_columns(sheet: Sheet, columns: list[str]) -> Sheet:
     kinds = only(sheet.kinds, without(sheet.columns, columns))
     return replace(sheet, frame=sheet.frame.drop(columns=columns), kinds=kinds)
+
+
+def _is_an_array_in_a_dict(run: Sheet) -> bool:
+    """These are the columns of one table, whose order nobody doubts."""
+    return all(
+        each.named_by_user and isinstance(each.data, list | tuple | np.ndarray) for each in run.plan.sources
+    )

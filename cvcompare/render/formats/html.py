@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from cvcompare._util.text import printable
 from cvcompare.render.blocks import Block, Cell, Paragraph, Span, Table, Words
-from cvcompare.render.document import document, reading_plan
+from cvcompare.render.document import document, reading_plan, with_keywords
 from cvcompare.render.formatter import SCREEN, WHOLE, Formatter
 from cvcompare.render.plots import can_plot, svg_for_a_page
 from cvcompare.render.screen import Screen
@@ -63,8 +63,9 @@ def page(report: Report, _: Screen) -> str:
 
 
 def notebook(report: Report) -> str:
+    blocks = with_keywords(document(report, SCREEN).blocks, report)
     # These classes keep a notebook from reading dollar signs as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{_blocks(document(report, SCREEN).blocks)}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{_blocks(blocks)}</div>'
 
 
 def _text(text: str) -> str:

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from cvcompare._util.text import printable
 from cvcompare.render.blocks import Cell, Paragraph, Span, Table, Tone, Words, column_groups
-from cvcompare.render.document import document
+from cvcompare.render.document import document, with_keywords
 from cvcompare.render.formats.ruler import ruler
 from cvcompare.render.formatter import SCREEN
 from cvcompare.render.screen import Screen
@@ -61,7 +61,8 @@ def terminal(report: Report, screen: Screen) -> str:
         force_jupyter=False,
     )
     layout = _Layout(width, screen.ascii_only)
-    for place, block in enumerate(document(report, SCREEN).blocks):
+    blocks = document(report, SCREEN).blocks
+    for place, block in enumerate(with_keywords(blocks, report) if screen.in_python else blocks):
         parts = [layout.paragraph(block)] if isinstance(block, Paragraph) else layout.tables(block)
         for number, part in enumerate(parts):
             if number or (place and not (isinstance(block, Paragraph) and block.tight)):
