@@ -80,7 +80,7 @@ def test_min_rows_never_excuses_the_whole():
     gains = np.resize([-0.5, 0.5], 40)
     result = losses(5 + gains, np.full(40, 5.0), require="not-worse", min_rows=50)
     assert not result.gate.holds
-    assert "--min-rows changed nothing" in prose(result)
+    assert "min_rows= changed nothing" in prose(result)
 
 
 def junit(result, folder):

@@ -1,5 +1,6 @@
 """A document as HTML: a whole page that loads nothing, or a piece of a notebook."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
@@ -18,6 +19,7 @@ from cvcompare.report import Report
 
 _BOLD = ("strong", "good", "bad", "unsure")
 _FILLS = {"baseline": "#E69F00", "candidate": "#0072B2"}
+_LONG_WORD = re.compile(r"\S{19}")  # It may break anywhere, so that its table fits.
 _SPAN_WIDTH = 160  # In pixels.
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -131,7 +133,9 @@ def _table(table: Table) -> str:
         for cell, column in zip(cells, table.columns, strict=True):
             content = _drawn(cell, extent) if isinstance(cell, Span) else _words(cell)
             side = "right" if column.kind == "figures" else "left"  # A notebook has no style sheet of ours.
-            written.append(f'<{tag} class="{column.kind}" style="text-align:{side}">{content}</{tag}>')
+            is_long = isinstance(cell, Words) and _LONG_WORD.search(cell.text)
+            kind = f"{column.kind} long" if is_long else column.kind
+            written.append(f'<{tag} class="{kind}" style="text-align:{side}">{content}</{tag}>')
         return f"<tr>{''.join(written)}</tr>\n"
 
     parts = [f"<caption>{_text(table.title)}</caption>"] if table.title else []

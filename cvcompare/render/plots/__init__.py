@@ -62,7 +62,7 @@ def svg_for_a_page(report: Report) -> bytes:
     """The same for the same report. Its text stays text, so that the browser's fonts show any script."""
     content = io.BytesIO()
     with _styled(), rc_context({"svg.fonttype": "none", "svg.hashsalt": "cvcompare"}):
-        figure_of(report).savefig(content, format="svg", metadata={"Date": None})
+        figure_of(report, has_title=False).savefig(content, format="svg", metadata={"Date": None})
     return content.getvalue()
 
 

@@ -40,7 +40,7 @@ class NotebookFigure(Figure):
         return content.getvalue()
 
 
-def figure_of(whole: Report) -> Figure:
+def figure_of(whole: Report, *, has_title: bool = True) -> Figure:
     figure, form = NotebookFigure(figsize=(7, 4.2), layout="constrained"), Formatter(whole.metrics)
     report = form.report
     if report.track:
@@ -59,8 +59,9 @@ def figure_of(whole: Report) -> Figure:
         _segments(figure, form, report.comparisons[0])
     else:
         _pair(figure, form, report.comparisons[0])
-    heading = textwrap.fill(printable(title(form)), int(10 * figure.get_figwidth()))
-    figure.suptitle(heading, fontsize=11, fontweight="bold")
+    if has_title:
+        heading = textwrap.fill(printable(title(form)), int(10 * figure.get_figwidth()))
+        figure.suptitle(heading, fontsize=11, fontweight="bold")
     return figure
 
 
