@@ -47,7 +47,7 @@ def test_scikit_learns_published_example():
 
 
 def test_folds_must_fit_the_splits(write):
-    with refused("6 splits", "--folds 5"):
+    with refused("splits is 6", "--folds 5"):
         compare_splits(*story("consistent"), folds=5)
     lines = "".join(f"{r},{f},{r + f},{r * f}\n" for r in (1, 2) for f in (1, 2, 3))
     with refused("--folds 3"):
