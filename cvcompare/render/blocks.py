@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal
 
 from cvcompare._util.text import sentences
@@ -94,19 +95,20 @@ def table_of[Item](
 
 
 def column_groups(table: Table, places: list[int], fits: Callable[[list[int]], bool]) -> list[list[int]]:
-    """The columns at these places, as the tables that they take. Each table repeats the first column."""
+    """The columns at these places, as the tables that they take. Each table repeats the columns of names."""
     if not fits(places):
         places = [at for at in places if not table.columns[at].optional]
+    names = list(takewhile(lambda at: table.columns[at].kind == "names", places)) or places[:1]
     bundles: list[list[int]] = []
-    for place in places[1:]:
+    for place in places[len(names) :]:
         if table.columns[place].joined and bundles:
             bundles[-1].append(place)
         else:
             bundles.append([place])
-    groups = [places[:1]]
+    groups = [list(names)]
     for bundle in bundles:
-        if len(groups[-1]) > 1 and not fits(groups[-1] + bundle):
-            groups.append(places[:1])
+        if groups[-1] != names and not fits(groups[-1] + bundle):
+            groups.append(list(names))
         groups[-1] += bundle
     return groups
 

@@ -176,3 +176,14 @@ def test_the_plot_of_a_ranking_tells_leader_contenders_and_losers_apart():
     (axes,) = ranking(["u", "v", "w"], [0, 0.1, 3]).plot().axes
     assert [text.split()[-1] for text in texts_on_the_right(axes)] == ["leader", "contender", "worse"]
     assert len({line.get_color() for line in axes.lines[:3]}) == 3
+
+
+def test_a_terminal_tells_contenders_from_losers_by_colour():
+    text = FORMATS["table"](ranking(["u", "v", "w"], [0, 0.1, 3]).report, Screen(colour=True))
+    contender, loser = re.findall(r"\x1b\[(3\d)m *-\d", text)
+    assert contender != loser
+
+
+def test_each_part_of_a_split_table_names_its_models():
+    result = experiments("exp1[567]", metric=["auc", "logloss"], baseline="exp15")
+    assert result.to_latex().count("Metric & Model") == result.to_latex().count("toprule") == 2

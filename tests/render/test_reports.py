@@ -118,7 +118,7 @@ def test_under_a_gate_each_interval_agrees_with_the_word_beside_it():
 
 def test_several_metrics_show_the_segment_that_fails_them():
     result = five_metrics(require="better")
-    assert opening(result).count("But ") == 1
+    assert opening(result).count("country BR") == 1
     assert re.search(r"^ AUC, BR .* worse$", repr(result), re.MULTILINE)
 
 

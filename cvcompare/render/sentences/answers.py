@@ -237,6 +237,11 @@ def _with_share(report: MetricReport, comparison: Comparison) -> str:
 
 def _weak_spots(form: Formatter) -> str:
     """The segments that are worse. Metrics that tell the same story share a sentence."""
+    worse = [segment for own in form.metrics for each in own.comparisons for segment in each.worse_segments]
+    failed = {id(failure.comparison) for failure in form.gate_failures}
+    if worse and failed.issuperset(map(id, worse)):  # The gate's own line names them.
+        noun = "data set" if form.report.across_data_sets else "segment"
+        return f"Not every {noun} passes the gate."
     stories = grouped(
         (_where_worse(own, each), own.label)
         for own in form.each_metric

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from cvcompare._util.text import listing, p_value
-from cvcompare.render.blocks import Block, Cell, Column, Span, Words, note, strong_if, table_of
+from cvcompare.render.blocks import Block, Cell, Column, Span, Tone, Words, note, strong_if, table_of
 from cvcompare.render.formatter import Formatter, favouring, line_decimals
 from cvcompare.render.tables import verdicts
 from cvcompare.report import Comparison, Model
@@ -56,7 +57,11 @@ def _columns(form: Formatter, lines: list[_Line]) -> list[Column[_Line]]:
         Column(form.label, score, shown=not by_rank),
         Column("Mean rank", lambda line: f"{line.model.mean_rank:.2f}", shown=by_rank),
         Column("Public gap", lambda line: _gap(form, line.model), shown=has_gaps and not for_paper),
-        Column("Gain", of_candidate(lambda each: form.aligned(each.gain)), shown=not by_rank),
+        Column(
+            "Gain",
+            of_candidate(lambda each: Words(form.aligned(each.gain).text, _tone(form, each))),
+            shown=not by_rank,
+        ),
         Column(
             "Won-lost-tied",
             of_candidate(verdicts.record_cell, "" if tested else role),
@@ -82,7 +87,10 @@ def _columns(form: Formatter, lines: list[_Line]) -> list[Column[_Line]]:
         ),
         Column("Worse for", of_candidate(_worse_for), "text", shown=has_segments),
         Column(
-            "", of_candidate(_drawn), "spans", shown=has_intervals and not has_segments and not report.is_pair
+            "",
+            of_candidate(partial(_drawn, form)),
+            "spans",
+            shown=has_intervals and not has_segments and not report.is_pair,
         ),
     ]
 
@@ -102,11 +110,18 @@ def _worse_for(comparison: Comparison) -> str:
     return listing(worse) if len(worse) < 3 else f"{len(worse):,} of {len(comparison.all_segments):,}"
 
 
-def _drawn(comparison: Comparison) -> Span | str:
+def _tone(form: Formatter, comparison: Comparison) -> Tone:
+    """In a ranking every gain is negative, so there the colour tells the contenders from the rest."""
+    if form.report.design.ranked and form.report.is_tested:
+        return "baseline" if comparison.verdict == "worse" else "candidate"
+    return favouring(comparison.gain)
+
+
+def _drawn(form: Formatter, comparison: Comparison) -> Span | str:
     ends = comparison.interval
     if ends is None or not math.isfinite(ends.high - ends.low):
         return ""
-    return Span(ends.low, ends.high, favouring(comparison.gain), comparison.gain)
+    return Span(ends.low, ends.high, _tone(form, comparison), comparison.gain)
 
 
 def _lines_to_show(form: Formatter, lines: list[_Line]) -> tuple[list[_Line], list[Comparison]]:

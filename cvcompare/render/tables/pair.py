@@ -125,7 +125,7 @@ def _standard_errors(form: Formatter, comparison: Comparison) -> list[_Figure]:
 
 
 def _intervals(form: Formatter, comparison: Comparison) -> list[_Figure]:
-    test = comparison.test
+    test, ends = comparison.test, comparison.interval
     if test is None:
         return []
     remark = "where the true gain may lie" + form.marks("few-rows-decide", "small-sample")
@@ -136,6 +136,8 @@ def _intervals(form: Formatter, comparison: Comparison) -> list[_Figure]:
         remark = f"widened by the {listing(deciding)} check{'s' * (len(deciding) > 1)}" + form.marks(
             "not-confirmed"
         )
+    # A check may stretch the interval over zero though the verdict was open anyway.
+    if deciding or (test.p < 1 - test.level and ends and ends.low <= 0 <= ends.high):
         about_p = about_p or "before any check"
     return [
         _Figure(f"{form.level} interval", form.interval(comparison), remark),
