@@ -302,21 +302,22 @@ class Sheet:
     # The lines
 
     def take(self, lines: Ints, label: str | None = None) -> Sheet:
-        """As iloc, which would take three times the memory: it widens the places, and copies the index."""
-        index = self.frame.index
-        is_plain = isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(self)))
-        columns = {column: cells.taken(self[column], lines) for column in self.kinds}
-        frame = pd.DataFrame(columns, pd.Index(lines, copy=False) if is_plain else index[lines], copy=False)
+        """Lines in a row are not copied. For others iloc would take three times the memory."""
+        if np.any(lines[:1] >= 0) and cells.rises_by_one(lines):
+            frame = self.frame.iloc[lines[0] : lines[-1] + 1]
+        else:
+            index = self.frame.index
+            index = pd.Index(lines, copy=False) if pd.RangeIndex(len(self)).identical(index) else index[lines]
+            frame = pd.DataFrame(
+                {name: cells.taken(self[name], lines) for name in self.kinds}, index, copy=False
+            )
         return replace(self, frame=frame, label=label or self.label)
 
     def drop(self, lines: Ints | Sequence[int]) -> Sheet:
         """Without some lines that were no data."""
         if not len(lines):
             return self
-        if min(lines) == len(self) - len(lines):  # The last lines go without a copy.
-            kept = self.frame.iloc[: min(lines)]
-        else:
-            kept = self.frame.iloc[np.delete(np.arange(len(self)), lines)]
+        kept = self.take(np.delete(np.arange(len(self)), lines)).frame
         return replace(self, frame=kept.assign(**{c: cells.tightened(kept[c]) for c in self.columns[:10]}))
 
     def parts(self, *columns: str) -> dict[str, Ints]:

@@ -9,6 +9,7 @@ from cvcompare._util.text import shortened
 from cvcompare.errors import InputError
 from cvcompare.options import Options, Role
 from cvcompare.read import cells, vocabulary
+from cvcompare.read.files.numbers import has_fraction
 from cvcompare.read.names import is_summary
 from cvcompare.read.questions import as_role, question, summaries_only
 from cvcompare.read.sheet import Sheet, among, unique, without
@@ -40,7 +41,11 @@ def _numbering_columns(sheet: Sheet, options: Options) -> list[str]:
         named = without(keys, sheet.of_kind(Kind.INDEX))
         named.sort(key=lambda column: -len(set(sheet.plan.head[column])))
         keys = without(keys, without(named, sheet.of_kind(Kind.ID) or named[:1]))
-    return list(filterfalse(sheet.has_fractions, filter(sheet.is_string, keys)))
+    return without(filter(sheet.is_string, keys), sheet.having(_starts_with_fractions, keys))
+
+
+def _starts_with_fractions(sheet: Sheet, column: str) -> bool:
+    return has_fraction(sheet.plan.head[column])
 
 
 def _without_summaries_in(sheet: Sheet, column: str, options: Options) -> Sheet:

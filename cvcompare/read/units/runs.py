@@ -1,5 +1,7 @@
 """Several training runs of a model: from a column of seeds, or from several files under one name."""
 
+from functools import partial
+
 import numpy as np
 
 from cvcompare._util.arrays import Ints
@@ -47,7 +49,8 @@ def split_runs(model: Model) -> tuple[str | None, Runs] | None:
         return None, {"": sheet}
     for column in columns:
         if column == plan.file_column and has_key:
-            return column, _join_parts(sheet, column, model.name)
+            join = partial(_join_parts, sheet, column, model.name)
+            return column, sheet.remembered(("runs", *plan.key), join)
         is_declared = column == plan.file_column or column in sheet.flags
         if is_declared or _cover_the_same(sheet, column):
             check_run_count(model.name, sheet.count(column))
