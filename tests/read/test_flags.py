@@ -115,7 +115,7 @@ def two_metrics(layout, new_losses):
 @pytest.mark.parametrize("layout", ["files", "wide", "stacked files", "long"])
 @pytest.mark.parametrize("new_losses", [{}, {"logloss": np.nan}], ids=["no column", "no values"])
 def test_no_metric_of_the_baseline_drops_out_of_a_gate(layout, new_losses):
-    with refused():
+    with refused("has no", "value"):
         compare_splits(two_metrics(layout, new_losses), **GATE)
     assert compare_splits(two_metrics(layout, new_losses), metric="accuracy", **GATE).gate
 
