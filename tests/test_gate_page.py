@@ -82,5 +82,5 @@ def test_the_pytest_example_fails_only_with_the_gate(checkout):
     checkout("fixed")
     names["test_the_new_model_may_ship"]()
     checkout("new")
-    with pytest.raises(cvcompare.GateFailed, match="country BR"):
+    with pytest.raises(cvcompare.GateFailed, match=r"country\s+BR"):
         names["test_the_new_model_may_ship"]()
