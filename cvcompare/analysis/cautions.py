@@ -50,8 +50,8 @@ Trigger = Callable[[CautionInput], str | None]
 CAUTIONS: dict[str, Trigger] = {}
 
 _CAUSES = (
-    "Often the submission is just another fit: an average of the fold models, or one refitted on all rows. "
-    "If not, look for a shift in the data, a leak, or tuning to the leaderboard."
+    "Check that you submitted the model that you scored: a refit or a mean of fold models differs. "
+    "Then look for a leak, a shift in the data, or tuning to the leaderboard."
 )
 
 

@@ -239,9 +239,10 @@ def _weak_spots(form: Formatter) -> str:
     """The segments that are worse. Metrics that tell the same story share a sentence."""
     worse = [segment for own in form.metrics for each in own.comparisons for segment in each.worse_segments]
     failed = {id(failure.comparison) for failure in form.gate_failures}
+    opening = "In particular," if all(each.verdicts == {"worse"} for each in form.metrics) else "But"
     if worse and failed.issuperset(map(id, worse)):  # The gate's own line names them.
         noun = "data set" if form.report.across_data_sets else "segment"
-        return f"Not every {noun} passes the gate."
+        return f"{opening} it fails the gate in at least one {noun}."
     stories = grouped(
         (_where_worse(own, each), own.label)
         for own in form.each_metric
@@ -250,7 +251,6 @@ def _weak_spots(form: Formatter) -> str:
     )
     parts = [f"{claim}{form.on(*labels)} for {where}" for (claim, where), labels in stories.items()]
     if parts:
-        opening = "In particular," if all(each.verdicts == {"worse"} for each in form.metrics) else "But"
         return f"{opening} {'; '.join(parts[:3])}{'; and more' if len(parts) > 3 else ''}."
     if any(isinstance(failure.comparison, Segment) for failure in form.gate_failures):
         return f"Not every {'data set' if form.report.across_data_sets else 'segment'} is shown to be safe."

@@ -31,9 +31,9 @@ def _sign_of_differences(form: Formatter) -> str:
         legend = f"A is {baseline}, and B is {form.name(report.models[1].name)}. " if a != baseline else ""
         return f"{legend}A positive gain favours {b}."
     if report.across_data_sets:
-        return f"Wins are against {baseline}."
+        return f"Rank 1 is best. Won-lost-tied counts data sets, against {baseline}."
     if report.design.ranked:
-        return "A negative gain is behind the leader."
+        return "The gain is against the leader."
     return f"A positive gain beats {baseline}."
 
 
@@ -94,6 +94,8 @@ def _assumptions(form: Formatter) -> list[str]:
         parts.append(
             f"The interval allows for rows that are alike in {listing(design.checked_for, last='or')}."
         )
+    if form.report.across_data_sets and form.report.is_tested:
+        parts.append("The data sets are taken to be unrelated, and each counts once.")
     if design.per:
         parts.append(f"Each value of {design.per} is scored by itself, and then counts as one row.")
     if design.balance:

@@ -41,7 +41,9 @@ def _of_picks(form: Formatter, track: Track) -> str:
     names = listing(map(form.name, track.picks))
     if track.best_local != track.reference:
         return f"Of those with a file and a public score, keep {names}."
-    return f"If you may keep two, keep {names}." if len(track.picks) == 2 else f"Keep {names}."
+    if len(track.picks) == 2:
+        return f"If you may keep two, keep {names}: they back each other up best."
+    return f"Keep {names}."
 
 
 def _of_contenders(form: Formatter, track: Track) -> str:

@@ -67,7 +67,7 @@ def margins(form: Formatter) -> str:
     )
     if varies and form.report.across_data_sets:
         return f"The margin is a share of {form.name(form.report.models[0].name)}'s score on each data set."
-    share = ", and the same share in each segment" if varies else ""
+    share = " overall, and the same percentage of each segment's own score" if varies else ""
     return f"The margin is {listing(found)}{share}." if found else ""
 
 
