@@ -71,8 +71,10 @@ class MeanEstimate:
 
     def standard_error(self, grouping: Grouping | None = None) -> StandardError:
         """The SE if the rows, or else these groups of them, are independent."""
-        if grouping is not None:
-            return self.by_groups(grouping).standard_error()
+        return (self if grouping is None else self.by_groups(grouping))._standard_error
+
+    @cached_property
+    def _standard_error(self) -> StandardError:
         n, df = self.parts.sizes, self.parts.df
         if self.parts.weights is None:
             variance = self.sd**2 / n

@@ -87,15 +87,22 @@ def _moments(values: Floats, losses: Floats, power: Floats) -> tuple[Floats, Flo
     return mean.sum(axis=0), np.maximum(terms.sum(axis=0) / total - mean * mean, 0).sum(axis=0)
 
 
+def _even_sample(parts: Parts) -> tuple[Parts, slice | Ints]:
+    """Rows spaced evenly through each part, and the parts that they form."""
+    if parts.ends[-1] < _FITTED_ROWS:
+        return parts, slice(None)
+    steps = 1 + parts.sizes // _FITTED_ROWS
+    sample = Parts(-(-parts.sizes // steps))
+    places = np.arange(sample.ends[-1]) - sample.spread(sample.starts)
+    return sample, sample.spread(parts.starts) + places * sample.spread(steps)
+
+
 def _fitted_power(model: LogLosses, parts: Parts) -> Floats:
     """The inverse temperature that fits the labels best: a model may be too sure of itself, or too timid.
 
     It makes the expected loss equal the one seen. Newton's method finds it, kept in a bracket.
     """
-    steps = 1 + parts.sizes // _FITTED_ROWS
-    sample = Parts(-(-parts.sizes // steps))
-    places = np.arange(sample.ends[-1]) - sample.spread(sample.starts)
-    rows = sample.spread(parts.starts) + places * sample.spread(steps)
+    sample, rows = _even_sample(parts)
     losses = model.by_label(rows)
     labels, targets, _ = losses.shape
     seen = sample.sum(model.seen[rows]) * targets
@@ -107,7 +114,7 @@ def _fitted_power(model: LogLosses, parts: Parts) -> Floats:
     for _ in range(20):
         expected, variance = sample.reduce(terms, np.add, np.add, width=labels * targets)
         low, high = np.where(expected >= seen, power, low), np.where(expected <= seen, power, high)
-        newton = np.clip(power + (expected - seen) / np.maximum(variance, 1e-100), 0, _HIGHEST_POWER)
+        newton = (power + (expected - seen) / np.maximum(variance, 1e-100)).clip(0, _HIGHEST_POWER)
         before, power = power, np.where((low <= newton) & (newton <= high), newton, (low + high) / 2)
         if np.abs(power - before).max() < 1e-4:
             break

@@ -62,7 +62,9 @@ def _summary(form: Formatter, track: Track) -> list[Block]:
         alike = "much alike" if agreement >= 0.7 else "somewhat alike" if agreement >= 0.3 else "differently"
         sentences.append(f"The two scores rank the submissions {alike} (rank correlation {agreement:.2f}).")
     if track.reference and track.reference not in track.suspects:
-        sentences.append(f"A gap within noise is as near to that of {form.name(track.reference)} as luck allows.")
+        sentences.append(
+            f"A gap within noise is as near to that of {form.name(track.reference)} as luck allows."
+        )
     if not form.report.comparisons:
         sentences.append(
             "To tell which moves are only luck, save each submission's out-of-fold predictions as "
