@@ -71,9 +71,7 @@ def test_an_uneven_table_is_found():
 
 
 @pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_tables_have_rows_of_one_width(page, request):
-    if page.name == "speed.md":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="Two rows hold another table's figures."))
+def test_tables_have_rows_of_one_width(page):
     assert uneven_tables(page.read_text("utf-8")) == []
 
 

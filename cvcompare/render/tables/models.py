@@ -149,7 +149,7 @@ def _notes(form: Formatter) -> list[str]:
             *notes,
             f"The p-values are from {verdicts.TESTS[str(report.design.method)]}, adjusted for {family}.",
         ]
-    notes.append(f"The verdicts allow for the luck of {family}; each interval stands alone.")
+    notes.append(f"The verdicts are adjusted for {family}, but the intervals are not.")
     if report.design.by:
         notes.append("To see every segment, pick two models with -a and -b.")
     return notes

@@ -65,10 +65,12 @@ def margins(form: Formatter) -> str:
         for each in form.metrics
         for segment in each.comparisons[0].all_segments
     )
+    share = f"The margin is a percentage of {form.name(form.report.models[0].name)}'s score"
     if varies and form.report.across_data_sets:
-        return f"The margin is a share of {form.name(form.report.models[0].name)}'s score on each data set."
-    share = " overall, and the same percentage of each segment's own score" if varies else ""
-    return f"The margin is {listing(found)}{share}." if found else ""
+        return f"{share} on each data set."
+    if varies and found:
+        return f"{share} in each segment. Overall it is {listing(found)}."
+    return f"The margin is {listing(found)}." if found else ""
 
 
 def lines_for(form: Formatter, names: Sequence[str], height: int = 2) -> int:
