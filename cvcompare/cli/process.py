@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NoReturn, TextIO
 
+from cvcompare._util.imports import MAY_DEFER
+
 _SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",  # Its idle threads would burn 0.2 s of CPU.
     # Both libraries ask for huge pages, which virtual machines are slow to supply. On 10 million rows the
@@ -31,6 +33,7 @@ class Process:
 
     def start(self) -> None:
         gc.disable()  # Saves 0.02 s of the imports.
+        MAY_DEFER.set()
         self._is_tuned, self._added = True, [name for name in _SETTINGS if name not in os.environ]
         os.environ.update({name: _SETTINGS[name] for name in self._added})
 
@@ -43,6 +46,7 @@ class Process:
             return
         self._is_tuned = False
         gc.enable()
+        MAY_DEFER.clear()
         for name in self._added:
             del os.environ[name]
         if sys.stdout is not None:

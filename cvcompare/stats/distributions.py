@@ -1,17 +1,21 @@
 """Student's t and the normal distribution, which is t on infinite degrees of freedom."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from cvcompare._util.arrays import Floats
+from cvcompare._util.imports import deferring
 
 Number = Floats | float
 
 
+@cache
 def special() -> Any:
-    """scipy's special functions. Splits that are only described are spared its 0.06 s of import."""
-    from scipy import special
+    """scipy's special functions. Splits that are only described are spared their import."""
+    with deferring():  # It takes 0.09 s in place of up to 0.27 s.
+        from scipy import special
 
     return special
 
